@@ -1,0 +1,1 @@
+"""The estimators, from labelled inputs to tables."""
