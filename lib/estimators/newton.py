@@ -1,0 +1,172 @@
+"""Newton's method with a line search: the one loop behind every likelihood fit."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import lapack
+
+from lib.errors import NoMaximumError
+
+# The decrement is the squared distance to the maximum, measured in standard errors.
+CONVERGED = 1e-15  # one more step squares this, which is past what float64 can hold
+NEAR = 1e-6  # from here Newton's method converges at once, unless rounding stops it
+SUFFICIENT_RISE = 1e-4  # the share of the predicted rise that a step must deliver
+SLOW = 12  # a fit that exists seldom takes more steps
+
+
+class Point(NamedTuple):
+    """What Newton's method needs to know at one value of the parameters.
+
+    ``solve(score)`` is the Newton direction :math:`(-H)^{-1} S`. Outside the parameter
+    space, ``loglik`` is NaN or infinite and the other fields are not read.
+    """
+
+    loglik: float
+    score: np.ndarray
+    solve: Callable[[np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Maximum:
+    """The path that Newton's method took, from the start to the estimate."""
+
+    iterates: list[np.ndarray]
+    logliks: list[float]
+
+    @property
+    def theta(self) -> np.ndarray:
+        """The last iterate."""
+        return self.iterates[-1]
+
+    @property
+    def loglik(self) -> float:
+        """The log-likelihood at the last iterate."""
+        return self.logliks[-1]
+
+    def history(self, names: Sequence[Any] | pd.Index | None = None) -> pd.DataFrame:
+        """One row an iterate: the parameters, then ``loglik``."""
+        frame = pd.DataFrame(self.iterates, columns=names).rename_axis("step")
+        frame.insert(frame.shape[1], "loglik", self.logliks, allow_duplicates=True)
+        return frame
+
+
+class NotConvergedError(NoMaximumError):
+    """Newton's method stopped short of a maximum. ``path`` shows where it went."""
+
+    path: Maximum
+
+
+def maximize(
+    evaluate: Callable[[np.ndarray], Point],
+    start: np.ndarray,
+    *,
+    max_steps: int = 500,
+    if_slow: Callable[[np.ndarray], None] | None = None,
+) -> Maximum:
+    r"""Climb a log-likelihood by the steps :math:`\theta \leftarrow \theta + t(-H)^{-1}S`.
+
+    The step length :math:`t` is 1 unless that overshoots. Convergence is judged by the
+    Newton decrement :math:`S^\top(-H)^{-1}S`, which no change of units alters. It also
+    vanishes on the way to a supremum at infinity, so the caller must establish that a
+    maximum exists.
+
+    Parameters
+    ----------
+    evaluate
+        Gives the `Point` at any value of the parameters.
+    start
+        Where to begin. The log-likelihood must be finite there.
+    max_steps
+        After this many steps, `NotConvergedError` is raised.
+    if_slow
+        Called once, with the current iterate, if convergence is suspiciously slow.
+
+    Examples
+    --------
+    Three successes in four trials, with the log odds as parameter:
+
+    >>> def evaluate(theta):
+    ...     p = 1 / (1 + np.exp(-theta))
+    ...     loglik = np.sum(3 * np.log(p) + np.log(1 - p))
+    ...     return Point(loglik, 3 - 4 * p, dense_solver(np.diag(-4 * p * (1 - p))))
+    >>> np.exp(maximize(evaluate, np.zeros(1)).theta).round(12)
+    array([3.])
+    """
+    theta = np.asarray(start, dtype=float)
+    # A trial step may overflow or leave the parameter space: the line search rejects it.
+    with np.errstate(all="ignore"):
+        point = evaluate(theta)
+        path = Maximum([theta], [float(point.loglik)])
+        previous = math.inf
+        for steps in range(max_steps):
+            if steps == SLOW and if_slow is not None:
+                if_slow(theta)
+            direction = point.solve(point.score)
+            decrement = float(point.score @ direction)
+            if not math.isfinite(decrement):
+                break
+            if abs(decrement) <= CONVERGED:
+                path.iterates.append(theta + direction)
+                path.logliks.append(path.loglik)
+                return path
+            if previous <= abs(decrement) <= NEAR:
+                return path
+            accepted = _line_search(evaluate, theta, point.loglik, direction, decrement)
+            if accepted is None:
+                if abs(decrement) <= NEAR:
+                    return path
+                break
+            theta, point = accepted
+            path.iterates.append(theta)
+            path.logliks.append(float(point.loglik))
+            previous = abs(decrement)
+    error = NotConvergedError(
+        f"Newton's method had not reached a maximum after {len(path.iterates) - 1} steps. "
+        "Check that the data can determine every parameter, or simplify the model."
+    )
+    error.path = path
+    raise error
+
+
+def _line_search(
+    evaluate: Callable[[np.ndarray], Point],
+    theta: np.ndarray,
+    loglik: float,
+    direction: np.ndarray,
+    decrement: float,
+) -> tuple[np.ndarray, Point] | None:
+    """Shorten the step until the log-likelihood rises. None if no step is short enough."""
+    # Near the top, rounding error in a long sum can exceed the rise that is left.
+    rounding = 1e-13 * abs(loglik) + (NEAR if decrement <= NEAR else 0.0)
+    length = 1.0
+    while ((trial := theta + length * direction) != theta).any():
+        point = evaluate(trial)
+        rise = point.loglik - loglik
+        if math.isfinite(rise) and rise >= SUFFICIENT_RISE * length * decrement - rounding:
+            return trial, point
+        length /= 2 if length > 1e-3 else 16
+    return None
+
+
+def dense_solver(hessian: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Return the function that turns a score into the Newton direction :math:`(-H)^{-1}S`.
+
+    Where the log-likelihood is not concave, that direction may lead downhill. The
+    eigenvalues of :math:`-H` are then replaced by their absolute values.
+    """
+
+    def solve(score: np.ndarray) -> np.ndarray:
+        _, direction, failed = lapack.dposv(-hessian, score)
+        if not failed:
+            return direction
+        scale = np.sqrt(np.abs(np.diag(hessian)))
+        scale[scale == 0] = 1.0
+        curvatures, axes = np.linalg.eigh(hessian / scale / scale[:, None])
+        curvatures = np.maximum(np.abs(curvatures), 1e-10)
+        return axes @ (axes.T @ (score / scale) / curvatures) / scale
+
+    return solve
