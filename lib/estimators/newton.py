@@ -65,6 +65,7 @@ def maximize(
     start: np.ndarray,
     *,
     max_steps: int = 500,
+    step_tolerance: float = math.inf,
     if_slow: Callable[[np.ndarray], None] | None = None,
 ) -> Maximum:
     r"""Climb a log-likelihood by the steps :math:`\theta \leftarrow \theta + t(-H)^{-1}S`.
@@ -82,6 +83,8 @@ def maximize(
         Where to begin. The log-likelihood must be finite there.
     max_steps
         After this many steps, `NotConvergedError` is raised.
+    step_tolerance
+        For parameters that have no units: go on while any of them moves by more than this.
     if_slow
         Called once, with the current iterate, if convergence is suspiciously slow.
 
@@ -101,29 +104,32 @@ def maximize(
     with np.errstate(all="ignore"):
         point = evaluate(theta)
         path = Maximum([theta], [float(point.loglik)])
-        previous = math.inf
+        previous, overshot = 0.0, False
         for steps in range(max_steps):
             if steps == SLOW and if_slow is not None:
                 if_slow(theta)
-            direction = point.solve(point.score)
-            decrement = float(point.score @ direction)
+            # Leave out any part of the step that is too small to change theta in float64.
+            step = (theta + point.solve(point.score)) - theta
+            decrement = abs(float(point.score @ step))
             if not math.isfinite(decrement):
                 break
-            if abs(decrement) <= CONVERGED:
-                path.iterates.append(theta + direction)
+            settled = step_tolerance == math.inf or np.abs(step).max() <= step_tolerance
+            # A small decrement that is falling slowly may be a plateau, and rise again.
+            if settled and decrement <= max(min(CONVERGED, previous / 10), CONVERGED**2):
+                path.iterates.append(theta + step)
                 path.logliks.append(path.loglik)
                 return path
-            if previous <= abs(decrement) <= NEAR:
-                return path
-            accepted = _line_search(evaluate, theta, point.loglik, direction, decrement)
+            if settled and overshot and previous <= decrement <= NEAR:
+                return path  # only rounding error is left in the score
+            accepted = _line_search(evaluate, theta, point.loglik, step, decrement)
             if accepted is None:
-                if abs(decrement) <= NEAR:
+                if decrement <= NEAR:
                     return path
                 break
             theta, point = accepted
             path.iterates.append(theta)
             path.logliks.append(float(point.loglik))
-            previous = abs(decrement)
+            previous, overshot = decrement, bool(point.score @ step <= 0)
     error = NotConvergedError(
         f"Newton's method had not reached a maximum after {len(path.iterates) - 1} steps. "
         "Check that the data can determine every parameter, or simplify the model."
