@@ -1,0 +1,54 @@
+"""Sums over the rows of a tall matrix, a block at a time.
+
+A block stays in the processor's cache while several operations use it, and no temporary is as
+large as X. Leading axes, where there are any, hold the replications of a stack.
+"""
+
+from collections.abc import Iterator
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+_NUMBERS_PER_BLOCK = 2**15
+_FEWEST_ROWS = 1024
+
+
+class Rows(Protocol):
+    """A matrix that hands out its rows as ``X[..., rows, :]``: an array, or a stand-in for one."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, key: Any, /) -> Any: ...
+
+
+def row_blocks(X: Rows, at_least: int = 0) -> Iterator[tuple[slice, Array]]:
+    """Yield ``(rows, X[..., rows, :])`` for consecutive slices that cover every row."""
+    n, p = X.shape[-2:]
+    step = max(_NUMBERS_PER_BLOCK // p, _FEWEST_ROWS, at_least)
+    for start in range(0, n, step):
+        rows = slice(start, start + step)
+        yield rows, X[..., rows, :]
+
+
+def gram(X: Rows, weights: Array | None = None) -> Array:
+    """X'WX = Σ wᵢ xᵢxᵢ' for weights wᵢ ≥ 0, or X'X without them."""
+    total: Any = 0.0
+    for rows, block in row_blocks(X):
+        if weights is not None:
+            block = block * np.sqrt(weights[..., rows, None])
+        total += block.mT @ block
+    return total
+
+
+def times(A: Array, v: Array) -> Array:
+    """The product Av of a matrix and a vector, either of which may be a stack."""
+    return v @ A.T if A.ndim == 2 else (A @ v[..., None])[..., 0]
+
+
+def row_dots(A: Array, B: Array) -> Array:
+    """The inner product of each row of A with the same row of B: the diagonal of AB'."""
+    return np.einsum("...j,...j->...", A, B)

@@ -1,0 +1,133 @@
+"""The sandwich: every robust covariance is a bread matrix around the outer products of scores."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lib.errors import EstimationError, InputError
+from lib.estimators.blocks import Array, Rows, row_blocks, row_dots
+
+COVARIANCES = ("classical", "HC0", "HC1", "HC2", "HC3", "CR1", "CR2")
+
+#: A leverage this close to one is one, but for rounding.
+UNIT_LEVERAGE = 1e-11
+
+_LEVERAGE_POWER = {"HC2": 0.5, "HC3": 1.0}
+
+
+def choose_covariance(cov: Any, clustered: bool, allowed: Sequence[str] = COVARIANCES) -> str:
+    """The name of the covariance to use, or a refusal of an unknown or conflicting request.
+
+    With ``cov=None`` it is the first of `allowed` or, given clusters, the last.
+    """
+    if cov is None:
+        return allowed[-1] if clustered else allowed[0]
+    name = {name.lower(): name for name in allowed}.get(str(cov).strip().lower())
+    if name is None:
+        raise InputError(f"cov={cov!r} is not available. Choose from: {', '.join(allowed)}.")
+    if name.startswith("CR") and not clustered:
+        raise InputError(f"cov={name!r} needs cluster=, the cluster that each row belongs to.")
+    if clustered and not name.startswith("CR"):
+        choices = " or ".join(repr(name) for name in allowed if name.startswith("CR"))
+        raise InputError(f"cov={name!r} would ignore cluster=. Use {choices}, or drop cluster=.")
+    return name
+
+
+def count_clusters(clusters: NDArray[np.intp]) -> int:
+    """G, the number of clusters that have rows. One is too few."""
+    G = int(np.count_nonzero(np.bincount(clusters)))
+    if G < 2:
+        raise InputError(
+            "Every row is in one cluster. Clustered standard errors compare clusters, so they "
+            "need at least two, and dozens to be reliable."
+        )
+    return G
+
+
+def sandwich(scores: Iterator[Array], bread: Array) -> Array:
+    """bread (Σ sᵢsᵢ') bread, for scores sᵢ that arrive as blocks of rows.
+
+    It is summed as Σ (bread sᵢ)(bread sᵢ)', so that each variance is a sum of squares, which
+    rounding cannot make negative.
+    """
+    total: Any = 0.0
+    for block in scores:
+        influence = block @ bread
+        total += influence.mT @ influence
+    return total
+
+
+def robust_covariance(
+    X: Rows,
+    resid: Array,
+    bread: Array,
+    cov: str,
+    clusters: NDArray[np.intp] | None = None,
+    weights: Array | None = None,
+) -> Array:
+    """HC0 to HC3 or CR1, for an estimator whose i-th score is xᵢeᵢ.
+
+    ===  ===============================  ========================
+    cov  score                            factor
+    ===  ===============================  ========================
+    HC0  xᵢeᵢ                             1
+    HC1  xᵢeᵢ                             n/(n − p)
+    HC2  xᵢeᵢ/√(1 − hᵢ)                   1
+    HC3  xᵢeᵢ/(1 − hᵢ)                    1
+    CR1  Σ xᵢeᵢ over the rows of cluster  G/(G − 1) (n − 1)/(n − p)
+    ===  ===============================  ========================
+
+    The bread is (X'WX)⁻¹ and the leverage is hᵢ = wᵢ xᵢ'(X'WX)⁻¹xᵢ, where the `weights` wᵢ are
+    1 for OLS and πᵢ(1 − πᵢ) for logit. For any other likelihood, pass the scores as X and ones
+    as `resid`.
+    """
+    n, p = X.shape[-2:]
+    if clusters is not None:
+        G = count_clusters(clusters)
+        scores = (block for _, block in row_blocks(cluster_sums(X, resid, clusters)))
+        return sandwich(scores, bread) * (G / (G - 1) * (n - 1) / (n - p))
+    factor = n / (n - p) if cov == "HC1" else 1.0
+    return sandwich(_row_scores(X, resid, bread, cov, weights), bread) * factor
+
+
+def _row_scores(
+    X: Rows, resid: Array, bread: Array, cov: str, weights: Array | None
+) -> Iterator[Array]:
+    for rows, block in row_blocks(X):
+        e = resid[..., rows]
+        if cov in _LEVERAGE_POWER:
+            h = row_dots(block @ bread, block)
+            if weights is not None:
+                h *= weights[..., rows]
+            _require_leverage_below_one(h, rows.start, cov)
+            e = e / (1 - h) ** _LEVERAGE_POWER[cov]
+        yield block * e[..., None]
+
+
+def _require_leverage_below_one(h: Array, first_row: int, cov: str) -> None:
+    if h.max() < 1 - UNIT_LEVERAGE:
+        return
+    *replication, row = np.unravel_index(h.argmax(), h.shape)
+    where = f" of replication {replication[0]}" if replication else ""
+    raise EstimationError(
+        f"Row {first_row + row}{where} (counting the rows used from 0) has leverage 1: the fit "
+        f"passes through it whatever its outcome, and {cov} would divide 0 by 1 − leverage = 0. "
+        "Look for a category or dummy that only this row has, and merge it or drop the row."
+    )
+
+
+def cluster_sums(X: Rows, resid: Array, clusters: NDArray[np.intp]) -> Array:
+    """Σ xᵢeᵢ over the rows of each cluster, as one row a cluster."""
+    from scipy.sparse import csc_array
+
+    G, p = int(clusters.max()) + 1, X.shape[-1]
+    stack = resid.shape[:-1]
+    sums = np.zeros((G, resid[..., 0].size * p))
+    for rows, block in row_blocks(X, at_least=2 * G):
+        m = block.shape[-2]
+        membership = csc_array((np.ones(m), clusters[rows], np.arange(m + 1)), shape=(G, m))
+        scores = np.multiply(block, resid[..., rows, None], order="C")
+        sums += membership @ np.moveaxis(scores, -2, 0).reshape(m, -1)
+    return np.moveaxis(sums.reshape(G, *stack, p), 0, -2)
