@@ -1,0 +1,140 @@
+"""What each operator means: an unevaluated SymPy node, built only if the shapes allow it."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+import sympy as sp
+
+
+class ShapeError(sp.ShapeError):
+    """The shapes of two formulas do not allow the operation between them."""
+
+
+class Operand(Protocol):
+    """A formula that has a meaning, and prints as the student wrote it."""
+
+    @property
+    def expr(self) -> sp.Basic:
+        """The meaning."""
+
+
+def shape(expr: sp.Basic) -> tuple[sp.Expr, ...]:
+    """Rows and columns, or ``()`` for a scalar."""
+    return tuple(map(sp.expand, expr.shape)) if getattr(expr, "is_Matrix", False) else ()
+
+
+def describe(expr: sp.Basic) -> str:
+    """The shape in words, such as ``n × p`` or ``a scalar``."""
+    sizes = [f"({size})" if size.is_Add else str(size) for size in shape(expr)]
+    return " × ".join(sizes) or "a scalar"
+
+
+def is_number(expr: sp.Basic) -> bool:
+    """Whether this is a scalar, or a 1 x 1 matrix that can serve as one."""
+    return shape(expr) in ((), (1, 1))
+
+
+def as_scalar(expr: sp.Basic) -> sp.Basic:
+    """A 1 x 1 matrix as a scalar, which is its trace."""
+    return sp.Trace(expr) if shape(expr) else expr
+
+
+def as_matrix(expr: sp.Basic) -> sp.Basic:
+    """A scalar as a 1 x 1 matrix."""
+    return expr if shape(expr) else sp.MatMul(expr, sp.Identity(1))
+
+
+def alike(left: Operand, right: Operand, action: str) -> tuple[sp.Basic, sp.Basic]:
+    """Both meanings in one shape. A written 0 fits any shape, and a scalar fits 1 x 1."""
+    a, b = left.expr, right.expr
+    if shape(a) == shape(b):
+        return a, b
+    if a is sp.S.Zero:
+        return sp.ZeroMatrix(*b.shape), b
+    if b is sp.S.Zero:
+        return a, sp.ZeroMatrix(*a.shape)
+    if is_number(a) and is_number(b):
+        return as_matrix(a), as_matrix(b)
+    if not (shape(a) and shape(b)):
+        hint = " To put a scalar on a diagonal, multiply it by an identity matrix."
+    else:
+        hint = " Is a transpose missing?" if shape(a) == shape(b)[::-1] else ""
+    raise ShapeError(
+        f"Cannot {action} {named(left)} and {named(right)}: they must have the same shape.{hint}"
+    )
+
+
+def require_square(operand: Operand, action: str) -> None:
+    """Refuse a matrix that is not square."""
+    if len(set(shape(operand.expr))) > 1:
+        raise ShapeError(f"Cannot {action} {named(operand)}: it is not square.")
+
+
+def add(left: Operand, right: Operand) -> sp.Basic:
+    """The sum."""
+    return _sum(*alike(left, right, "add"))
+
+
+def subtract(left: Operand, right: Operand) -> sp.Basic:
+    """The difference."""
+    a, b = alike(left, right, "take the difference of")
+    return _sum(a, negate(b))
+
+
+def negate(expr: sp.Basic) -> sp.Basic:
+    """The negative."""
+    return -expr if expr.is_Rational else _product(sp.S.NegativeOne, expr)
+
+
+def multiply(left: Operand, right: Operand) -> sp.Basic:
+    """The product, in which a 1 x 1 factor that does not conform acts as a scalar."""
+    a, b = left.expr, right.expr
+    if not (shape(a) and shape(b)) or shape(a)[1] == shape(b)[0]:
+        return _product(a, b)
+    if is_number(a):
+        return _product(as_scalar(a), b)
+    if is_number(b):
+        return _product(a, as_scalar(b))
+    raise ShapeError(
+        f"Cannot multiply {named(left)} by {named(right)}: the columns of the first "
+        f"({shape(a)[1]}) must match the rows of the second ({shape(b)[0]})."
+    )
+
+
+def divide(left: Operand, right: Operand) -> sp.Basic:
+    """The quotient by a scalar or a 1 x 1 matrix."""
+    if not is_number(right.expr):
+        raise ShapeError(
+            f"Cannot divide {named(left)} by {named(right)}. "
+            "Multiply by an inverse, inv(...), on the side that you mean."
+        )
+    return _product(left.expr, sp.Pow(as_scalar(right.expr), -1, evaluate=False))
+
+
+def power(base: Operand, exponent: Operand) -> sp.Basic:
+    """A power of a scalar, or a whole power of a square matrix."""
+    if not is_number(exponent.expr):
+        raise ShapeError(f"An exponent must be a scalar, unlike {named(exponent)}.")
+    a, k = base.expr, as_scalar(exponent.expr)
+    require_square(base, "take a power of")
+    if shape(a) and k.is_Integer:
+        return sp.Inverse(a) if k == -1 else sp.MatPow(a, k)
+    if is_number(a):
+        return sp.Pow(as_scalar(a), k, evaluate=False)
+    raise ShapeError(f"A power of {named(base)} must be a whole number, such as 2 or -1.")
+
+
+def _sum(a: sp.Basic, b: sp.Basic) -> sp.Basic:
+    return sp.MatAdd(a, b) if shape(a) else sp.Add(a, b, evaluate=False)
+
+
+def _product(a: sp.Basic, b: sp.Basic) -> sp.Basic:
+    if not (shape(a) or shape(b)):
+        return sp.Mul(a, b, evaluate=False)
+    return sp.MatMul(a, b) if shape(b) else sp.MatMul(b, a)
+
+
+def named(operand: Operand) -> str:
+    """A formula with its shape, for an error message."""
+    return f"{operand} (which is {describe(operand.expr)})"
