@@ -25,4 +25,4 @@ def load(name: str) -> pd.DataFrame:
     """
     if name not in names():
         raise InputError(f"There is no data set {name!r}. Choose from: {', '.join(names())}.")
-    return pd.read_csv(_FOLDER / f"{name}.csv", float_precision="round_trip")
+    return pd.read_csv(_FOLDER / f"{name}.csv")
