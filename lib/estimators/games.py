@@ -1,0 +1,88 @@
+"""The data of a Bradley-Terry model: who beat whom, where, and how often."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+HOME = "(home)"
+
+
+@dataclass(frozen=True, eq=False)
+class Games:
+    """The non-zero entries of the wins matrix :math:`W`, sorted by winner.
+
+    Entry :math:`i` says that player ``winner[i]`` beat player ``loser[i]`` in ``wins[i]``
+    games. A model with home advantage keeps home and away wins apart: ``venue[i]`` is 1 if
+    the winner was at home and -1 if away. Otherwise ``venue`` is None.
+
+    Each entry is a row of a logit design :math:`X` that is never formed: 1 in the winner's
+    column, -1 in the loser's, and ``venue`` in a last column.
+    """
+
+    players: pd.Index
+    winner: np.ndarray
+    loser: np.ndarray
+    wins: np.ndarray
+    venue: np.ndarray | None = None
+
+    @property
+    def parameters(self) -> int:
+        """One strength a player, and the home advantage if there is one."""
+        return len(self.players) + (self.venue is not None)
+
+    def log_odds(self, beta: np.ndarray) -> np.ndarray:
+        r""":math:`X\beta`: the log odds of each result."""
+        eta = beta[self.winner] - beta[self.loser]
+        return eta if self.venue is None else eta + beta[-1] * self.venue
+
+    def by_player(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Sum one value an entry over each player's wins, and over each player's losses."""
+        size = len(self.players)
+        return np.bincount(self.winner, values, size), np.bincount(self.loser, values, size)
+
+    def by_parameter(self, values: np.ndarray) -> np.ndarray:
+        r""":math:`X^\top v`, for one value an entry."""
+        in_wins, in_losses = self.by_player(values)
+        net = in_wins - in_losses
+        return net if self.venue is None else np.append(net, self.venue @ values)
+
+    def graph(self, values: np.ndarray) -> sparse.csr_array:
+        """The sparse J x J matrix that has `values` where :math:`W` has the wins."""
+        return sparse.csr_array((values, *self._layout), shape=(len(self.players),) * 2)
+
+    @cached_property
+    def _layout(self) -> tuple[np.ndarray, np.ndarray]:
+        row_starts = np.searchsorted(self.winner, np.arange(len(self.players) + 1))
+        return self.loser.astype(np.int32), row_starts.astype(np.int32)
+
+
+def tally(
+    players: pd.Index,
+    first: np.ndarray,
+    second: np.ndarray,
+    outcome: np.ndarray | None,
+    counts: np.ndarray | None,
+    home: bool,
+) -> Games:
+    """Add up clean rows of games, in which players are positions in `players`."""
+    size = len(players)
+    # One integer stands for (winner, loser, won away), so that one sort groups equal results.
+    key = 2 * (first * size + second)
+    if outcome is not None:
+        played = 1.0 if counts is None else counts
+        counts = np.concatenate([played * outcome, played * (1 - outcome)])
+        key = np.concatenate([key, 2 * (second * size + first) + home])
+    key = key.astype(np.int32 if 2 * size**2 < 2**31 else np.int64)  # sorts twice as fast
+    if counts is None:
+        key, wins = np.unique(key, return_counts=True)
+    else:
+        happened = counts > 0
+        entry, key = pd.factorize(key[happened], sort=True)
+        wins = np.bincount(entry, counts[happened])
+    pair = (key >> 1).astype(np.intp)
+    winner = pair // size
+    venue = 1.0 - 2 * (key & 1) if home else None
+    return Games(players, winner, pair - winner * size, wins.astype(float), venue)
