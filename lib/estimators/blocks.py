@@ -52,3 +52,13 @@ def times(A: Array, v: Array) -> Array:
 def row_dots(A: Array, B: Array) -> Array:
     """The inner product of each row of A with the same row of B: the diagonal of AB'."""
     return np.einsum("...j,...j->...", A, B)
+
+
+def length(v: Array) -> Array:
+    """‖v‖ along the last axis, even if the squares of its entries overflow or underflow."""
+    squares = row_dots(v, v)
+    if ((squares > 1e-250) & (squares < np.inf)).all():
+        return np.sqrt(squares)
+    largest = np.abs(v).max(axis=-1, keepdims=True)
+    scaled = v / np.where(largest > 0, largest, 1)
+    return np.sqrt(row_dots(scaled, scaled)) * largest[..., 0]

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lib.errors import EstimationError, InputError
-from lib.estimators.blocks import Array, Rows, row_blocks, row_dots
+from lib.estimators.blocks import Array, Rows, row_blocks, row_dots, times
 
 COVARIANCES = ("classical", "HC0", "HC1", "HC2", "HC3", "CR1", "CR2")
 
-#: A leverage this close to one is one, but for rounding.
-UNIT_LEVERAGE = 1e-11
+_HIGH_LEVERAGE = 0.999
+# A leverage this close to one is one, but for rounding.
+_UNIT_LEVERAGE = 1e-20
 
 _LEVERAGE_POWER = {"HC2": 0.5, "HC3": 1.0}
 
@@ -47,9 +48,9 @@ def count_clusters(clusters: NDArray[np.intp]) -> int:
 
 
 def sandwich(scores: Iterator[Array], bread: Array) -> Array:
-    """bread (Σ sᵢsᵢ') bread, for scores sᵢ that arrive as blocks of rows.
+    """bread' (Σ sᵢsᵢ') bread, for scores sᵢ that arrive as blocks of rows.
 
-    It is summed as Σ (bread sᵢ)(bread sᵢ)', so that each variance is a sum of squares, which
+    It is summed as Σ (sᵢ'bread)'(sᵢ'bread), so that each variance is a sum of squares, which
     rounding cannot make negative.
     """
     total: Any = 0.0
@@ -98,24 +99,40 @@ def _row_scores(
     for rows, block in row_blocks(X):
         e = resid[..., rows]
         if cov in _LEVERAGE_POWER:
-            h = row_dots(block @ bread, block)
-            if weights is not None:
-                h *= weights[..., rows]
-            _require_leverage_below_one(h, rows.start, cov)
-            e = e / (1 - h) ** _LEVERAGE_POWER[cov]
+            e = e / _one_minus_leverage(X, rows, block, bread, weights) ** _LEVERAGE_POWER[cov]
         yield block * e[..., None]
 
 
-def _require_leverage_below_one(h: Array, first_row: int, cov: str) -> None:
-    if h.max() < 1 - UNIT_LEVERAGE:
-        return
-    *replication, row = np.unravel_index(h.argmax(), h.shape)
-    where = f" of replication {replication[0]}" if replication else ""
-    raise EstimationError(
-        f"Row {first_row + row}{where} (counting the rows used from 0) has leverage 1: the fit "
-        f"passes through it whatever its outcome, and {cov} would divide 0 by 1 − leverage = 0. "
-        "Look for a category or dummy that only this row has, and merge it or drop the row."
-    )
+def _one_minus_leverage(
+    X: Rows, rows: slice, block: Array, bread: Array, weights: Array | None
+) -> Array:
+    """1 − hᵢ for one block of rows, or a refusal if it is zero."""
+    pull = block @ bread
+    if weights is not None:
+        pull *= weights[..., rows, None]
+    h = row_dots(pull, block)
+    gap = 1 - h
+    # Near one the subtraction cancels. But P² = P says hᵢ(1 − hᵢ) = Σ Pᵢₖ² over k ≠ i, which
+    # does not. The leverages add to p, so few rows need this.
+    while h.max() > _HIGH_LEVERAGE:
+        i = h.argmax(axis=-1, keepdims=True)
+        direction = np.take_along_axis(pull, i[..., None], axis=-2)[..., 0, :]
+        squares = np.concatenate([times(other, direction) for _, other in row_blocks(X)], -1) ** 2
+        if weights is not None:
+            squares *= weights / np.take_along_axis(weights, rows.start + i, axis=-1)
+        np.put_along_axis(squares, rows.start + i, 0, axis=-1)
+        chosen = (np.arange(h.shape[-1]) == i) & (h > _HIGH_LEVERAGE)
+        np.divide(squares.sum(axis=-1, keepdims=True), h, out=gap, where=chosen)
+        h[chosen] = 0
+        if gap.min(where=chosen, initial=1) < _UNIT_LEVERAGE:
+            *replication, row = np.argwhere(chosen & (gap < _UNIT_LEVERAGE))[0]
+            where = f" of replication {replication[0]}" if replication else ""
+            raise EstimationError(
+                f"Row {rows.start + row}{where} (counting the rows used from 0) has leverage 1: "
+                "the fit passes through it whatever its outcome, so HC2 and HC3 would divide 0 "
+                "by 0. Look for a category that only this row has, and merge it or drop the row."
+            )
+    return gap
 
 
 def cluster_sums(X: Rows, resid: Array, clusters: NDArray[np.intp]) -> Array:

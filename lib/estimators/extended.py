@@ -29,20 +29,20 @@ def add(a: Pair, b: Pair) -> Pair:
 
 
 def product(A: Array, B: Array) -> Pair:
-    """AB, with an error of about 1e-28 times the largest entries of A and of B's column.
+    """AB, with an error of about 1e-28 times the largest entries of A's row and B's column.
 
     Each factor is cut into three slices. The first two hold so few bits that an ordinary
     matrix product of them has nothing to round; the third is so small that its rounding
     does not matter. The columns of A should be of similar size.
     """
     bits = (53 - A.shape[-1].bit_length()) // 2
-    A1, A2, A3 = _slices(A, bits, axis=(-2, -1))
-    B1, B2, B3 = _slices(B, bits, axis=(-2,))
+    A1, A2, A3 = _slices(A, bits, axis=-1)
+    B1, B2, B3 = _slices(B, bits, axis=-2)
     small = A1 @ B3 + A2 @ (B2 + B3) + A3 @ B
     return add(two_sum(A1 @ B1, A1 @ B2), (A2 @ B1, small))
 
 
-def _slices(A: Array, bits: int, axis: tuple[int, ...]) -> tuple[Array, Array, Array]:
+def _slices(A: Array, bits: int, axis: int) -> tuple[Array, Array, Array]:
     # Adding a huge number and taking it away again rounds A to that number's last place.
     huge = power_of_two(np.abs(A).max(axis=axis, keepdims=True)) * 1.5 * 2.0 ** (52 - bits)
     first = A + huge

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lib.errors import IdentificationError, InputError
-from lib.estimators.blocks import Array, Rows, gram, row_blocks
+from lib.estimators.blocks import Array, Rows, gram, length, row_blocks
 from lib.estimators.extended import power_of_two, product
 
 #: Columns of unit length with a condition number above this are collinear. Rounding leaves an
@@ -84,6 +84,20 @@ class Factor:
         """The upper triangular R⁻¹ = TC of X = QR, so that (X'X)⁻¹ = R⁻¹R⁻ᵀ."""
         return self.root if self.transform is None else self.transform @ self.root
 
+    @property
+    def sensitivity(self) -> Array:
+        """√(X'X)⁻¹ⱼⱼ: how far each coefficient can move when y moves by a length of one."""
+        return length(self.inverse_root)
+
+    @property
+    def units(self) -> Array:
+        """A power of two near the length of each column of X."""
+        sizes = self.lengths.copy()
+        if isinstance(self.basis, Basis):
+            R = np.linalg.inv(self.basis.rotation)
+            sizes[..., self.basis.replaced] = length(R.mT) * self.basis.scale[..., 0, :]
+        return power_of_two(sizes)
+
     def orthonormal(self) -> Array:
         """The n x p matrix Q of X = QR, as a new array."""
         Q = np.empty(self.basis.shape)
@@ -100,7 +114,7 @@ class Factor:
 
 
 def factorize(X: Array, names: Sequence[Any] | None = None) -> Factor:
-    """Factor a finite X of shape (n, p) or (reps, n, p), or refuse it and name its collinear columns.
+    """Factor a finite X, (n, p) or (reps, n, p), or refuse it and name its collinear columns.
 
     Every judgement is made on columns scaled to unit length, so units play no part.
     """

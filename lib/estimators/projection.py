@@ -1,0 +1,183 @@
+"""The projection P and the annihilator M, as operators that never form an n x n matrix."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import block_diag
+
+from lib.errors import InputError
+from lib.estimators.blocks import Array, row_blocks, row_dots
+from lib.estimators.columns import align, as_array, is_table, row_labels
+from lib.estimators.design import incomplete, matrix
+from lib.estimators.factor import factorize
+from lib.estimators.limits import require_room
+
+
+def projector(X: Any) -> "Operator":
+    r"""The projection :math:`P = X (X^\top X)^{-1} X^\top` on the column space of X.
+
+    With :math:`X = QR` it is :math:`QQ^\top`, so ``P @ v`` is computed as :math:`Q(Q^\top v)`.
+
+    Examples
+    --------
+    >>> P = projector([[1, 0], [1, 1], [1, 2]])
+    >>> (P @ [1, 0, 2]).round(3)
+    array([0.5, 1. , 1.5])
+    >>> round(P.trace(), 3)
+    2.0
+    """
+    Q = _orthonormal(X)
+    return Operator(0.0, Q, np.eye(Q.shape[1]), row_labels(X))
+
+
+def annihilator(X: Any) -> "Operator":
+    r"""The annihilator :math:`M = I - P`, which turns a vector into its residuals on X.
+
+    Examples
+    --------
+    >>> M = annihilator([[1, 0], [1, 1], [1, 2]])
+    >>> (M @ [1, 0, 2]).round(3)
+    array([ 0.5, -1. ,  0.5])
+    >>> (6 * M.dense()).round(3)
+    array([[ 1., -2.,  1.],
+           [-2.,  4., -2.],
+           [ 1., -2.,  1.]])
+    """
+    Q = _orthonormal(X)
+    return Operator(1.0, Q, -np.eye(Q.shape[1]), row_labels(X))
+
+
+class Operator:
+    """The n x n matrix aI + UKU', for a tall U and a small K.
+
+    P and M have this form with U = Q, and so have their sums, differences and products. Use ``@``
+    on either side of a vector, a matrix or another operator. When X and the operand are both
+    pandas objects their rows are matched by label, and the result is in the order of X.
+    """
+
+    # Makes NumPy leave `array @ operator` to the methods below.
+    __array_priority__ = 100.0
+
+    def __init__(self, a: float, U: Array, K: Array, index: pd.Index | None) -> None:
+        self._a, self._U, self._K = a, U, K
+        self.index = index
+        self.shape = (len(U), len(U))
+
+    @property
+    def T(self) -> "Operator":
+        """The transpose."""
+        return Operator(self._a, self._U, self._K.T, self.index)
+
+    def diagonal(self) -> Any:
+        """The diagonal. That of P holds the leverages."""
+        parts = [row_dots(block @ self._K, block) for _, block in row_blocks(self._U)]
+        diagonal = self._a + np.concatenate(parts)
+        return diagonal if self.index is None else pd.Series(diagonal, self.index)
+
+    def trace(self) -> float:
+        """The sum of the diagonal."""
+        return float(self.diagonal().sum())
+
+    def dense(self) -> Array:
+        """The n x n array, unless it is too large to hold. ``np.asarray`` gives the same."""
+        advice = "Multiply by it instead, as in M @ y, with any pandas object on the right."
+        require_room(self.shape, "the dense matrix", advice)
+        dense = self._U @ self._K @ self._U.T
+        dense[np.diag_indices_from(dense)] += self._a
+        return dense
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        self._refuse_misaligned_pandas()
+        return np.asarray(self.dense(), dtype=dtype)
+
+    def __matmul__(self, other: Any) -> Any:
+        if isinstance(other, Operator):
+            V, L, b, index = self._parts_of(other)
+            core = block_diag(b * self._K, self._a * L)
+            core[: len(self._K), len(self._K) :] = self._K @ (self._U.T @ V) @ L
+            return Operator(self._a * b, np.hstack([self._U, V]), core, index)
+
+        other = self._aligned(other)
+        V = _complete(other, "The operand")
+        result = self._U @ (self._K @ (self._U.T @ V))
+        if self._a:
+            result += V if self._a == 1 else self._a * V
+        if isinstance(other, pd.DataFrame):
+            return pd.DataFrame(result, other.index, other.columns, copy=False)
+        if isinstance(other, pd.Series):
+            return pd.Series(result[:, 0], other.index, name=other.name, copy=False)
+        return result if is_table(other) or np.ndim(other) == 2 else result[:, 0]
+
+    def __rmatmul__(self, other: Any) -> Any:
+        return (self.T @ as_array(other, "The operand").T).T
+
+    def __add__(self, other: Any) -> Any:
+        if not isinstance(other, Operator):
+            return self.dense() + other
+        V, L, b, index = self._parts_of(other)
+        return Operator(self._a + b, np.hstack([self._U, V]), block_diag(self._K, L), index)
+
+    __radd__ = __add__
+
+    def __neg__(self) -> "Operator":
+        return Operator(-self._a, self._U, -self._K, self.index)
+
+    def __sub__(self, other: Any) -> Any:
+        return -(-self + other)
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __repr__(self) -> str:
+        return f"<{self.shape[0]:,} x {self.shape[1]:,} operator; dense() gives its entries>"
+
+    def _aligned(self, other: Any) -> Any:
+        rows = self._U if self.index is None else pd.DataFrame(index=self.index)
+        return align({"X": rows, "the operand": other})["the operand"]
+
+    def _parts_of(self, other: "Operator") -> tuple[Array, Array, float, pd.Index | None]:
+        """Another operator's U, with its rows in this one's order, its K and a, and the labels."""
+        U = other._U if other.index is None else pd.DataFrame(other._U, other.index, copy=False)
+        index = other.index if self.index is None else self.index
+        return np.asarray(self._aligned(U)), other._K, other._a, index
+
+    def _refuse_misaligned_pandas(self) -> None:
+        """Stop ``series @ operator`` from pairing rows by position when their labels differ.
+
+        pandas never offers that product to `__rmatmul__`. It calls np.asarray on the operator
+        inside its own ``dot``, so the only place to see the labels is that method's frame.
+        """
+        frame: Any = inspect.currentframe()
+        caller = frame.f_back.f_back
+        left = caller.f_locals.get("self") if caller.f_code.co_name == "dot" else None
+        if self.index is None or not isinstance(left, pd.Series | pd.DataFrame):
+            return
+        if not left.axes[-1].equals(self.index):
+            raise InputError(
+                "The labels on the left of @ are not the row labels of X in the same order. "
+                "Put the pandas object on the right, as in M @ y, where rows are matched by label."
+            )
+
+
+def _orthonormal(X: Any) -> Array:
+    values, names = matrix(X, "X")
+    return factorize(_require_complete(values, names, X, "X"), names).orthonormal()
+
+
+def _complete(values: Any, name: str) -> Array:
+    return _require_complete(*matrix(values, name), values, name)
+
+
+def _require_complete(array: Array, names: list[Any] | None, source: Any, name: str) -> Array:
+    """An operator cannot drop rows, since it and its operand must keep the same ones."""
+    if array.ndim != 2:
+        raise InputError(f"{name} must be a vector or a matrix, but its shape is {array.shape}.")
+    if not np.isfinite(array).all():
+        count = incomplete(array, name, names, row_labels(source)).sum()
+        raise InputError(
+            f"{name} has a missing value in {count:,} of its rows. Drop those rows from X and "
+            "from what it multiplies."
+        )
+    return array
