@@ -66,7 +66,7 @@ def maximize(
     *,
     max_steps: int = 500,
     step_tolerance: float = math.inf,
-    if_slow: Callable[[np.ndarray], None] | None = None,
+    if_slow: Callable[[], None] | None = None,
 ) -> Maximum:
     r"""Climb a log-likelihood by the steps :math:`\theta \leftarrow \theta + t(-H)^{-1}S`.
 
@@ -86,7 +86,7 @@ def maximize(
     step_tolerance
         For parameters that have no units: go on while any of them moves by more than this.
     if_slow
-        Called once, with the current iterate, if convergence is suspiciously slow.
+        Called once if convergence is suspiciously slow.
 
     Examples
     --------
@@ -107,7 +107,7 @@ def maximize(
         previous, overshot = 0.0, False
         for steps in range(max_steps):
             if steps == SLOW and if_slow is not None:
-                if_slow(theta)
+                if_slow()
             # Leave out any part of the step that is too small to change theta in float64.
             step = (theta + point.solve(point.score)) - theta
             decrement = abs(float(point.score @ step))
