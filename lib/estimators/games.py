@@ -40,8 +40,11 @@ class Games:
 
     def by_player(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Sum one value an entry over each player's wins, and over each player's losses."""
-        size = len(self.players)
-        return np.bincount(self.winner, values, size), np.bincount(self.loser, values, size)
+        has_won, first_win = self._runs
+        in_wins, in_losses = np.zeros((2, len(self.players)))
+        in_wins[has_won] = np.add.reduceat(values, first_win)
+        np.add.at(in_losses, self.loser, values)
+        return in_wins, in_losses
 
     def by_parameter(self, values: np.ndarray) -> np.ndarray:
         r""":math:`X^\top v`, for one value an entry."""
@@ -52,6 +55,12 @@ class Games:
     def graph(self, values: np.ndarray) -> sparse.csr_array:
         """The sparse J x J matrix that has `values` where :math:`W` has the wins."""
         return sparse.csr_array((values, *self._layout), shape=(len(self.players),) * 2)
+
+    @cached_property
+    def _runs(self) -> tuple[np.ndarray, np.ndarray]:
+        row_starts = self._layout[1]
+        has_won = np.flatnonzero(row_starts[1:] > row_starts[:-1])
+        return has_won, row_starts[has_won]
 
     @cached_property
     def _layout(self) -> tuple[np.ndarray, np.ndarray]:
@@ -67,22 +76,33 @@ def tally(
     counts: np.ndarray | None,
     home: bool,
 ) -> Games:
-    """Add up clean rows of games, in which players are positions in `players`."""
+    """Add up clean rows of games, with positive counts and with positions in `players`."""
     size = len(players)
-    # One integer stands for (winner, loser, won away), so that one sort groups equal results.
+    # One integer stands for (winner, loser, won away), so that equal results are easy to add up.
     key = 2 * (first * size + second)
     if outcome is not None:
+        won, lost = outcome > 0, outcome < 1
+        key = np.concatenate([key[won], 2 * (second[lost] * size + first[lost]) + home])
         played = 1.0 if counts is None else counts
-        counts = np.concatenate([played * outcome, played * (1 - outcome)])
-        key = np.concatenate([key, 2 * (second * size + first) + home])
-    key = key.astype(np.int32 if 2 * size**2 < 2**31 else np.int64)  # sorts twice as fast
-    if counts is None:
-        key, wins = np.unique(key, return_counts=True)
-    else:
-        happened = counts > 0
-        entry, key = pd.factorize(key[happened], sort=True)
-        wins = np.bincount(entry, counts[happened])
-    pair = (key >> 1).astype(np.intp)
-    winner = pair // size
+        counts = np.concatenate([(played * outcome)[won], (played * (1 - outcome))[lost]])
+    key, wins = _sum_by_key(key, counts, 2 * size**2)
+    winner, loser = (index.astype(np.intp, copy=False) for index in np.divmod(key >> 1, size))
     venue = 1.0 - 2 * (key & 1) if home else None
-    return Games(players, winner, pair - winner * size, wins.astype(float), venue)
+    return Games(players, winner, loser, wins.astype(float, copy=False), venue)
+
+
+def _sum_by_key(
+    key: np.ndarray, counts: np.ndarray | None, possible: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The keys that occur, in order, and the total count (by default 1 a row) of each."""
+    if possible <= 4 * len(key):  # a table of every possible key is small, and saves a sort
+        totals = np.bincount(key, counts)
+        return np.flatnonzero(totals), totals[totals > 0]
+    if possible < 2**31:
+        key = key.astype(np.int32)  # sorts twice as fast
+    if counts is None:
+        return np.unique(key, return_counts=True)
+    order = key.argsort()
+    key = key[order]
+    starts = np.flatnonzero(np.append(True, key[1:] != key[:-1]))
+    return key[starts], np.add.reduceat(counts[order], starts)

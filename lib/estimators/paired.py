@@ -21,7 +21,7 @@ from lib.estimators.paired_fit import BradleyTerryFit
 from lib.estimators.paired_information import Information
 from lib.estimators.paired_inputs import find_player, read_games, read_matrix
 
-_STEP_ACCURACY = 1e-3  # a rough Newton step will do, since the next one corrects it
+_STEP_ACCURACY = 1e-4  # a rough Newton step will do, since the next one corrects it
 
 
 def bradley_terry(
@@ -95,7 +95,7 @@ def bradley_terry(
 
     def point(beta: np.ndarray) -> Point:
         loglik, gradient, information = _evaluate(beta, games)
-        return Point(loglik, gradient, lambda target: information.solve(target, _STEP_ACCURACY))
+        return Point(loglik, gradient, lambda target: _newton_step(beta, information, target))
 
     maximum = maximize(point, _start(games))
     _, _, information = _evaluate(maximum.theta, games)
@@ -155,6 +155,20 @@ def _evaluate(beta: Any, games: Games) -> tuple[float, np.ndarray, Information]:
     gradient = games.by_parameter(surprise)  # W_jk (1 - p_jk) - W_kj p_jk = W_jk - N_jk p_jk
     information = Information(games, surprise * np.exp(log_p))  # weights W p (1 - p)
     return loglik, gradient, information
+
+
+def _newton_step(beta: np.ndarray, information: Information, gradient: np.ndarray) -> np.ndarray:
+    """Solve I step = S, and shorten the step if it would change any log odds too abruptly.
+
+    The line search sees only the total log-likelihood. Large gains elsewhere could hide that
+    one pair was thrown to a probability of 0 or 1, where it has no curvature to steer it back.
+    """
+    step = information.solve(gradient, _STEP_ACCURACY)
+    if np.abs(step).max() <= 1:
+        return step
+    games = information.games
+    allowed = 3 + np.abs(games.log_odds(beta)) / 2
+    return step / max(1, np.abs(games.log_odds(step) / allowed).max())
 
 
 def _start(games: Games) -> np.ndarray:

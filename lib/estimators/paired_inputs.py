@@ -47,9 +47,9 @@ def read_games(first: Any, second: Any, outcome: Any, counts: Any, home: bool) -
             "different players and has a count above zero."
         )
     if not played.all():
-        one, other, outcome, counts = (
-            None if column is None else column[played] for column in (one, other, outcome, counts)
-        )
+        one, other = one[played], other[played]
+        outcome = None if outcome is None else outcome[played]
+        counts = None if counts is None else counts[played]
         present = np.zeros(len(players), dtype=bool)
         present[one] = present[other] = True
         position = np.cumsum(present) - 1
@@ -66,7 +66,7 @@ def read_matrix(matrix: Any) -> tuple[Games, int]:
     # A diagonal is often typed as dashes or left empty, so only its numbers are read.
     dropped = int((pd.to_numeric(pd.Series(cells[diagonal]), errors="coerce") > 0).sum())
     winner, loser, cells = winner[~diagonal], loser[~diagonal], cells[~diagonal]
-    pairs = pd.MultiIndex([players, players], [winner, loser], verify_integrity=False)
+    pairs = pd.MultiIndex([players.tolist()] * 2, [winner, loser], verify_integrity=False)
     wins = _read_counts(pd.Series(cells, pairs), "The wins matrix")
 
     if (blank := np.isnan(wins)).any():
@@ -77,9 +77,9 @@ def read_matrix(matrix: Any) -> tuple[Games, int]:
                 f"The wins matrix is missing at {row_name(pairs, one_way)} but not the other way "
                 "round. If missing means no wins, fill it with 0, as in W.fillna(0)."
             )
-    if not (wins > 0).any():
+    if not (won := wins > 0).any():
         raise InputError("There are no games to fit: the wins matrix has none off its diagonal.")
-    return tally(players, winner, loser, None, np.nan_to_num(wins), False), dropped
+    return tally(players, winner[won], loser[won], None, wins[won], False), dropped
 
 
 def find_players(players: pd.Index, names: Any, what: str) -> np.ndarray:
@@ -165,7 +165,7 @@ def _matrix_cells(matrix: Any) -> tuple[pd.Index, np.ndarray, np.ndarray, np.nda
         entries = sparse.coo_array(values)
         row, column, cells = entries.row, entries.col, entries.data
     else:
-        row, column = np.nonzero(np.where(pd.isna(values), 1, values) != 0)
+        row, column = np.nonzero(pd.DataFrame(values).ne(0).to_numpy())
         cells = values[row, column]
     return players, row_player[row], column_player[column], cells
 
