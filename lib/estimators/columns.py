@@ -28,7 +28,7 @@ def is_table(values: Any) -> bool:
     if isinstance(values, np.ndarray):
         return values.dtype.names is not None
     return isinstance(values, pd.DataFrame | Mapping) or (
-        is_polars(values) and hasattr(values, "columns")
+        is_polars(values) and hasattr(values, "get_column")
     )
 
 
@@ -36,7 +36,7 @@ def as_array(values: Any, name: str) -> NDArray[Any]:
     """A list or array as an array, with NaN or None where a masked array is masked."""
     if isinstance(values, np.ma.MaskedArray):
         holder = float if values.dtype.kind in "biuf" else object
-        return np.asarray(values.astype(holder).filled(np.nan))
+        return np.asarray(np.ma.filled(values.astype(holder), np.nan))
     if isinstance(values, list | tuple) and values and isinstance(values[0], str):
         return np.fromiter(values, object, len(values))
     try:
@@ -122,6 +122,8 @@ def count_rows(values: Any, name: str) -> int:
         return len(values)
     if isinstance(values, Mapping):
         return max((count_rows(column, str(key)) for key, column in values.items()), default=0)
+    if hasattr(values, "toarray"):
+        raise InputError(f"{name} is sparse. Convert it with .toarray().")
     if isinstance(values, str | set | np.ndarray) or not hasattr(values, "__len__"):
         raise InputError(
             f"{name} must be a list, an array or a column of a data frame, not {values!r:.60}."

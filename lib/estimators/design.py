@@ -152,7 +152,8 @@ def matrix(values: Any, name: str) -> tuple[Floats, list[Any] | None]:
             return values.to_numpy(), list(columns)
         return _stack_columns(columns, name), list(columns)
     if isinstance(values, pd.Series) or is_polars(values):
-        return numeric(values, name)[:, None], None if values.name in (None, "") else [values.name]
+        names = None if values.name in (None, "") else [values.name]
+        return _regressor(values, name)[:, None], names
 
     array = as_array(values, name)
     if array.ndim == 1:
@@ -166,15 +167,24 @@ def matrix(values: Any, name: str) -> tuple[Floats, list[Any] | None]:
 def _stack_columns(columns: dict[Any, Any], name: str) -> Floats:
     X = np.empty((len(next(iter(columns.values()))), len(columns)), order="F")
     for j, (key, column) in enumerate(columns.items()):
-        X[:, j] = numeric(column, f"Column {key!r} of {name}")
+        X[:, j] = _regressor(column, f"Column {key!r} of {name}")
     return X
+
+
+def _regressor(column: Any, name: str) -> Floats:
+    if getattr(getattr(column, "dtype", None), "name", None) == "category":
+        raise InputError(
+            f"{name} is categorical. For dummies use a formula, and for its values as numbers use "
+            ".astype(float)."
+        )
+    return numeric(column, name)
 
 
 def incomplete(
     X: Floats, name: str, names: list[Any] | None = None, rows: pd.Index | None = None
 ) -> NDArray[np.bool_]:
     """Which rows of a matrix have a missing value. An infinite value is refused."""
-    suspect = ~np.isfinite(X).all(axis=1)
+    suspect = np.logical_not(np.isfinite(X).all(axis=1))
     infinite = np.argwhere(np.isinf(X[suspect]))
     if len(infinite):
         j = int(infinite[0, 1])
@@ -228,6 +238,7 @@ def _from_arrays(y: Any, X: Any, cluster: Any, binary: bool) -> Design:
 
 
 def _from_stack(y: Any, X: Any, cluster: Any, binary: bool) -> Design:
+    labelled = None if row_labels(X) is None else X
     (y, _), (X, names) = matrix(y, "y"), matrix(X, "X")
     if y.ndim != 2 or X.shape[:-1] not in [y.shape, y.shape[1:]] or not (y.size and X.size):
         raise InputError(
@@ -242,7 +253,7 @@ def _from_stack(y: Any, X: Any, cluster: Any, binary: bool) -> Design:
         )
     if binary:
         require_binary(y, "y")
-    cluster = align({"each replication": y[0], "cluster": cluster})["cluster"]
+    cluster = align({"X": labelled, "each y": y[0], "cluster": cluster})["cluster"]
     keep, clusters = _complete_rows({"y": np.isnan(y[0])}, cluster)
     if keep is not None:
         raise InputError("A stacked fit cannot drop rows, but a cluster label is missing.")

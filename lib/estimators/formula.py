@@ -129,7 +129,7 @@ class Recipe:
     @cached_property
     def _not_by_row(self) -> str | None:
         """A term such as I(x - x.mean()), found by evaluating its extreme rows by themselves."""
-        data = dict(self.variables.items())
+        data = {str(name): column for name, column in self.variables.items()}
         for factor in self._factors:
             if not factor.code:
                 continue

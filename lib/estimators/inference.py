@@ -174,7 +174,7 @@ def _partial(
     largest = max(se, size) / 8
     smallest = max(min(se, size or se) / 2**14, size * 1e-10, largest * 1e-18)
     steps = largest / 4.0 ** np.arange(int(np.log(largest / smallest) / np.log(4)) + 1)
-    slopes = []
+    slopes: list[Floats] = []
     for step in steps:
         above, below = beta.copy(), beta.copy()
         above[j] += step

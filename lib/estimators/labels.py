@@ -1,5 +1,6 @@
 """Labels to integer codes, for categories, clusters and players."""
 
+import unicodedata
 from numbers import Real
 from typing import Any
 
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 
 from lib.errors import InputError
 from lib.estimators.columns import as_series, distinct
+
+# What astype(str), Stata and spreadsheets make of a missing value. "NA" may be North America.
+_NO_LABEL = {"nan", "NaN", "<NA>", ".", "#N/A"}
 
 
 def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
@@ -38,6 +42,8 @@ def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
 
     cleaned = [clean(label) for label in seen.tolist()]
     kept = [label for label in dict.fromkeys(cleaned) if label != ""]
+    if "NA" in kept and all(str(label).isdigit() for label in kept if label != "NA"):
+        kept.remove("NA")
     _refuse_twins(kept, name)
     if not isinstance(column.dtype, pd.CategoricalDtype):
         kept.sort(key=_numbers_then_alphabet)
@@ -47,16 +53,16 @@ def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
 
 
 def clean(label: Any) -> Any:
-    """A label without the spaces around it, and 3 for 3.0."""
+    """A label without the spaces around it, 3 for 3.0, and "" for a mark of a missing value."""
     if isinstance(label, str):
-        return label.strip()
+        return "" if label.strip() in _NO_LABEL else label.strip()
     return int(label) if isinstance(label, float) and label.is_integer() else label
 
 
 def categorical(values: Any, name: str) -> pd.Categorical:
     """The labels as a pandas Categorical with the levels of `encode`."""
     codes, levels = encode(values, name)
-    return pd.Categorical.from_codes(codes, levels, validate=False)  # type: ignore[arg-type]
+    return pd.Categorical.from_codes(codes, levels, validate=False)
 
 
 def _group_strings(strings: NDArray[np.str_]) -> tuple[NDArray[np.intp], NDArray[np.str_]]:
@@ -78,10 +84,12 @@ def _whole_numbers(levels: pd.Index, name: str) -> pd.Index:
     if levels.dtype.kind != "f":
         return levels
     numbers = levels.to_numpy(dtype=float)
-    if np.isinf(numbers).any():
-        raise InputError(f"{name} has an infinite value, which cannot be a label.")
-    whole = (numbers == np.round(numbers)) & (np.abs(numbers) < 2**63)
-    return pd.Index(numbers.astype(np.int64) if whole.all() else numbers)
+    if (np.abs(numbers) > 2**53).any():
+        raise InputError(
+            f"{name} has the value {np.abs(numbers).max():g}, too large for a float to tell one "
+            "label from the next. Read the column as text."
+        )
+    return pd.Index(numbers.astype(np.int64) if (numbers % 1 == 0).all() else numbers)
 
 
 def _numbers_then_alphabet(label: Any) -> tuple[bool, Any]:
@@ -91,7 +99,8 @@ def _numbers_then_alphabet(label: Any) -> tuple[bool, Any]:
 def _refuse_twins(labels: list[Any], name: str) -> None:
     spellings: dict[str, Any] = {}
     for label in labels:
-        twin = spellings.setdefault(" ".join(str(label).casefold().split()), label)
+        plain = unicodedata.normalize("NFKC", str(label)).casefold()
+        twin = spellings.setdefault(" ".join(plain.split()), label)
         if twin is not label:
             raise InputError(
                 f"{name} has the labels {twin!r} and {label!r}, which differ only by case, spacing "

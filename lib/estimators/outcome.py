@@ -7,7 +7,7 @@ import numpy as np
 from lib.errors import InputError
 from lib.estimators.columns import Floats, as_series, distinct, is_plain, numeric
 from lib.estimators.labels import encode
-from lib.estimators.text import looks_numeric
+from lib.estimators.text import is_no_number, looks_numeric
 
 _ANSWERS = {"yes": 1, "no": 0, "y": 1, "n": 0, "true": 1, "false": 0, "t": 1, "f": 0}
 
@@ -31,11 +31,11 @@ def zeros_and_ones(values: Any, name: str) -> tuple[Floats, str]:
         require_binary(y, name)
         return y, "True" if column.dtype.kind == "b" else "1"
 
-    words = {cell: word for cell in cells if (word := str(cell).strip().lower())}
+    words = {cell: str(cell).strip().lower() for cell in cells if not is_no_number(cell)}
     if set(words.values()) <= _ANSWERS.keys():
-        y = column.astype(object).map({cell: _ANSWERS[word] for cell, word in words.items()})
+        coded = column.astype(object).map({cell: _ANSWERS[word] for cell, word in words.items()})
         event = next((cell for cell, word in words.items() if _ANSWERS[word]), "yes")
-        return y.to_numpy(dtype=float), str(event).strip()
+        return coded.to_numpy(dtype=float), str(event).strip()
 
     codes, levels = encode(column, name)
     if len(levels) == 2 and column.dtype == "category":

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,11 @@ def read_restrictions(
     """
     if isinstance(restrictions, str):
         restrictions = [restrictions]
-    if not np.iterable(restrictions) or not len(restrictions):
+    if not isinstance(restrictions, Collection) or not len(restrictions):
         raise InputError("Give at least one restriction: an equation, a list of names or a matrix.")
-    if is_table(restrictions) or not all(isinstance(item, str) for item in restrictions):
+    if isinstance(restrictions, pd.DataFrame | dict) or not all(
+        isinstance(item, str) for item in restrictions
+    ):
         R = _read_matrix(restrictions, labels)
         return R, _read_values(values, len(R)), "R b = r, for the R and r given"
 
@@ -50,7 +53,7 @@ def read_restrictions(
 
 def _read_matrix(given: Any, labels: pd.Index) -> Floats:
     if isinstance(given, pd.Series | dict):
-        given = pd.DataFrame([given]) if np.ndim(list(dict(given).values())) == 1 else given
+        given = pd.DataFrame([given])  # one restriction, as weights by name
     R, columns = matrix(given if is_table(given) else np.atleast_2d(given), "R")
     if columns is not None and columns != list(range(len(labels))):
         if unknown := [name for name in columns if name not in labels]:
@@ -61,7 +64,7 @@ def _read_matrix(given: Any, labels: pd.Index) -> Floats:
     if R.ndim != 2 or R.shape[1] != len(labels) or not np.isfinite(R).all():
         raise InputError(
             f"R must be finite, with a column for each of the {len(labels)} estimates. Its shape "
-            f"is {R.shape}."
+            f"is {R.shape}. Estimates without names can be written by position, as in '`1` = `2`'."
         )
     return R
 

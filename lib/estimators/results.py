@@ -312,7 +312,9 @@ class _Combination(Estimates):
         self, source: Estimates, G: Floats, estimate: Floats, names: Names, title: str
     ) -> None:
         def covariance() -> Floats:
-            require_room((*estimate.shape, len(G)), f"The covariance of {len(G):,} estimates")
+            require_room(
+                (*estimate.shape, G.shape[0]), f"The covariance of {G.shape[0]:,} estimates"
+            )
             return source.covariance_of(G)
 
         super().__init__(

@@ -18,6 +18,7 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " "}
 )
+_FIGURES = _LATEX | {ord("-"): r"\ensuremath{-}"}
 
 
 @dataclass(frozen=True)
@@ -48,44 +49,41 @@ class Table:
             for j, cell in enumerate(self.header)
         )
         body = "\n".join(
-            f'<tr><th scope="row" {left}>{_html(name)}</th>'
-            + "".join(f"<td {right}>{_html(cell)}</td>" for cell in cells)
+            f'<tr><th scope="row" {left}>{html.escape(name)}</th>'
+            + "".join(f"<td {right}>{html.escape(cell)}</td>" for cell in cells)
             + "</tr>"
             for name, *cells in self.rows
         )
-        notes = f"<p>{'<br>'.join(map(_html, self.notes))}</p>" if self.notes else ""
+        notes = f"<p>{'<br>'.join(map(html.escape, self.notes))}</p>" if self.notes else ""
         return (
             '<div class="estimates tex2jax_ignore mathjax_ignore" style="overflow-x:auto" '
             f'tabindex="0" role="group" aria-label="{html.escape(self.title)}">\n'
             '<table class="dataframe">'
-            f'<caption style="caption-side:top;text-align:left">{_html(self.title)}</caption>\n'
+            f'<caption style="caption-side:top;text-align:left">{html.escape(self.title)}</caption>\n'
             f"<thead><tr>{header}</tr></thead>\n<tbody>\n{body}\n</tbody></table>{notes}</div>"
         )
 
     def latex(self) -> str:
-        """For a PDF. It needs no package."""
+        """For a PDF. It needs no package, and is one box, as Jupyter Book sets it as math."""
+        grid = [self.header, *self.rows]
         header, *rows = (
-            " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
-            for row in [self.header, *self.rows]
+            " & ".join([name.translate(_LATEX), *(cell.translate(_FIGURES) for cell in cells)])
+            + r" \\"
+            for name, *cells in grid
         )
-        is_long = max(len(row[0]) for row in [self.header, *self.rows]) > 32
-        names = r"p{0.33\linewidth}" if is_long else "l"
+        is_long = max(len(row[0]) for row in grid) > 28
+        columns = (r"p{0.28\linewidth}" if is_long else "l") + "r" * (len(self.header) - 1)
         return "\n".join(
             [
-                r"\begin{flushleft}\small",
-                self.title.translate(_LATEX) + r"\par\nopagebreak\smallskip",
-                rf"\begin{{tabular}}{{{names}{'r' * (len(self.header) - 1)}}}",
+                r"{\begin{minipage}{0.98\linewidth}\small\raggedright",
+                self.title.translate(_LATEX) + r"\endgraf\smallskip",
+                rf"\begin{{tabular}}{{{columns}}}",
                 *[r"\hline", header, r"\hline", *rows, r"\hline"],
-                r"\end{tabular}\par\nopagebreak\smallskip",
-                *(note.translate(_LATEX) + r"\par" for note in self.notes),
-                r"\end{flushleft}",
+                r"\end{tabular}\endgraf\smallskip",
+                *(note.translate(_LATEX) + r"\endgraf" for note in self.notes),
+                r"\end{minipage}}",
             ]
         )
-
-
-def _html(text: str) -> str:
-    # JupyterLab's MathJax ignores no class, but it cannot pair dollar signs across elements.
-    return html.escape(text).replace("$", "<span>$</span>")
 
 
 class Displayed(ABC):
@@ -108,51 +106,63 @@ class Displayed(ABC):
 def estimates_table(title: str, frame: pd.DataFrame, notes: Sequence[str]) -> Table:
     """Round a frame with a ``coef`` column for display, leaving out the middle of a long one."""
     total = len(frame)
-    if total > _MOST_ROWS:
-        frame = frame.iloc[np.r_[:_ROWS_AT_EACH_END, total - _ROWS_AT_EACH_END : total]]
+    ends = np.r_[:_ROWS_AT_EACH_END, total - _ROWS_AT_EACH_END : total]
+    shown = frame.take(ends) if total > _MOST_ROWS else frame
     rows = [
         [str(name), *_format_row(row)]
-        for name, row in zip(frame.index, frame.to_dict("records"), strict=True)
+        for name, row in zip(shown.index, shown.to_dict("records"), strict=True)
     ]
-    header = ["term", *(_HEADINGS.get(column, column) for column in frame.columns)]
+    header = [_HEADINGS.get(column, column) for column in frame.columns]
+    header.insert(0, "row" if "lower" in frame and "p" not in frame else "term")
     if total > _MOST_ROWS:
         rows.insert(_ROWS_AT_EACH_END, ["..."] * len(header))
-        notes = [*notes, f"{len(frame)} of {total:,} rows are shown."]
+        notes = [*notes, f"{len(shown)} of {total:,} rows are shown."]
     return Table(title, header, rows, notes)
 
 
 def _format_row(row: dict) -> list[str]:
-    """Digits far below the standard error are rounding noise, which differs between machines."""
-    noise = 1e-9 * row.get("se", 0)
+    """An estimate, its standard error and its interval all end at the same decimal place.
+
+    That place shows four digits of the larger of the first two and three of the standard error.
+    Rounding noise, which differs between machines, lies far below it.
+    """
+    se = row.get("se", 0.0)
+    se = se if 0 < se < math.inf else 0.0
+    size = max(abs(row["coef"]), se)
+    place = None
+    if 1e-4 <= size < 1e9 and se > 1e-7 * size:
+        place = max(3 - _power(size), 2 - _power(se), 0)
     formats = {"t": format_statistic, "z": format_statistic, "df": format_df, "p": format_pvalue}
-    return [
-        formats[column](value)
-        if column in formats
-        else format_number(0.0 if abs(value) < noise else value, row.get("se", 0))
-        for column, value in row.items()
-    ]
+
+    def format_cell(column: str, value: float) -> str:
+        if column in formats:
+            return formats[column](value)
+        if place is None or not math.isfinite(value):
+            return format_number(0.0 if abs(value) < 1e-13 * size else value)
+        return f"{round(_settled(value), place) + 0.0:.{place}f}"
+
+    return [format_cell(column, value) for column, value in row.items()]
 
 
-def format_number(value: float, se: float = 0.0) -> str:
-    """Four significant digits, or up to eight where the standard error makes them matter.
+def format_number(value: float) -> str:
+    """Four significant digits, or every digit before the point.
 
     Examples
     --------
-    >>> format_number(0.48517842), format_number(1987.6543, se=0.02), format_number(3.2e-9)
-    ('0.4852', '1987.654', '3.200e-09')
+    >>> format_number(0.48517842), format_number(-31987.65), format_number(3.2e-9)
+    ('0.4852', '-31988', '3.200e-09')
     """
     if math.isnan(value):
         return ""
     if value == 0 or math.isinf(value):
-        return f"{abs(value) if value == 0 else value:g}"
-    value = _settled(value)
-    power = math.floor(math.log10(abs(value)))
-    digits = 4
-    if 0 < se < math.inf:
-        digits = min(max(power - math.floor(math.log10(_settled(se))) + 2, 4), 8)
-    if -4 <= power < 9:
-        return f"{value:.{max(digits - 1 - power, 0)}f}"
-    return f"{value:.{digits - 1}e}"
+        return f"{value + 0.0:g}"
+    if -4 <= (power := _power(value)) < 9:
+        return f"{_settled(value):.{max(3 - power, 0)}f}"
+    return f"{_settled(value):.3e}"
+
+
+def _power(value: float) -> int:
+    return math.floor(math.log10(abs(_settled(value))))
 
 
 def format_statistic(value: float) -> str:

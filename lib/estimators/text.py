@@ -23,6 +23,11 @@ def _tidy(cell: Any) -> str:
     return str(cell).strip().lower().replace("−", "-")
 
 
+def is_no_number(cell: Any) -> bool:
+    """Whether a cell is blank, or says that a number is missing."""
+    return _tidy(cell) in _NO_NUMBER
+
+
 def read_number(cell: Any) -> float:
     """The number in a cell, or NaN if it is missing. A ValueError says how to mend the cell."""
     if isinstance(cell, Real | Decimal | np.bool_):

@@ -34,7 +34,7 @@ def read_variable(column: pd.Series, name: str, roles: Collection[str]) -> pd.Se
             if "term" in roles:
                 _require_few_levels(levels, len(column), name)
             codes = np.append(merged, -1)[codes]
-            return _as_column(pd.Categorical.from_codes(codes, levels), column)  # type: ignore[arg-type]
+            return _as_column(pd.Categorical.from_codes(codes, levels), column)
     try:
         return _as_column(numeric(column, name), column)
     except InputError as error:
@@ -63,7 +63,7 @@ def with_levels(column: pd.Series, name: str, dtype: pd.CategoricalDtype) -> pd.
                 f"one of the levels fitted. {suggestion(label, known)}"
             )
     codes = np.array([*map(known.get, seen), -1])[codes]
-    return _as_column(pd.Categorical.from_codes(codes, dtype=dtype), column)  # type: ignore[arg-type]
+    return _as_column(pd.Categorical.from_codes(codes, dtype=dtype), column)
 
 
 def _as_column(values: Any, like: pd.Series) -> pd.Series:
@@ -75,7 +75,7 @@ def _clean_categories(column: pd.Series, name: str) -> pd.Categorical:
     categories = column.cat.categories
     merged, levels = labels.encode(pd.Categorical(categories, categories), name)
     codes = np.append(merged, -1)[column.cat.codes.to_numpy()]
-    return pd.Categorical.from_codes(codes, levels, column.cat.ordered)  # type: ignore[arg-type]
+    return pd.Categorical.from_codes(codes, levels, column.cat.ordered)
 
 
 def _require_few_levels(levels: pd.Index, n: int, name: str) -> None:
