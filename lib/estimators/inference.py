@@ -106,8 +106,8 @@ def quadratic_form(gap: Floats, covariance: Floats) -> Floats:
             return np.sum(coordinates**2 / spread, axis=-1)
     raise IdentificationError(
         "These restrictions cannot be tested together, because their covariance is singular. One "
-        "may follow from the others or concern a fixed value, or there may be fewer clusters than "
-        "restrictions. Test fewer of them."
+        "may follow from the others or concern a fixed or missing value, or there may be fewer "
+        "clusters than restrictions. Test fewer of them."
     )
 
 
@@ -175,6 +175,7 @@ def _partial(
     smallest = max(min(se, size or se) / 2**14, size * 1e-10, largest * 1e-18)
     steps = largest / 4.0 ** np.arange(int(np.log(largest / smallest) / np.log(4)) + 1)
     slopes: list[Floats] = []
+    bends = []
     for step in steps:
         above, below = beta.copy(), beta.copy()
         above[j] += step
@@ -184,14 +185,17 @@ def _partial(
             return np.zeros_like(value), np.zeros_like(value)  # g does not use this estimate
         with np.errstate(all="ignore"):
             slopes.append((high - low) / (above[j] - below[j]))
+            bends.append((high - 2 * value + low) / step)
 
     with np.errstate(all="ignore"):
         central = np.array(slopes)
         refined = (16 * central[1:] - central[:-1]) / 15
+        # The slopes from the left and from the right differ, in the limit, only at a corner.
+        corners = np.abs(4 * np.array(bends[2:]) - np.array(bends[1:-1])) / 3
         rounding = _EPS * np.abs(value) / steps[2:, None]
         errors = np.nan_to_num(np.abs(np.diff(refined, axis=0)) + rounding, nan=np.inf)
         # Relative errors, since far from a pole or a peak the slopes agree by all being tiny.
         relative = np.nan_to_num(errors / np.abs(refined[1:]), nan=np.inf, posinf=np.inf)
     best = np.where(relative.min(axis=0) < 1e-3, relative.argmin(axis=0), errors.argmin(axis=0))
     entries = np.arange(len(value))
-    return refined[1:][best, entries], errors[best, entries]
+    return refined[1:][best, entries], (errors + corners)[best, entries]

@@ -29,7 +29,8 @@ def zeros_and_ones(values: Any, name: str) -> tuple[Floats, str]:
     if looks_numeric(cells):
         y = numeric(column, name)
         require_binary(y, name)
-        return y, "True" if column.dtype.kind == "b" else "1"
+        is_truth = column.dtype.kind == "b" or "true" in (str(cell).lower() for cell in cells)
+        return y, "True" if is_truth else "1"
 
     words = {cell: str(cell).strip().lower() for cell in cells if not is_no_number(cell)}
     if set(words.values()) <= _ANSWERS.keys():

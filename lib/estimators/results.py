@@ -162,8 +162,9 @@ class Estimates(Displayed):
             With names or R, the values r that they take under the null. Zero by default.
         """
         R, r, hypothesis = read_restrictions(restrictions, values, self.labels)
-        combined = self.combine(R)
-        statistic = inference.quadratic_form(combined.estimate - r, combined.covariance)
+        # A missing prediction must not spoil a test of the others. Its own covariance is NaN.
+        gap = np.nan_to_num(self.estimate) @ R.T - r
+        statistic = inference.quadratic_form(gap, self.combine(R).covariance)
         scale, df = self.joint_df(R)
         return inference.wald_test(scale * statistic, len(R), df, hypothesis)
 

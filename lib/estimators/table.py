@@ -54,12 +54,13 @@ class Table:
             + "</tr>"
             for name, *cells in self.rows
         )
+        title = html.escape(self.title)
         notes = f"<p>{'<br>'.join(map(html.escape, self.notes))}</p>" if self.notes else ""
         return (
             '<div class="estimates tex2jax_ignore mathjax_ignore" style="overflow-x:auto" '
-            f'tabindex="0" role="group" aria-label="{html.escape(self.title)}">\n'
+            f'tabindex="0" role="group" aria-label="{title}">\n'
             '<table class="dataframe">'
-            f'<caption style="caption-side:top;text-align:left">{html.escape(self.title)}</caption>\n'
+            f'<caption style="caption-side:top;text-align:left">{title}</caption>\n'
             f"<thead><tr>{header}</tr></thead>\n<tbody>\n{body}\n</tbody></table>{notes}</div>"
         )
 
