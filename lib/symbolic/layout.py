@@ -11,7 +11,8 @@ from lib.symbolic.plain import plain_text
 from lib.symbolic.prose import prose_tex, prose_text, words
 from lib.symbolic.width import width
 
-PAGE = 36.0  # ems; the site's column holds about 39, and the printed page more
+PAGE = 32.0  # ems; the site's column holds 34 in its largest font, and the printed page more
+_NARROWEST_COLUMN = 12.0  # for reasons that wrap
 _EQUALS, _GAP, _INDENT = 1.4, 2.0, 3.0
 _OPERATOR = re.compile(r"[-+=,]$|\\(cdot|times|mid|log|exp|sum|prod|int|partial)(?![a-z])")
 _BRACKETS = re.compile(
@@ -31,13 +32,16 @@ def chain_tex(start: str, lines: Sequence[Line]) -> str:
     """An ``aligned`` block, with each reason beside its line or, failing that, beneath it."""
     if not lines:
         return fitted(start)
-    if width(start) + _table_width(lines) <= PAGE:
-        first, *rest = map(_row, lines)
-        return _aligned([f"{start} {first}", *rest], "3pt")
+    opening = f"&{fitted(start)}"
+    inline, below = _beside(lines, PAGE - width(start)), _beside(lines, PAGE - 1)
+    if inline and (not below or len(inline) <= len(below) + 1):
+        return _aligned([f"{start} {inline[0]}", *inline[1:]])
+    if below:
+        return _aligned([opening, rf"&\quad {_aligned(below)}"])
     # One wide line must not push every reason off the page, so each run has its own columns.
-    runs = _pack(lines, lambda run: _table_width(run) <= PAGE - 1)
-    tables = [rf"&\quad {_table(run)}" for run in runs]
-    return _aligned([f"&{fitted(start)}", *tables], "3pt")
+    runs = _pack(lines, lambda run: bool(_beside(run, PAGE - 1)))
+    tables = (_aligned(_beside(run, PAGE - 1) or _beneath(run[0])) for run in runs)
+    return _aligned([opening, *(rf"&\quad {table}" for table in tables)])
 
 
 def chain_text(start: str, lines: Sequence[Line]) -> str:
@@ -61,36 +65,44 @@ def flowed(formulas: Sequence[str]) -> str:
     """Short formulas side by side, on as many lines as they need."""
     comma = r",\quad "
     rows = _pack(formulas, lambda row: width(comma.join(row)) <= PAGE)
-    return _aligned(["&" + fitted(comma.join(row)) for row in rows], "3pt")
+    return _aligned(["&" + fitted(comma.join(row)) for row in rows])
 
 
-def _aligned(rows: Sequence[str], gap: str = "") -> str:
-    body = (rf" \\[{gap}]" if gap else r" \\") + "\n"
-    return "\\begin{aligned}\n" + body.join(rows) + "\n\\end{aligned}"
+def _aligned(rows: Sequence[str]) -> str:
+    return "\\begin{aligned}\n" + " \\\\[2pt]\n".join(rows) + "\n\\end{aligned}"
 
 
-def _row(line: Line) -> str:
-    return f"&= {line.tex}" + (rf" &&\quad {prose_tex(line.reason)}" if line.reason else "")
+def _beside(lines: Sequence[Line], room: float) -> list[str]:
+    """Rows with the reasons in a column of their own, or none if there is no room for that."""
+    room -= _EQUALS + max(width(line.tex) for line in lines)
+    widest = max(width(prose_tex(line.reason)) for line in lines)
+    if room < (widest and _GAP + min(widest, _NARROWEST_COLUMN)):
+        return []
+    rows = []
+    for tex, reason in lines:
+        remarks = _wrapped(reason, room - _GAP)
+        if any(width(remark) > room - _GAP - bool(k) for k, remark in enumerate(remarks)):
+            return []
+        rows.append(f"&= {tex}" + "".join(f" && {remark}" for remark in remarks[:1]))
+        rows += [rf"& && \quad {remark}" for remark in remarks[1:]]
+    return rows
 
 
-def _table_width(lines: Sequence[Line]) -> float:
-    reasons = max(width(prose_tex(line.reason)) for line in lines)
-    return _EQUALS + max(width(line.tex) for line in lines) + (reasons and _GAP + reasons)
+def _beneath(line: Line) -> list[str]:
+    first, *rest = _broken(line.tex, PAGE - _INDENT)
+    remarks = _wrapped(line.reason, PAGE - 5)
+    return [
+        f"&= {first}",
+        *(rf"&\qquad {more}" for more in rest),
+        *(rf"&\qquad\qquad {remark}" for remark in remarks),
+    ]
 
 
-def _table(run: Sequence[Line]) -> str:
-    if _table_width(run) <= PAGE - 1:
-        return _aligned([_row(line) for line in run], "3pt")
-    ((tex, reason),) = run
-    first, *rest = _broken(tex, PAGE - _INDENT)
-    remarks = _pack(words(reason), lambda row: width(prose_tex(" ".join(row))) <= PAGE - 5)
-    return _aligned(
-        [
-            f"&= {first}",
-            *(rf"&\qquad {more}" for more in rest),
-            *(rf"&\qquad\qquad {prose_tex(' '.join(remark))}" for remark in remarks),
-        ]
-    )
+def _wrapped(sentence: str, room: float) -> list[str]:
+    """A sentence in as few lines as fit, leaving an em for the indent if there are several."""
+    room -= width(prose_tex(sentence)) > room
+    rows = _pack(words(sentence), lambda row: width(prose_tex(" ".join(row))) <= room)
+    return [prose_tex(" ".join(row)) for row in rows]
 
 
 def _pack(items: Sequence, fits: Callable[[list], bool]) -> list[list]:
@@ -126,8 +138,7 @@ def _chunks(tex: str, room: float) -> list[str]:
             return [chunk for piece in pieces for chunk in _chunks(piece, room)]
     if table := re.fullmatch(r"(.*?)\\begin\{bmatrix\}(.*)\\end\{bmatrix\}(.*)", tex):
         rows = [_split(row, "&") for row in _split(table[2], "\\\\")]
-        share = (room - width(table[1] + table[3])) / len(rows[0]) - 1
-        return [table[1] + bmatrix([fitted(e, share) for e in row] for row in rows) + table[3]]
+        return [table[1] + _narrow_matrix(rows, room - width(table[1] + table[3])) + table[3]]
     if fraction := re.fullmatch(r"([-+ ]*)\\frac(\{.*\})", tex):
         parts = _split(fraction[2].replace("}{", "}\0{"), "\0")
         stacked = (fitted(part.replace("\0", "")[1:-1], room - 2) for part in parts)
@@ -139,6 +150,26 @@ def _chunks(tex: str, room: float) -> list[str]:
         chunks[-1] += rf"\Bigr{match['close']}{match['after']}"
         return chunks
     return [tex]
+
+
+def _narrow_matrix(rows: list[list[str]], room: float) -> str:
+    """Break the entries of a matrix or, if that is not enough, continue its columns below."""
+    share = (room - 1) / len(rows[0]) - 1
+    whole = bmatrix([fitted(entry, max(share, 6)) for entry in row] for row in rows)
+    if width(whole) <= room:
+        return whole
+
+    def strip(columns: list[list[str]]) -> str:
+        body = r" \\ ".join(" & ".join(row) for row in zip(*columns, strict=True))
+        return rf"\begin{{matrix}} {body} \end{{matrix}}"
+
+    columns = [[fitted(entry, room - 5) for entry in column] for column in zip(*rows, strict=True)]
+    strips = _pack(columns, lambda some: width(strip(some)) <= room - 3)
+    opening = [r"\left[", *[r"\left. \cdots"] * len(strips[1:])]
+    closing = [*[r"\cdots \right."] * len(strips[1:]), r"\right]"]
+    return _aligned(
+        [f"&{a} {strip(b)} {c}" for a, b, c in zip(opening, strips, closing, strict=True)]
+    )
 
 
 def _split(tex: str, separator: str) -> list[str]:

@@ -44,7 +44,7 @@ def _read(tokens: deque[str]) -> str:
     for k, (token, piece) in enumerate(pieces):
         before = text.rstrip()[-1:]
         after = "".join(rest for _, rest in pieces[k + 1 :]).lstrip()[:1]
-        is_factor = before not in "+-=([,;" or after not in "+-=)],;"
+        is_factor = before not in "+-=([,;" or after not in "+-=)],;|"
         text += f"({piece})" if token == r"\frac" and is_factor else piece
     return text
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import deque
 
 from lib.symbolic.latex import TOKEN
 
 _SCRIPT = 0.71
+_MOST_COLUMNS = 10  # amsmath refuses a matrix with more, so one never fits
 _SPACED = {"=": 1.34, "+": 1.23, "-": 1.23, "<": 1.34, ">": 1.34, ",": 0.45}
 _NARROW = dict.fromkeys("()", 0.39) | dict.fromkeys("[].'|", 0.28) | dict.fromkeys("ijlt", 0.38)
 _WIDE = {"M": 1.05, "W": 1.05, "m": 0.88, "w": 0.72, "X": 0.86, "N": 0.89, "H": 0.89, "I": 0.5}
@@ -23,7 +25,7 @@ _STACKED = (r"\sum", r"\prod", r"\underbrace")
 
 def width(tex: str) -> float:
     """The width of a displayed formula."""
-    return _group(deque(TOKEN.findall(tex)))
+    return _group(deque(TOKEN.findall(re.sub(r"(?<=\\\\)\[\dpt\]", "", tex))))
 
 
 def _group(tokens: deque[str]) -> float:
@@ -37,6 +39,8 @@ def _group(tokens: deque[str]) -> float:
         else:
             rows[-1][-1] += _item(token, tokens)
     columns = range(max(map(len, rows)))
+    if len(columns) > _MOST_COLUMNS:
+        return math.inf
     return sum(max(row[k] for row in rows if k < len(row)) for k in columns) + columns[-1]
 
 

@@ -1,0 +1,273 @@
+"""Exercises that mark themselves by running the checker, with no stored answer."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import sympy as sp
+
+from lib.symbolic import nodes, shapes
+from lib.symbolic.derivation import Derivation, explain_step, hypotheses
+from lib.symbolic.judge import check
+from lib.symbolic.latex import spelling
+from lib.symbolic.layout import Line
+from lib.symbolic.prose import listed
+from lib.symbolic.report import Passage, Report, chain, paragraph, small_print
+from lib.symbolic.verdict import Verdict, scope
+from lib.symbolic.written import NotationError, Written, distinct_letters, written
+
+Outcome = Literal["right", "wrong", "unfinished", "undecided", "unreadable", "unanswered"]
+_UNWORKED = (*nodes.MOMENTS, nodes.Gradient, sp.Derivative, sp.Integral)
+
+
+@dataclass(frozen=True, repr=False)
+class Mark(Report):
+    """The response to an answer.
+
+    Attributes
+    ----------
+    outcome : {"right", "wrong", "unfinished", "undecided", "unreadable", "unanswered"}
+        An unfinished answer is true, but is not yet in the form that was asked for.
+    feedback : sequence of Passage
+    step : int or None
+        The step, counted from 1, at which a list of steps stopped being provable.
+    """
+
+    outcome: Outcome
+    feedback: Sequence[Passage]
+    step: int | None = None
+
+    @property
+    def correct(self) -> bool:
+        """Whether the answer was proved right."""
+        return self.outcome == "right"
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    def passages(self) -> list[Passage]:
+        """The feedback."""
+        return list(self.feedback)
+
+
+class Exercise(Report):
+    """Ask for a formula to be worked out. Any equivalent answer is right, except the question.
+
+    Parameters
+    ----------
+    question : formula
+        What the student starts from.
+    given : hypothesis or list of hypotheses
+    using : list of formulas, optional
+        The answer may contain only the letters, expectations and derivatives found in these.
+        Numbers and identity matrices are always allowed.
+    goal : formula, optional
+        Ask for a proof: a list of steps that ends at this formula, with a line on the way.
+
+    Examples
+    --------
+    >>> from lib.symbolic import scalars
+    >>> a, b = scalars("a b")
+    >>> exercise = Exercise((a + b) ** 2 - (a - b) ** 2, using=[a, b])
+    >>> exercise.mark(4 * b * a).correct
+    True
+    >>> exercise.mark([2 * a * b + 2 * a * b, 2 * a * b]).step
+    2
+    """
+
+    def __init__(
+        self, question: Any, given: Any = (), using: Iterable[Any] | None = None, goal: Any = None
+    ) -> None:
+        if using is not None and goal is not None:
+            raise NotationError("A goal already fixes the answer's letters, so leave out `using`.")
+        self.question, self.given = written(question), hypotheses(given)
+        self.using = None if using is None else tuple(map(written, using))
+        self.goal = None if goal is None else written(goal)
+
+    def passages(self) -> list[Passage]:
+        """The task."""
+        given = f"Given {_math(self.given)}, " if self.given else ""
+        if self.goal is not None:
+            task, formula = "show step by step that", f"{self.question.tex} = {self.goal.tex}"
+        else:
+            task, formula = "work out", self.question.tex
+        closing = [paragraph(f"in terms of {_math(self.using)} only.")] if self.using else []
+        return [paragraph(given + task if given else task.capitalize()), chain(formula), *closing]
+
+    def mark(self, answer: Any) -> Mark:
+        """Mark an answer. A mistake in it gives feedback, and never an exception.
+
+        Parameters
+        ----------
+        answer : formula, list, Derivation or ``...``
+            A list holds the lines after the question, each a formula or (formula, reason).
+        """
+        try:
+            steps = _steps(answer)
+            return _unanswered() if steps is None else self._mark(steps)
+        except sp.ShapeError as error:
+            return Mark("wrong", [paragraph(str(error), "The shapes do not fit.")])
+        except (TypeError, ValueError) as error:
+            return Mark("unreadable", [paragraph(str(error), "This answer cannot be read.")])
+
+    def _mark(self, steps: list[tuple[Written, str]]) -> Mark:
+        lines = [self.question, *(formula for formula, _ in steps)]
+        distinct_letters([*lines, *self.given])
+        verdicts: list[Verdict] = []
+        for number, (last, (formula, reason)) in enumerate(zip(lines, steps, strict=False), 1):
+            try:
+                verdict = _follows(last, formula, self.given)
+            except sp.ShapeError as error:
+                name = f"Step {number}" if steps[1:] else "The answer"
+                return Mark(
+                    "wrong", [paragraph(str(error), f"{name} has the wrong shape.")], number
+                )
+            if not verdict:
+                outcome: Outcome = "wrong" if verdict.status == "refuted" else "undecided"
+                told = explain_step(number, reason, verdict) if steps[1:] else _explain(verdict)
+                return Mark(outcome, told, number)
+            verdicts.append(verdict)
+        board = chain(self.question.tex, [Line(formula.tex, reason) for formula, reason in steps])
+        if missing := self._missing(lines):
+            return Mark("unfinished", [paragraph(missing, "True, but not finished."), board])
+        checked = small_print(f"Checked{scope(verdicts)}")
+        return Mark("right", [paragraph("", "Right."), board, checked])
+
+    def _missing(self, lines: list[Written]) -> str:
+        """What a true answer still lacks, if anything."""
+        answer, question = lines[-1], self.question
+        if self.goal is not None:
+            if spelling(answer.tex) != spelling(self.goal.tex):
+                return f"The last line should be ${self.goal.tex}$."
+            if len({spelling(line.tex) for line in lines}) < 3:
+                return "Show how you get there: give a list of lines, with at least one on the way."
+            return ""
+        if spelling(question.tex) in spelling(answer.tex) and answer.expr.has(question.expr):
+            return "The answer still contains the question itself."
+        if self.using is None:
+            return ""
+        allowed = set().union(*map(_ingredients, self.using))
+        if extra := sorted(_ingredients(answer) - allowed):
+            return f"Write it without {listed([f'${tex}$' for tex in extra])}."
+        return ""
+
+
+class FindTheWrongStep(Report):
+    """Show a faulty derivation with its steps numbered, and ask which goes wrong first.
+
+    Parameters
+    ----------
+    lines : list
+        The start, and then each step as a formula or (formula, reason).
+    given : hypothesis or list of hypotheses
+
+    Examples
+    --------
+    >>> from lib.symbolic import scalars
+    >>> a, b = scalars("a b")
+    >>> puzzle = FindTheWrongStep([(a + b) ** 2, (a + b) * (a + b), a * a + b * b, a**2 + b**2])
+    >>> puzzle.mark(1).correct, puzzle.mark(2).correct
+    (False, True)
+    """
+
+    def __init__(self, lines: Sequence[Any], given: Any = ()) -> None:
+        steps = _steps(list(lines))
+        if steps is None or len(steps) < 2:
+            raise NotationError("Give a list of the first line and at least one step.")
+        self.lines = [formula for formula, _ in steps]
+        self.reasons = [reason for _, reason in steps[1:]]
+        self.given = hypotheses(given)
+        distinct_letters([*self.lines, *self.given])
+
+    def passages(self) -> list[Passage]:
+        """The question and the numbered steps."""
+        steps = [
+            Line(formula.tex, f"step {number}" + (reason and f": {reason}"))
+            for number, (formula, reason) in enumerate(
+                zip(self.lines[1:], self.reasons, strict=True), 1
+            )
+        ]
+        given = f"You are given {_math(self.given)}. " if self.given else ""
+        return [
+            paragraph(f"{given}Which is the first wrong step?"),
+            chain(self.lines[0].tex, steps),
+        ]
+
+    def mark(self, step: Any) -> Mark:
+        """Say whether the step with this number is the first wrong one."""
+        if step is Ellipsis:
+            return _unanswered()
+        count = len(self.reasons)
+        is_whole = isinstance(step, numbers.Integral) and not isinstance(step, bool)
+        if not (is_whole and 1 <= step <= count):
+            advice = f"Give the number of a step, from 1 to {count}, without quotes."
+            return Mark("unreadable", [paragraph(advice, "This answer cannot be read.")])
+        *earlier, (outcome, fault) = map(self._judge, range(1, step + 1))
+        if outcome == "right":
+            return Mark("wrong", [paragraph(f"Step {step} follows from the line above.", "No.")])
+        if any(before == "wrong" for before, _ in earlier):
+            return Mark("wrong", [paragraph("Something has gone wrong before that step.", "No.")])
+        if doubts := [told for state, told in [*earlier, (outcome, fault)] if state == "undecided"]:
+            return Mark("undecided", doubts[0])
+        return Mark("right", [paragraph("", "Right."), *fault], int(step))
+
+    def _judge(self, number: int) -> tuple[Outcome, list[Passage]]:
+        try:
+            verdict = _follows(self.lines[number - 1], self.lines[number], self.given)
+        except sp.ShapeError as error:
+            return "wrong", [paragraph(str(error), f"Step {number} has the wrong shape.")]
+        if verdict:
+            return "right", []
+        told = explain_step(number, self.reasons[number - 1], verdict)
+        return "wrong" if verdict.status == "refuted" else "undecided", told
+
+
+def _follows(last: Written, formula: Written, given: tuple[Written, ...]) -> Verdict:
+    shapes.alike(last, formula, "equate")
+    return check(last, formula, given=given)
+
+
+def _steps(answer: Any) -> list[tuple[Written, str]] | None:
+    """An answer as formulas with reasons, or None while it has a blank in it."""
+    if isinstance(answer, Derivation):
+        answer = [(step.formula, step.reason) for step in answer.steps]
+    is_single = not isinstance(answer, list | tuple) or _has_reason(answer)
+    pairs = [
+        line if _has_reason(line) else (line, "") for line in ([answer] if is_single else answer)
+    ]
+    if not pairs or any(formula is Ellipsis for formula, _ in pairs):
+        return None
+    return [(written(formula), " ".join(reason.split())) for formula, reason in pairs]
+
+
+def _has_reason(line: Any) -> bool:
+    return isinstance(line, list | tuple) and len(line) == 2 and isinstance(line[1], str)
+
+
+def _unanswered() -> Mark:
+    advice = "Put your answer in place of the three dots, and run the cell again."
+    return Mark("unanswered", [paragraph(advice, "Not answered yet.")])
+
+
+def _explain(verdict: Verdict) -> list[Passage]:
+    if verdict.status == "refuted":
+        return [paragraph("", "Not right."), *verdict.objection()]
+    advice = "Your answer may be right, but was neither proved nor refuted. Try a list of steps."
+    return [paragraph(advice, "Undecided."), *verdict.objection()]
+
+
+def _ingredients(formula: Written) -> set[str]:
+    """The visible letters, less summation indices, and anything still to be worked out."""
+    visible = [letter for letter in formula.letters if not letter.hidden]
+    indices = {index for node in formula.expr.atoms(sp.Sum, sp.Product) for index in node.variables}
+    letters = [x for x in visible if x.expr not in indices and not isinstance(x.expr, sp.Identity)]
+    inside_letters = set().union(*(letter.expr.atoms(*_UNWORKED) for letter in letters))
+    unworked = formula.expr.atoms(*_UNWORKED) - inside_letters
+    return {letter.tex for letter in letters} | {written(node).tex for node in unworked}
+
+
+def _math(formulas: Iterable[Written]) -> str:
+    return listed([f"${formula.tex}$" for formula in formulas])

@@ -1,0 +1,65 @@
+import re
+from functools import reduce
+from operator import add, mul
+
+import pytest
+
+from lib.symbolic import E, blocks, dimensions, inv, matrix, scalars, tr
+from lib.symbolic.layout import PAGE, Line, chain_tex, fitted
+from lib.symbolic.prose import prose_markdown, prose_tex, prose_text
+from lib.symbolic.width import width
+
+n = dimensions("n")
+letters = [matrix(f"A_{k}", n, n) for k in range(12)]
+long_sum = reduce(add, [A.T * inv(A) for A in letters])
+long_product = reduce(mul, [inv(A.T * A) for A in letters])
+numbers = reduce(add, [x**2 for x in scalars("a b c d e f g h")])
+
+
+def symbols(tex):
+    """What is left of a formula without its layout."""
+    layout = (
+        r"\\(begin|end)\{aligned\}|\\(q?quad|times|left|right|[bB]ig[lr])|\\\\\[2pt\]|\\\\|[&{}\s]"
+    )
+    return re.sub(layout, "", tex)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        long_sum,
+        long_product,
+        letters[0] - tr(long_sum) * letters[1],
+        E(long_product, letters[0]),
+        inv(long_sum),
+        tr(long_sum) / n,
+        blocks([[numbers] * 3] * 2),
+    ],
+)
+def test_a_long_formula_is_broken_and_loses_nothing(formula):
+    assert width(fitted(formula.tex)) <= PAGE < width(formula.tex)
+    assert symbols(fitted(formula.tex)) == symbols(formula.tex)
+
+
+def test_a_reason_stays_beside_a_short_line_and_drops_beneath_a_long_one():
+    lines = [Line("B", "short"), Line(long_sum.tex, "a very long reason " * 9), Line("C", "last")]
+    tex = chain_tex(long_product.tex, lines)
+    assert r"&= B && \text{short}" in tex
+    assert r"&\qquad\qquad \text{a very long" in tex
+    assert width(tex) <= PAGE
+
+
+def test_text_stays_text():
+    sentence = "95% of a_b < $5 & $x_1$"
+    assert prose_tex(sentence) == (
+        r"\text{95}\%\text{ of a}\_\text{b }{<}\text{ }\$\text{5 }\&\text{ }{x_1}"
+    )
+    assert prose_markdown(sentence) == r"95% of a\_b \< \$5 \& $x_1$"
+    assert prose_text(sentence) == sentence.replace("$x_1$", "x_1")
+
+
+def test_a_matrix_with_many_columns_continues_below():
+    entries = list(range(100, 124))
+    tex = fitted(blocks([entries]).tex)
+    assert width(tex) <= PAGE
+    assert re.findall(r"\d{3}", tex) == list(map(str, entries))

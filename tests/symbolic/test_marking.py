@@ -1,0 +1,104 @@
+import pytest
+
+from lib.symbolic import (
+    Derivation,
+    E,
+    Exercise,
+    FindTheWrongStep,
+    Var,
+    Verdict,
+    define,
+    dimensions,
+    identity,
+    inv,
+    marking,
+    matrix,
+    symmetric,
+    tr,
+    vector,
+)
+
+n, p = dimensions("n p")
+X, A = matrix("X", n, p), matrix("A", n, n)
+I = identity(n)
+P = define("P", X * inv(X.T * X) * X.T)
+M = define("M", I - P)
+SQUARE = Exercise(M * M, using=[P])
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        (I - P, "right"),
+        (-P.T + I, "right"),
+        ([(I - P) * M, (I - 2 * P + P * P, "multiply out"), I - P], "right"),
+        (Derivation(M * M).step(I - P, "idempotent"), "right"),
+        (I + P, "wrong"),
+        (X, "wrong"),
+        (M, "unfinished"),
+        (I - P.body, "unfinished"),
+        (M * M, "unfinished"),
+        (..., "unanswered"),
+        ([M, ...], "unanswered"),
+        ([], "unanswered"),
+        ("I - P", "unreadable"),
+        (None, "unreadable"),
+        (I - matrix("P", n, n), "unreadable"),
+    ],
+)
+def test_every_answer_gets_a_mark(answer, outcome):
+    mark = SQUARE.mark(answer)
+    assert (mark.outcome, mark.correct) == (outcome, outcome == "right")
+    assert mark._repr_markdown_().startswith("**")
+
+
+def test_a_wrong_answer_comes_with_a_counterexample():
+    assert "X = [" in repr(SQUARE.mark(P))
+
+
+def test_the_first_wrong_step_is_named():
+    mark = SQUARE.mark([(I - P) * (I - P), I - P * P * 2, I + P])
+    assert mark.step == 2
+    assert "Step 2 is wrong" in repr(mark)
+
+
+@pytest.mark.parametrize("answer", [tr(M), tr(M) + 0, 1 * tr(M)])
+def test_retyping_the_question_does_not_count(answer):
+    assert Exercise(tr(M)).mark(answer).outcome == "unfinished"
+
+
+def test_an_expectation_must_be_worked_out():
+    e = vector("e", n, kind="random")
+    exercise = Exercise(Var(X.T * e, X), using=[X, Var(e, X)])
+    assert exercise.mark(X.T * Var(e, X) * X).correct
+    raw = X.T * (E(e * e.T, X) - E(e, X) * E(e, X).T) * X
+    assert exercise.mark(raw).outcome == "unfinished"
+
+
+def test_a_proof_must_reach_its_goal_by_steps():
+    exercise = Exercise((A * A).T, given=symmetric(A), goal=A * A)
+    assert exercise.mark([A.T * A.T, A * A]).correct
+    for short in (A * A, [(A * A).T, A * A, A * A], [A.T * A.T]):
+        assert exercise.mark(short).outcome == "unfinished"
+
+
+def test_undecided_is_neither_right_nor_wrong(monkeypatch):
+    def give_up(lhs, rhs, given):
+        return Verdict("undecided", lhs, rhs, reason="out of time")
+
+    monkeypatch.setattr(marking, "check", give_up)
+    assert SQUARE.mark(I - P).outcome == "undecided"
+    assert FindTheWrongStep([P, I]).mark(1).outcome == "undecided"
+
+
+def test_find_the_wrong_step():
+    puzzle = FindTheWrongStep([P * P, (P, "idempotent"), I, I * I, M])
+    assert "step 1: idempotent" in repr(puzzle)
+    assert [puzzle.mark(k).correct for k in (1, 2, 3, 4)] == [False, True, False, False]
+    assert "counterexample" in repr(puzzle.mark(2))
+    assert puzzle.mark(...).outcome == "unanswered"
+    assert {puzzle.mark(junk).outcome for junk in (0, 5, "2", 1.5, True, None)} == {"unreadable"}
+
+
+def test_a_step_of_the_wrong_shape_can_be_the_wrong_step():
+    assert FindTheWrongStep([P * X, X, X.T]).mark(2).correct
