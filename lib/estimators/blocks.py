@@ -9,8 +9,9 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg.blas import dnrm2
 
-Array = NDArray[np.float64]
+Array = NDArray[Any]
 
 _NUMBERS_PER_BLOCK = 2**15
 _FEWEST_ROWS = 1024
@@ -49,6 +50,14 @@ def times(A: Array, v: Array) -> Array:
     return v @ A.T if A.ndim == 2 else (A @ v[..., None])[..., 0]
 
 
+def transpose_times(X: Rows, v: Array) -> Array:
+    """X'v = Σ xᵢvᵢ."""
+    total: Any = 0.0
+    for rows, block in row_blocks(X):
+        total += times(block.mT, v[..., rows])
+    return total
+
+
 def row_dots(A: Array, B: Array) -> Array:
     """The inner product of each row of A with the same row of B: the diagonal of AB'."""
     return np.einsum("...j,...j->...", A, B)
@@ -56,6 +65,8 @@ def row_dots(A: Array, B: Array) -> Array:
 
 def length(v: Array) -> Array:
     """‖v‖ along the last axis, even if the squares of its entries overflow or underflow."""
+    if v.ndim == 1:
+        return np.array(dnrm2(v))
     squares = row_dots(v, v)
     if ((squares > 1e-250) & (squares < np.inf)).all():
         return np.sqrt(squares)

@@ -47,16 +47,15 @@ def count_clusters(clusters: NDArray[np.intp]) -> int:
     return G
 
 
-def sandwich(scores: Iterator[Array], bread: Array) -> Array:
-    """bread' (Σ sᵢsᵢ') bread, for scores sᵢ that arrive as blocks of rows.
+def sandwich(influences: Iterator[Array]) -> Array:
+    """bread (Σ sᵢsᵢ') bread, from blocks of rows that each hold one score times the bread.
 
-    It is summed as Σ (sᵢ'bread)'(sᵢ'bread), so that each variance is a sum of squares, which
+    Summed in this order, as Σ (bread sᵢ)(bread sᵢ)', each variance is a sum of squares, which
     rounding cannot make negative.
     """
     total: Any = 0.0
-    for block in scores:
-        influence = block @ bread
-        total += influence.mT @ influence
+    for block in influences:
+        total += block.mT @ block
     return total
 
 
@@ -87,29 +86,29 @@ def robust_covariance(
     n, p = X.shape[-2:]
     if clusters is not None:
         G = count_clusters(clusters)
-        scores = (block for _, block in row_blocks(cluster_sums(X, resid, clusters)))
-        return sandwich(scores, bread) * (G / (G - 1) * (n - 1) / (n - p))
+        scores = row_blocks(_cluster_sums(X, resid, clusters))
+        return sandwich(block @ bread for _, block in scores) * (G / (G - 1) * (n - 1) / (n - p))
     factor = n / (n - p) if cov == "HC1" else 1.0
-    return sandwich(_row_scores(X, resid, bread, cov, weights), bread) * factor
+    return sandwich(_row_influences(X, resid, bread, cov, weights)) * factor
 
 
-def _row_scores(
+def _row_influences(
     X: Rows, resid: Array, bread: Array, cov: str, weights: Array | None
 ) -> Iterator[Array]:
     for rows, block in row_blocks(X):
         e = resid[..., rows]
+        pull = np.matmul(block, bread, out=np.empty_like(block))  # in the memory order of X
         if cov in _LEVERAGE_POWER:
-            e = e / _one_minus_leverage(X, rows, block, bread, weights) ** _LEVERAGE_POWER[cov]
-        yield block * e[..., None]
+            e = e / _one_minus_leverage(X, rows, block, pull, weights) ** _LEVERAGE_POWER[cov]
+        yield pull * e[..., None]
 
 
 def _one_minus_leverage(
-    X: Rows, rows: slice, block: Array, bread: Array, weights: Array | None
+    X: Rows, rows: slice, block: Array, pull: Array, weights: Array | None
 ) -> Array:
-    """1 − hᵢ for one block of rows, or a refusal if it is zero."""
-    pull = block @ bread
+    """1 − hᵢ for one block of rows, or a refusal if it is zero. `pull` is block @ bread."""
     if weights is not None:
-        pull *= weights[..., rows, None]
+        pull = pull * weights[..., rows, None]
     h = row_dots(pull, block)
     gap = 1 - h
     # Near one the subtraction cancels. But P² = P says hᵢ(1 − hᵢ) = Σ Pᵢₖ² over k ≠ i, which
@@ -135,7 +134,7 @@ def _one_minus_leverage(
     return gap
 
 
-def cluster_sums(X: Rows, resid: Array, clusters: NDArray[np.intp]) -> Array:
+def _cluster_sums(X: Rows, resid: Array, clusters: NDArray[np.intp]) -> Array:
     """Σ xᵢeᵢ over the rows of each cluster, as one row a cluster."""
     from scipy.sparse import csc_array
 

@@ -8,7 +8,7 @@ centres a year by hand. This gives a basis B = XT with the same span as X, whose
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ MAX_CONDITION = 1e12
 # Inverting B'B multiplies rounding error by about the largest variance inflation factor.
 _MAX_INFLATION = 200.0
 _SAFE_SQUARES = 1e-100, 1e100
+_LARGEST_EXPONENT = 950
 _MOST_NAMED = 12
 
 
@@ -55,8 +56,7 @@ class Basis:
         return block
 
 
-@dataclass(frozen=True)
-class Factor:
+class Factor(NamedTuple):
     """A full-rank X, held as a well-conditioned basis B = XT of its column space.
 
     Attributes
@@ -87,7 +87,7 @@ class Factor:
     @property
     def sensitivity(self) -> Array:
         """√(X'X)⁻¹ⱼⱼ: how far each coefficient can move when y moves by a length of one."""
-        return length(self.inverse_root)
+        return np.hypot.reduce(self.inverse_root, axis=-1)
 
     @property
     def units(self) -> Array:
@@ -126,52 +126,54 @@ def factorize(X: Array, names: Sequence[Any] | None = None) -> Factor:
             f"There are {p} columns but only {n} rows, so many sets of coefficients fit equally "
             "well. Use fewer columns or more rows."
         )
-    basis: Rows = X
-    transform = None
+    factor, unsafe = _cholesky(X, None)
     replaced = np.zeros(p, dtype=bool)
-    while True:
-        lengths, root, unsafe = _cholesky(basis)
-        if unsafe is None or (not (unsafe & ~replaced).any() and transform is not None):
-            return Factor(basis, transform, lengths, root, root @ root.mT)
-        # Pulling some columns apart can expose another that nearly repeats them, so look again.
+    # Pulling some columns apart can expose another that nearly repeats them, hence the loop.
+    while unsafe is not None and (unsafe & ~replaced).any():
         replaced |= unsafe
-        basis, transform = _replace(X, np.flatnonzero(replaced), names)
+        factor, unsafe = _cholesky(*_replace(X, np.flatnonzero(replaced), names))
+    return factor
 
 
-def _cholesky(B: Rows) -> tuple[Array, Array, NDArray[np.bool_] | None]:
-    """Column lengths, the C with CC' = (B'B)⁻¹, and the columns (if any) that make C inaccurate."""
+def _cholesky(B: Rows, T: Array | None) -> tuple[Factor, Array | None]:
+    """Factor B'B, and say which columns of B (if any) make the result inaccurate."""
     with np.errstate(over="ignore", invalid="ignore"):
         cross = gram(B)
     p = cross.shape[-1]
     squares = cross.diagonal(0, -2, -1)
-    if not (_SAFE_SQUARES[0] < squares.min() and squares.max() < _SAFE_SQUARES[1]):
-        safe = (_SAFE_SQUARES[0] < squares) & (squares < _SAFE_SQUARES[1])
-        return squares, cross, ~safe.reshape(-1, p).all(axis=0)
     lengths = np.sqrt(squares)
-    cosines = cross / (lengths[..., :, None] * lengths[..., None, :])
-    try:
-        lower = np.linalg.cholesky(cosines)
-    except np.linalg.LinAlgError:
-        # Singular to working precision. A small ridge still shows which columns are to blame.
-        lower = np.linalg.cholesky(cosines + 1e-9 * np.eye(p))
-    root = np.linalg.inv(lower.mT)
-    inflation = np.vecdot(root, root)
-    root /= lengths[..., :, None]
-    if inflation.max() <= _MAX_INFLATION:
-        return lengths, root, None
-    return lengths, root, (inflation > _MAX_INFLATION).reshape(-1, p).any(axis=0)
+    unsafe = (squares < _SAFE_SQUARES[0]) | (squares > _SAFE_SQUARES[1])
+    if np.count_nonzero(unsafe):
+        root = bread = np.full_like(cross, np.nan)
+    else:
+        try:
+            lower = np.linalg.cholesky(cross)
+        except np.linalg.LinAlgError:
+            # Singular to working precision. A small ridge still shows which columns are to blame.
+            lower = np.linalg.cholesky(cross * (1 + 1e-9 * np.eye(p)))
+        root = np.linalg.inv(lower.mT)
+        bread = root @ root.mT
+        unsafe = bread.diagonal(0, -2, -1) * squares > _MAX_INFLATION
+    factor = Factor(B, T, lengths, root, bread)
+    return factor, unsafe.reshape(-1, p).any(axis=0) if np.count_nonzero(unsafe) else None
 
 
 def _replace(
     X: Array, columns: NDArray[np.intp], names: Sequence[Any] | None
 ) -> tuple[Basis, Array]:
     """B and T, with the chosen columns made orthonormal by Householder's QR."""
-    largest = [np.abs(X[..., j]).max(axis=-1) for j in columns]
-    scale = power_of_two(np.stack(largest, axis=-1))[..., None, :]
-    R = np.empty((*X.shape[:-2], 0, len(columns)))
+    labels = [f"column {j}" if names is None else repr(str(names[j])) for j in columns]
+    largest = np.stack([np.abs(X[..., j]).max(axis=-1) for j in columns], axis=-1)
+    extreme = (np.abs(np.frexp(largest)[1]) > _LARGEST_EXPONENT).reshape(-1, len(columns))
+    if extreme.any():
+        raise InputError(
+            f"The values of {_listed(labels, extreme.any(axis=0))} are too close to the limits "
+            "of floating-point numbers, 1e-308 and 1e308. Measure them in less extreme units."
+        )
+    scale = power_of_two(largest)[..., None, :]
+    R: Any = np.empty((*X.shape[:-2], 0, len(columns)))
     for _, block in row_blocks(X, at_least=_rows_for(columns)):
         R = np.linalg.qr(np.concatenate([R, block[..., columns] / scale], axis=-2), mode="r")
-    labels = [f"column {j}" if names is None else repr(str(names[j])) for j in columns]
     _require_full_rank(R, labels)
     rotation = np.linalg.inv(R)
     transform = np.tile(np.eye(X.shape[-1]), (*X.shape[:-2], 1, 1))
@@ -211,7 +213,7 @@ def _require_full_rank(R: Array, labels: list[str]) -> None:
     )
 
 
-def _listed(labels: list[str], chosen: NDArray[np.bool_]) -> str:
+def _listed(labels: list[str], chosen: Any) -> str:
     named = [labels[j] for j in np.flatnonzero(chosen)]
     if len(named) > _MOST_NAMED:
         half = _MOST_NAMED // 2

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import InputError
-from lib.estimators.blocks import Array, length, times
+from lib.estimators.blocks import Array, times
 from lib.estimators.columns import align, row_labels
 from lib.estimators.covariance import choose_covariance
 from lib.estimators.design import Design, build_design, incomplete, matrix
 from lib.estimators.factor import Factor, factorize
 from lib.estimators.linear_inference import LinearFit
-from lib.estimators.refine import MAX_CANCELLATION, refine, solve
+from lib.estimators.refine import Solution, refine, rounding_shows, solve
 
 
 def fwl(y: Any, X1: Any, X2: Any, *, cov: str | None = None, cluster: Any = None) -> "FWLFit":
@@ -52,12 +52,12 @@ def fwl(y: Any, X1: Any, X2: Any, *, cov: str | None = None, cluster: Any = None
     y_resid, x_resid = first.resid[0], first.resid[1:].T
     coef, resid, _ = solve(x_resid, y_resid, factorize(x_resid))
 
-    if factor.transform is not None or length(resid) * MAX_CANCELLATION < length(y_resid):
-        # Storing the residuals as float64 rounded them, and here that would show.
-        both = np.concatenate([coef, first.coef[0] - times(first.coef[1:].T, coef)])
+    both = np.concatenate([coef, first.coef[0] - times(first.coef[1:].T, coef)])
+    ill_conditioned = factor.transform is not None
+    if ill_conditioned or rounding_shows(Solution(both, resid, both), factor).any():
+        # Storing M₂y and M₂X₁ as float64 rounded them, so go back to the data for the last digits.
         both, resid = refine(design.X, design.y, both, factor.inverse_root, factor.units)
-        coef = both[:k]
-    return FWLFit(design, factor, coef, resid, cov, y_resid, x_resid)
+    return FWLFit(design, factor, both[:k], resid, cov, y_resid, x_resid)
 
 
 class FWLFit(LinearFit):

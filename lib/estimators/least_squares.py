@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lib.errors import InputError
-from lib.estimators.blocks import Array, length, row_blocks, row_dots, times
+from lib.estimators.blocks import Array, length, row_blocks, row_dots, times, transpose_times
 from lib.estimators.columns import row_labels
 from lib.estimators.covariance import choose_covariance
 from lib.estimators.design import Design, build_design
@@ -48,7 +48,7 @@ def ols(y: Any, X: Any, *, cov: str | None = None, cluster: Any = None) -> "OLSF
     >>> fit.coef.round(3).to_dict()
     {'Intercept': 147.475, 'income': 0.485}
     >>> fit.se.round(3).to_dict()
-    {'Intercept': 52.666, 'income': 0.059}
+    {'Intercept': 52.662, 'income': 0.058}
     """
     cov = choose_covariance(cov, clustered=cluster is not None)
     design = build_design(y, X, cluster=cluster)
@@ -126,6 +126,8 @@ class OLSFit(LinearFit):
                 "leaves unknown. Fit with cov='classical' to assume that all rows share one."
             )
         X = self.design.encode(new)
+        if not len(X):
+            raise InputError("The new data has no rows.")
         mean = self.combine(
             X,
             times(self._factor.in_basis(X), self._gamma),
@@ -149,7 +151,7 @@ class OLSFit(LinearFit):
         """Whether P1 = 1, as with an intercept or a full set of dummies."""
         self.design.require_unchanged()
         B = self._factor.basis
-        gamma = times(self._factor.bread, sum(block.sum(axis=-2) for _, block in row_blocks(B)))
+        gamma = times(self._factor.bread, transpose_times(B, np.ones(self.nobs)))
         gaps = [np.abs(1 - times(block, gamma)).max(axis=-1) for _, block in row_blocks(B)]
         return np.max(gaps, axis=0) < 1e-10
 

@@ -81,7 +81,7 @@ class LinearFit(Fit):
         self.design.require_unchanged()
         e = self._resid / np.where(self._s > 0, self._s, 1)
         if self.cov == "CR2" and clusters is not None:
-            V = sandwich(adjusted_scores(factor, e, clusters), factor.root.mT)
+            V = sandwich(scores @ factor.root.mT for scores in adjusted_scores(factor, e, clusters))
         else:
             V = robust_covariance(factor.basis, e, factor.bread, self.cov, clusters)
         if clusters is not None:
