@@ -1,0 +1,111 @@
+"""Trying a matrix claim at exact points, the smallest first."""
+
+from collections import Counter
+from random import Random
+
+import sympy as sp
+
+from lib.symbolic.matrices.arithmetic import Array, Undefined, inverse, outer_products, same
+from lib.symbolic.matrices.distributions import draw_outcomes
+from lib.symbolic.matrices.evaluation import MAX_SIZE, Evaluator, Point
+from lib.symbolic.matrices.reading import Reading, is_matrix, shape
+from lib.symbolic.matrices.sampling import Sampler, allows
+from lib.symbolic.protocol import Budget, Claim, Evidence, Undecided
+from lib.symbolic.verdict import Counterexample
+
+ATTEMPTS = 300
+
+
+def search(claim: Claim, budget: Budget, points: int = 4) -> Evidence:
+    """Look for a counterexample among `points` points at which the hypotheses hold.
+
+    The draws are seeded, so a claim always gets the same counterexample.
+    """
+    reading = Reading(claim)
+    if any(size.is_number and size > MAX_SIZE for size in reading.sizes):
+        raise Undecided(f"a size above {MAX_SIZE} is too large to try; use a symbolic dimension")
+    random, found = Random(0), 0
+    for attempt in range(ATTEMPTS):
+        level = 1 + found // 2 + attempt // 6
+        try:
+            evaluate = Evaluator(reading, _draw_dimensions(reading, random, level, attempt), budget)
+            evaluate.outcomes = draw_outcomes(reading, Sampler(evaluate, random, min(level + 1, 4)))
+            for _, point in evaluate.outcomes:
+                _check_hypotheses(reading, evaluate, point)
+            sides = [evaluate.sides(claim.lhs, claim.rhs, x) for _, x in evaluate.outcomes]
+        except Undefined:
+            continue
+        for (_, point), (lhs, rhs) in zip(evaluate.outcomes, sides, strict=True):
+            if not same(lhs, rhs):
+                _refuse_rounding(reading, lhs, rhs)
+                return Evidence(True, _describe(reading, evaluate, point, lhs, rhs))
+        found += 1
+        if found == points:
+            break
+    return Evidence(witnessed=found > 0)
+
+
+def _draw_dimensions(
+    reading: Reading, random: Random, level: int, attempt: int
+) -> dict[sp.Basic, int]:
+    """Draw sizes, mostly with more rows than columns, as otherwise X'X has no inverse."""
+    tallness: Counter[sp.Basic] = Counter()
+    for rows, columns in map(shape, reading.matrices):
+        if not (rows.is_number or columns.is_number):
+            tallness.update(rows.free_symbols)
+            tallness.subtract(columns.free_symbols)
+    sizes = {x: random.randint(1, min(level, 3)) for x in reading.dimensions}
+    if attempt % 4 == 3:
+        sizes = {x: random.randint(1, min(level + 1, 5)) for x in sizes}
+    elif sizes:
+        tallest = max(sizes, key=lambda x: (tallness[x], x.name == "n"))
+        others = sum(sizes.values()) - sizes[tallest]
+        sizes[tallest] = min(max(others, min(level, 3)) + random.randint(1, min(level, 2)), 7)
+    for lhs, rhs in reading.equations:
+        if lhs in sizes and (value := rhs.xreplace(sizes)) in range(MAX_SIZE):
+            sizes[lhs] = int(value)
+    values = [sp.sympify(size.xreplace(sizes)) for size in reading.sizes]
+    if all(x.is_Integer and 1 <= x <= MAX_SIZE for x in values) and all(
+        map(allows, sizes, sizes.values())
+    ):
+        return sizes
+    raise Undefined
+
+
+def _check_hypotheses(reading: Reading, evaluate: Evaluator, point: Point) -> None:
+    for matrix in reading.invertible:
+        inverse(evaluate(matrix, point))
+    for matrix in reading.positive_definite:
+        outer_products(evaluate(matrix, point))
+    for inequality in reading.inequalities:
+        if not inequality.func(*(evaluate(side, point)[0, 0] for side in inequality.args)):
+            raise Undefined
+    if not all(same(*evaluate.sides(*equation, point)) for equation in reading.equations):
+        raise Undefined
+
+
+def _refuse_rounding(reading: Reading, lhs: Array, rhs: Array) -> None:
+    has_floats = any(isinstance(node, sp.Float) for node in reading.nodes)
+    if has_floats and lhs.shape == rhs.shape and abs(lhs - rhs).max() * 10**12 <= abs(lhs).max():
+        raise Undecided("the sides differ only by the rounding of a float; use fractions")
+
+
+def _describe(
+    reading: Reading, evaluate: Evaluator, point: Point, lhs: Array, rhs: Array
+) -> Counterexample:
+    values = {x: sp.Integer(size) for x, size in evaluate.dimensions.items()}
+    values |= {x: _to_sympy(point[x], x) for x in reading.scalars + reading.matrices}
+    if len(evaluate.outcomes) > 1:
+        # The distribution is a table with a column for each outcome.
+        probabilities, points = zip(*evaluate.outcomes, strict=True)
+        values[sp.Symbol(r"\text{probabilities}")] = sp.ImmutableMatrix([probabilities])
+        for x in reading.matrices:
+            if not all(same(point[x], other[x]) for other in points):
+                row = [_to_sympy(other[x], x) for other in points]
+                values[sp.Symbol(rf"\text{{outcomes of }}{sp.latex(x)}")] = sp.BlockMatrix([row])
+    return Counterexample(values, _to_sympy(lhs, reading.lhs), _to_sympy(rhs, reading.rhs))
+
+
+def _to_sympy(value: Array, expr: sp.Basic) -> sp.Basic:
+    matrix = sp.ImmutableMatrix(value.tolist())
+    return matrix if is_matrix(expr) or value.size > 1 else matrix[0, 0]

@@ -1,0 +1,168 @@
+"""From SymPy's expression trees to polynomials."""
+
+import sympy as sp
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from lib.symbolic.matrices.algebra import Algebra
+from lib.symbolic.matrices.blocks import Blocks, spans
+from lib.symbolic.matrices.entries import Entries
+from lib.symbolic.matrices.gradients import gradient
+from lib.symbolic.matrices.moments import Moments
+from lib.symbolic.matrices.polynomials import Polynomial, monomial, subtract, total
+from lib.symbolic.matrices.reading import (
+    MAX_POWER,
+    SCALAR,
+    Reading,
+    as_gradient,
+    exact,
+    is_matrix,
+    shape,
+)
+from lib.symbolic.nodes import (
+    ConstantMatrix,
+    Covariance,
+    Gradient,
+    MatrixExpectation,
+    ScalarExpectation,
+)
+from lib.symbolic.protocol import Budget, Undecided
+
+
+class Translator:
+    """Turns expressions into polynomials, noting in `assumed` each inverse and divisor met."""
+
+    def __init__(self, reading: Reading, budget: Budget) -> None:
+        self.reading = reading
+        self.algebra = Algebra(budget)
+        self.blocks = Blocks(self.algebra)
+        self.entries = Entries(self.algebra, self.blocks, reading.indices)
+        self.moments = Moments(self.algebra, [reading.known(x) for x in reading.moments])
+        self.assumed: dict[sp.Basic, None] = {}
+        self._indexed = {x.parent for x in reading.nodes if isinstance(x, MatrixElement)}
+        self._done: dict[sp.Basic, Polynomial] = {}
+        self._inverses: dict[sp.Basic, Polynomial] = {}
+        # Earlier letters rank lower, so rules rewrite towards constants and away from the error.
+        for symbol in sorted(
+            reading.matrices, key=lambda x: (x in reading.random, not isinstance(x, ConstantMatrix))
+        ):
+            self._letter(symbol)
+
+    def __call__(self, expr: sp.Basic) -> Polynomial:
+        """Return the polynomial that equals the expression."""
+        if expr not in self._done:
+            self._done[expr] = self._translate(expr)
+        return self._done[expr]
+
+    def inverse(self, expr: sp.Basic) -> Polynomial:
+        """Return the inverse of a matrix or scalar. The caller vouches that it exists."""
+        if expr not in self._inverses:
+            self._inverses[expr] = self.blocks.inverse(self(expr), shape(expr)[0])
+        return self._inverses[expr]
+
+    def assemble(self, blocks: list[list[sp.Basic]], grid: list[list[Polynomial]]) -> Polynomial:
+        """Lay out a grid of polynomials in the shapes of the given blocks."""
+        rows = spans([shape(row[0])[0] for row in blocks])
+        return self.blocks.assemble(grid, rows, spans([shape(x)[1] for x in blocks[0]]))
+
+    def _translate(self, expr: sp.Basic) -> Polynomial:
+        algebra = self.algebra
+        match expr:
+            case sp.Number():
+                return monomial(coefficient=exact(expr))
+            case sp.Symbol() | sp.NumberSymbol() if expr not in self.reading.indices:
+                return monomial(scalars=algebra.scalar(expr))
+            case sp.MatrixSymbol() if expr in self.reading.definitions:
+                return self(self.reading.definitions[expr])
+            case sp.MatrixSymbol() if expr in self._indexed and all(
+                x.is_Integer for x in expr.shape
+            ):
+                rows, columns = (spans([sp.S.One] * size) for size in expr.shape)
+                letter = monomial(self._letter(expr))
+                grid = [[self.blocks.block(letter, i, j) for j in columns] for i in rows]
+                return self.blocks.assemble(grid, rows, columns)
+            case sp.MatrixSymbol():
+                return algebra.simplify(monomial(self._letter(expr)))
+            case sp.Identity():
+                return monomial()
+            case sp.ZeroMatrix():
+                return {}
+            case sp.OneMatrix():
+                column, row = map(self.blocks.ones, shape(expr))
+                return monomial(column + algebra.flip(row))
+            case sp.Add():
+                return total(map(self, expr.args))
+            case sp.Mul():
+                return algebra.product(*map(self, expr.args))
+            case sp.Transpose():
+                return algebra.transpose(self(expr.arg))
+            case sp.MatPow() | sp.Pow():
+                return self._power(expr.base, expr.exp)
+            case sp.Trace():
+                return algebra.trace(algebra.simplify(self(expr.arg)), shape(expr.arg)[0])
+            case sp.Determinant():
+                return self.blocks.determinant(self(expr.arg), shape(expr.arg)[0])
+            case sp.BlockMatrix() | sp.MatrixBase():
+                blocks = (expr.blocks if isinstance(expr, sp.BlockMatrix) else expr).tolist()
+                return self.assemble(blocks, [list(map(self, row)) for row in blocks])
+            case MatrixElement():
+                return self.entries.entry(self(expr.parent), expr.args[1:], shape(expr.parent))
+            case sp.KroneckerDelta() if lengths := [
+                self.reading.indices[i] for i in expr.args[:2] if i in self.reading.indices
+            ]:
+                return self.entries.entry(monomial(), expr.args[:2], (lengths[0], lengths[0]))
+            case sp.Sum():
+                return self.entries.sum(self(expr.function), expr.variables)
+            case MatrixExpectation() | ScalarExpectation():
+                return self.moments.expect(self(expr.args[0]), self.reading.known(expr))
+            case Covariance():
+                return self._covariance(expr)
+            case sp.Derivative():
+                return self(as_gradient(expr))
+            case Gradient():
+                return gradient(self, *expr.args)
+            case sp.exp() | sp.log() | sp.Abs() if len(expr.args) == 1:
+                return self._unknown_scalar(expr.func, self(expr.args[0]))
+        raise Undecided(f"the matrix prover has no rules for {expr}")
+
+    def _letter(self, symbol: sp.MatrixSymbol) -> str:
+        sources = frozenset([] if isinstance(symbol, ConstantMatrix) else [symbol])
+        symmetric = (sp.Transpose(symbol), symbol) in self.reading.equations
+        return self.algebra.matrix(symbol, shape(symbol), sources, symmetric)
+
+    def _power(self, base: sp.Basic, exponent: sp.Basic) -> Polynomial:
+        if not exponent.is_Number:
+            exponent = exponent.doit()
+        if not exponent.is_Number:
+            raise Undecided(f"the power {exponent} is not a number")
+        power, value = exact(exponent), self(base)
+        if max(abs(power.numerator), power.denominator) > MAX_POWER:
+            raise Undecided(f"the power {exponent} is too large to multiply out")
+        if power < 0:
+            if is_matrix(base) or not base.is_nonzero:
+                self.assumed[base] = None
+            value = self.inverse(base)
+        if power.denominator > 1:
+            if shape(base) != SCALAR:
+                raise Undecided("a fractional power of a matrix is not supported; give it a name")
+            value = self._root(base, power.denominator)
+            value = self.algebra.reciprocal(value) if power < 0 else value
+        return self.algebra.product(*[value] * abs(power.numerator))
+
+    def _root(self, base: sp.Basic, degree: int) -> Polynomial:
+        root = self._unknown_scalar(("root", degree), self(base))
+        self.algebra.rewriter.add(subtract(self.algebra.product(*[root] * degree), self(base)))
+        return root
+
+    def _unknown_scalar(self, function: object, argument: Polynomial) -> Polynomial:
+        argument = self.algebra.simplify(argument)
+        key = function, frozenset(argument.items())
+        return monomial(scalars=self.algebra.scalar(key, self.algebra.depends(argument)))
+
+    def _covariance(self, expr: Covariance) -> Polynomial:
+        """Use Cov(a, b) = E[ab'] - E[a] E[b]'."""
+        if shape(expr.args[0])[1] != shape(expr.args[1])[1]:
+            raise Undecided("a covariance needs two column vectors")
+        algebra, known = self.algebra, self.reading.known(expr)
+        a, b = self(expr.args[0]), algebra.transpose(self(expr.args[1]))
+        means = algebra.product(self.moments.expect(a, known), self.moments.expect(b, known))
+        return subtract(self.moments.expect(algebra.product(a, b), known), means)
