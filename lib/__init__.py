@@ -1,5 +1,8 @@
 """Least squares and maximum likelihood, written to be read beside the book."""
 
+from importlib import import_module
+from types import ModuleType
+
 from lib import datasets
 from lib.errors import (
     EstimationError,
@@ -35,3 +38,10 @@ __all__ = [
     "score_test",
     "simulate",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # Matplotlib is slow to import, so lib.plots is loaded on first use.
+    if name == "plots":
+        return import_module("lib.plots")
+    raise AttributeError(f"module 'lib' has no attribute {name!r}")

@@ -1,6 +1,8 @@
 """Any container to columns: lists, NumPy, pandas, Polars and dicts, with rows matched by label."""
 
+import struct
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -37,8 +39,12 @@ def as_array(values: Any, name: str) -> NDArray[Any]:
     if isinstance(values, np.ma.MaskedArray):
         holder = float if values.dtype.kind in "biuf" else object
         return np.asarray(np.ma.filled(values.astype(holder), np.nan))
-    if isinstance(values, list | tuple) and values and isinstance(values[0], str):
+    first = values[0] if isinstance(values, list | tuple) and values else None
+    if isinstance(first, str):
         return np.fromiter(values, object, len(values))
+    if type(first) is int:
+        with suppress(struct.error):  # twice as fast as NumPy, if they are all integers
+            return np.frombuffer(struct.pack(f"{len(values)}q", *values), np.int64)
     try:
         array = np.asarray(values)
     except ValueError as error:
@@ -72,6 +78,8 @@ def as_series(values: Any, name: str) -> pd.Series:
         array = np.char.decode(array)
     if array.dtype.kind == "f":
         array = array.astype(float, copy=False)  # pandas cannot index float16
+    if not array.dtype.isnative:
+        array = array.astype(array.dtype.newbyteorder())
     holder = object if array.dtype.kind in "OUT" else None
     return pd.Series(array.reshape(-1), dtype=holder, copy=False)
 
@@ -82,7 +90,8 @@ def _from_polars(values: Any) -> pd.Series:
         levels = pd.Index(values.dtype.categories.to_list())
         codes = values.to_physical().cast(int).fill_null(-1).to_numpy()
         return pd.Series(pd.Categorical.from_codes(codes, levels), name=values.name)
-    array = values.to_numpy()
+    is_wide = str(values.dtype).endswith("Int128")  # NumPy has no such type
+    array = np.array(values.to_list(), dtype=object) if is_wide else values.to_numpy()
     holder = object if array.dtype == object else None
     return pd.Series(array, name=values.name, dtype=holder, copy=False)
 
@@ -229,6 +238,9 @@ def distinct(column: pd.Series, name: str) -> tuple[NDArray[np.intp], pd.Index]:
     """Each row's position among the distinct values (-1 if missing), and those values."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return pd.factorize(column, sort=True)
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
+        codes, values = pd.factorize(column.to_numpy(), size_hint=1024)  # or it makes room for n
+        return codes, pd.Index(values)
     try:
         return pd.factorize(column)
     except TypeError as error:

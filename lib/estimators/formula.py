@@ -75,9 +75,8 @@ class Recipe:
             raise InputError("A column's name is also the name of another term. Rename it.")
 
         # A variable that is itself a column of X needs no second copy.
-        in_X = {
-            f.text.strip(): f.text for f in self._factors if not f.code and f.text in self.names
-        }
+        alone = [term.factors[0].expr for term in self._spec.formula if len(term.factors) == 1]
+        in_X = {text.strip(): text for text in alone if text in self.names}
         self._variables = {
             name: X[:, self.names.index(in_X[name])]
             if name in in_X
@@ -179,12 +178,13 @@ class Recipe:
 
         metadata = getattr(value, "__formulaic_metadata__", None)
         column = getattr(value, "__wrapped__", value)
-        if factor.code and not (metadata and metadata.encoder):
+        known = self._levels.get(text)
+        if factor.code and known is None and not (metadata and metadata.encoder):
             column = read_variable(column, text, ["term"])
             if column.dtype != "category":
                 self._levels[text] = None
                 return column.to_numpy()
-        if (known := self._levels.get(text)) is not None:
+        if known is not None:
             column = with_levels(column, text, known)
         else:
             column = pd.Series(labels.categorical(column, text))

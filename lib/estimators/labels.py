@@ -69,7 +69,7 @@ def _group_strings(strings: NDArray[np.str_]) -> tuple[NDArray[np.intp], NDArray
     """Group NumPy strings by a hash of their characters, without making a Python object of each."""
     characters = np.ascontiguousarray(strings)[:, None].view(np.uint32)
     weights = np.random.default_rng(0).integers(2**64, size=characters.shape[1], dtype=np.uint64)
-    codes, hashes = pd.factorize(np.einsum("ij,j->i", characters, weights))
+    codes, hashes = pd.factorize(np.einsum("ij,j->i", characters, weights), size_hint=1024)
     rows = np.empty(len(hashes), dtype=np.intp)
     rows[codes] = np.arange(len(codes))
     return codes, strings[rows]

@@ -68,7 +68,8 @@ class Table:
         """For a PDF. It needs no package, and is one box, as Jupyter Book sets it as math."""
         grid = [self.header, *self.rows]
         header, *rows = (
-            " & ".join([name.translate(_LATEX), *(cell.translate(_FIGURES) for cell in cells)])
+            r"\raggedright "
+            + " & ".join([name.translate(_LATEX), *(cell.translate(_FIGURES) for cell in cells)])
             + r" \\"
             for name, *cells in grid
         )
@@ -76,7 +77,7 @@ class Table:
         columns = (r"p{0.28\linewidth}" if is_long else "l") + "r" * (len(self.header) - 1)
         return "\n".join(
             [
-                r"{\begin{minipage}{0.98\linewidth}\small\raggedright",
+                r"\mbox{\begin{minipage}{0.98\linewidth}\small\raggedright",
                 self.title.translate(_LATEX) + r"\endgraf\smallskip",
                 rf"\begin{{tabular}}{{{columns}}}",
                 *[r"\hline", header, r"\hline", *rows, r"\hline"],

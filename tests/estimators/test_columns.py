@@ -11,6 +11,7 @@ from lib.estimators.columns import align, numeric
 WITH_GAP = [
     [1, None, 3],
     (1, np.nan, 3),
+    [1, np.float64("nan"), np.int8(3)],
     ["1", "", " 3 "],
     ["1.0", ".", "3e0"],
     [1, "NA", "+3"],
@@ -24,6 +25,7 @@ WITH_GAP = [
     pd.Series(["1", None, "3"], dtype="string"),
     pd.DataFrame({"x": [1, None, 3]}),
     pl.Series([1, None, 3]),
+    pl.Series([1, None, 3], dtype=pl.Int128),
     pl.Series(["1", None, "3"]),
     pl.DataFrame({"x": [1, None, 3]}),
 ]

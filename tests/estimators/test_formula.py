@@ -44,6 +44,7 @@ def test_columns_are_formulaics_and_new_data_gets_the_same(terms):
     assert got.names == list(expected.columns)
     np.testing.assert_allclose(got.X, expected, atol=1e-14)
     np.testing.assert_allclose(got.encode(DATA.iloc[[4, 1]]), got.X[[4, 1]], atol=1e-14)
+    np.testing.assert_allclose(got.encode(got.variables), got.X, atol=1e-14)
 
 
 @pytest.mark.parametrize(
@@ -100,6 +101,15 @@ def test_awkward_column_names():
     np.testing.assert_array_equal(last_column("y ~ log(log)", log=X), np.log(X))
     assert build_design("y ~ C(C)", DATA.assign(C=X % 2)).names[1] == "C(C)[T.1]"
     assert build_design("y ~ . - g - h", DATA).names == ["Intercept", "x", "z"]
+
+
+def test_a_dot_leaves_out_a_transformed_outcome():
+    assert build_design("log(y) ~ .", DATA[["y", "x"]]).names == ["Intercept", "x"]
+
+
+def test_computed_labels_keep_their_levels_in_new_data():
+    got = build_design("y ~ g.str.upper()", DATA)
+    np.testing.assert_array_equal(got.encode(DATA[:3]), got.X[:3])
 
 
 def test_the_callers_functions_and_constants():
