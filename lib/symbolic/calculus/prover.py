@@ -1,0 +1,132 @@
+"""The proof: read both sides, use the hypotheses, and show the difference zero in every case."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+
+import sympy as sp
+
+from lib.symbolic.calculus import functions, nodes, sums
+from lib.symbolic.calculus.orderings import orderings, vanishes
+from lib.symbolic.calculus.polynomials import (
+    BUDGET,
+    LETTERS,
+    Atom,
+    Kind,
+    Place,
+    Poly,
+    Slot,
+    fresh,
+    mentions,
+    single,
+)
+from lib.symbolic.calculus.reading import Places, Reader
+from lib.symbolic.calculus.scope import common_shape, compares, scope_of
+from lib.symbolic.latex import sympy_tex
+from lib.symbolic.protocol import Budget, Claim, Proof, Undecided
+
+
+def prove(claim: Claim, budget: Budget) -> Proof:
+    """Prove the claim for every size and every value of its free indices, or raise `Undecided`."""
+    BUDGET.set(budget)
+    scope = scope_of(claim)
+    reader = Reader(scope, claim.given)
+    for index, size in scope.free.items():
+        if not isinstance(index, nodes.Index):
+            reader.rules.append(rf"the range $1 \le {sympy_tex(index)} \le {sympy_tex(size)}$")
+    sides = (claim.lhs, claim.rhs)
+    shape = common_shape(*sides)
+    row, column = sp.Dummy(), sp.Dummy()
+    for at in _assignments({**scope.free, row: shape[0], column: shape[1]}):
+        lhs, rhs = (_read(reader, side, (at[row], at[column]), at) for side in sides)
+        if not _holds(lhs - rhs, reader, at):
+            raise Undecided(_no_proof(claim))
+    return Proof(tuple(dict.fromkeys(reader.assumed)), tuple(dict.fromkeys(reader.rules)))
+
+
+def _read(reader: Reader, side: sp.Basic, cell: tuple[Place, Place], at: Places) -> Poly:
+    return reader.entry(side, *cell, at=at) if side.is_Matrix else reader.read(side, at)
+
+
+def _assignments(sizes: Mapping[sp.Basic, sp.Expr]) -> Iterator[Places]:
+    """One general value for an index of symbolic range, and each value for an explicit range."""
+    choices = [range(1, size + 1) if size.is_Integer else [fresh(size)] for size in sizes.values()]
+    return (dict(zip(sizes, values, strict=True)) for values in itertools.product(*choices))
+
+
+def _holds(difference: Poly, reader: Reader, at: Places) -> bool:
+    comparisons = [reader.guard(each, at) for each in reader.given if compares(each, at)]
+    equations = [each for each in reader.given if isinstance(each, sp.Eq)]
+    # An equation can undo a cancellation as well as bring one about, so try without them too.
+    attempts = [
+        difference,
+        *([_substituted(difference, equations, reader, at)] if equations else []),
+    ]
+    for ranks in orderings([place for place in at.values() if isinstance(place, Slot)]):
+        if all(sums.rename(comparison, ranks) for comparison in comparisons):
+            free = sorted(set(ranks.values()))
+            if not any(vanishes(sums.rename(attempt, ranks), free) for attempt in attempts):
+                return False
+    return True
+
+
+def _substituted(poly: Poly, equations: list[sp.Eq], reader: Reader, at: Places) -> Poly:
+    """Solve each equation for one of its atoms, and put the solution in."""
+    solved: list[tuple[Atom, Poly, set[Slot]]] = []
+    for equation in equations:
+        shape = common_shape(*equation.args)
+        row, column = sp.Dummy(), sp.Dummy()
+        for own in _assignments({**reader.scope.universal, row: shape[0], column: shape[1]}):
+            sides = [
+                _read(reader, x, (own[row], own[column]), {**at, **own}) for x in equation.args
+            ]
+            for solution in solved:
+                sides = [_put(side, *solution) for side in sides]
+            if found := _solve(*sides):
+                solved.append((*found, {each for each in own.values() if isinstance(each, Slot)}))
+                poly = _put(poly, *solved[-1])
+    return poly
+
+
+def _solve(lhs: Poly, rhs: Poly) -> tuple[Atom, Poly] | None:
+    """An atom that stands alone in one term of the equation, and its value."""
+    difference = lhs - rhs
+    for monomial, _ in [*lhs, *rhs]:
+        for atom, exponent in monomial:
+            terms = Poly(each for each in difference if atom in dict(each[0]))
+            if exponent == 1 and len(terms) == 1 and atom.kind in (*LETTERS, Kind.SUM):
+                factor = terms * Poly([(frozenset({(atom, -1)}), 1)])
+                if atom not in factor.atoms and (
+                    factor.number or functions.is_positive(factor * factor)
+                ):
+                    return atom, single(atom) - difference * functions.power(factor, -1)
+    return None
+
+
+def _put(poly: Poly, unknown: Atom, value: Poly, universal: set[Slot]) -> Poly:
+    """Replace an atom, at any values of the indices for which its equation holds."""
+    wild = sorted(mentions(unknown) & universal, key=lambda slot: slot.name)
+    if any(mentions(atom) & (universal - set(wild)) for atom in value.atoms):
+        return poly
+
+    def value_of(atom: Atom) -> Poly | None:
+        if atom.kind != unknown.kind:
+            return None
+        used = [each for each in mentions(atom) if isinstance(each, Slot)]
+        options = ([each for each in used if each.size == slot.size] for slot in wild)
+        for chosen in itertools.product(*options):
+            places = dict(zip(wild, chosen, strict=True))
+            if sums.rename(single(unknown), places) == single(atom):
+                return sums.rename(value, places)
+        return None
+
+    return sums.replace(poly, value_of)
+
+
+def _no_proof(claim: Claim) -> str:
+    whole = sp.Tuple(claim.lhs, claim.rhs)
+    reason = "the two sides do not reduce to the same form"
+    if whole.has(nodes.Area, sp.Integral) and nodes.Exchange() not in claim.given:
+        return reason + "; to exchange a derivative and an integral, give `regularity()`"
+    if whole.has(sp.log) or any(not power.exp.is_Integer for power in whole.atoms(sp.Pow)):
+        return reason + "; logarithms and roots are split only over factors known to be positive"
+    return reason

@@ -1,0 +1,412 @@
+"""Reading a SymPy tree into normal form, and noting on the way what that takes for granted."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.matrices.expressions.matexpr import MatrixElement
+
+from lib.symbolic.calculus import functions, nodes, sums
+from lib.symbolic.calculus.derivatives import differentiate
+from lib.symbolic.calculus.expectations import expectation
+from lib.symbolic.calculus.families import FAMILIES, family_of
+from lib.symbolic.calculus.polynomials import (
+    BUDGET,
+    LETTERS,
+    ONE,
+    ZERO,
+    Atom,
+    Kind,
+    Place,
+    Poly,
+    Slot,
+    add,
+    constant,
+    depends,
+    fresh,
+    multiply,
+    single,
+)
+from lib.symbolic.calculus.scope import Scope
+from lib.symbolic.latex import sympy_tex
+from lib.symbolic.protocol import Undecided
+
+Places = Mapping[sp.Basic, Place]  # what each index stands for
+LOG_OF_PRODUCT = "the logarithm of a product or power of positive numbers"
+EXCHANGE = "the exchange of derivative and integral"
+HALF = Fraction(1, 2)
+
+
+class Reader:
+    """Turns formulas into normal form. `assumed` and `rules` collect what that rests on."""
+
+    def __init__(self, scope: Scope, given: tuple[sp.Basic, ...] = ()) -> None:
+        self.scope, self.given = scope, given
+        self.assumed: list[sp.Basic] = []
+        self.rules: list[str] = []
+        self._divisors: list[Poly] = []
+        self._open_integrals = 0
+
+    def read(self, expr: sp.Basic, at: Places) -> Poly:
+        """A scalar."""
+        BUDGET.get().tick()
+        if expr in at:
+            return sums.position(at[expr])
+        if isinstance(expr, sp.Rational | sp.Float):
+            return constant(Fraction(str(expr)))
+        if isinstance(expr, sp.Symbol | sp.Indexed):
+            label, indices = nodes.letter_and_indices(expr)
+            return self._letter(label, tuple(self.place(index, at) for index in indices))
+        if isinstance(expr, nodes.Cell | MatrixElement):
+            matrix, indices = nodes.letter_and_indices(expr)
+            return self.entry(matrix, *(self.place(index, at) for index in indices), at=at)
+        if isinstance(expr, sp.Add | sp.Mul):
+            parts = [self.read(arg, at) for arg in expr.args]
+            return add(parts) if expr.is_Add else multiply(parts)
+        match expr:
+            case sp.Pow():
+                return self._power(*expr.args, at)
+            case sp.Trace():
+                return self._sum(
+                    sp.sympify(expr.arg.rows), lambda k: self.entry(expr.arg, k, k, at=at), at
+                )
+            case sp.KroneckerDelta():
+                return sums.same(*(self.place(index, at) for index in expr.args[:2]))
+            case nodes.Defined():
+                body, own, indices, _ = expr.args
+                places = [self.place(index, at) for index in indices]
+                return self.read(body, {**at, **dict(zip(own, places, strict=True))})
+            case nodes.Repeated():
+                body, index, conditions = expr.args
+                return self._repeat(
+                    isinstance(expr, nodes.Times), body, index, index.size, conditions, at
+                )
+            case sp.Sum() | sp.Product():
+                return self._repeat(isinstance(expr, sp.Product), *_outermost(expr, at), at)
+            case nodes.Area():
+                return self._integral(*expr.args, at)
+            case sp.Integral(limits=[(variable, sp.S.NegativeInfinity, sp.S.Infinity)]):
+                return self._integral(expr.function, variable, at)
+            case nodes.Partial():
+                return self._derivative(expr.args[0], expr.args[1:], at)
+            case sp.Derivative() if all(times.is_Integer for _, times in expr.variable_count):
+                return self._derivative(expr.expr, expr.variables, at)
+            case nodes.At():
+                return self._substitution(*expr.args, at)
+            case sp.Subs(variables=[variable], point=[value]):
+                return self._substitution(expr.expr, variable, value, at)
+            case nodes.Mean():
+                return self._mean(*expr.args, at)
+        return self._function(expr, at)
+
+    def entry(self, matrix: sp.Basic, *cell: Place, at: Places) -> Poly:
+        """One entry of a matrix, by its row and column."""
+        row, column = cell
+        for place, size in zip(cell, matrix.shape, strict=True):
+            if isinstance(place, Slot) and place.size != size:
+                raise Undecided(f"an index does not run over the shape of ${sympy_tex(matrix)}$")
+        match matrix:
+            case sp.MatrixSymbol():
+                return self._letter(matrix, cell)
+            case sp.MatrixBase():
+                return self.read(matrix[row - 1, column - 1], at)  # type: ignore[operator]
+            case nodes.Entrywise():
+                named = zip(matrix.args[1:], cell, strict=True)
+                return self.read(matrix.args[0], {**at, **{i: k for i, k in named if i != 1}})
+            case sp.Identity():
+                return sums.same(row, column)
+            case sp.ZeroMatrix() | sp.OneMatrix():
+                return ONE if isinstance(matrix, sp.OneMatrix) else ZERO
+            case sp.Transpose():
+                return self.entry(matrix.arg, column, row, at=at)
+            case sp.MatAdd():
+                return add([self.entry(arg, *cell, at=at) for arg in matrix.args])
+            case sp.MatMul():
+                scalars = [self.read(arg, at) for arg in matrix.args if not arg.is_Matrix]
+                factors = [arg for arg in matrix.args if arg.is_Matrix]
+                return multiply([*scalars, self._chain(factors, row, column, at)])
+            case sp.MatPow(exp=-1):
+                return self._inverse(matrix.base, cell, at)
+            case sp.MatPow(exp=sp.Integer(p=times)) if 0 < times < 10:
+                return self._chain([matrix.base] * times, row, column, at)
+        raise Undecided(f"the entries of a {type(matrix).__name__} cannot be written as sums")
+
+    def place(self, index: sp.Basic, at: Places) -> Place:
+        """An index."""
+        if index in at or index.is_Integer:
+            return at[index] if index in at else int(index)
+        raise Undecided(f"an index must be a single letter or number, unlike ${sympy_tex(index)}$")
+
+    def guard(self, condition: sp.Basic, at: Places) -> Poly:
+        """One where a comparison of two indices holds, and zero elsewhere."""
+        a, b = (self.place(index, at) for index in condition.args)
+        cases = {"<": sums.before(a, b), "=": sums.same(a, b), ">": sums.before(b, a)}
+        signs = "<>" if condition.rel_op == "!=" else set(condition.rel_op)
+        return add(cases[sign] for sign in signs)
+
+    def _letter(self, label: sp.Basic, places: tuple[Place, ...]) -> Poly:
+        if self.scope.is_symmetric(label) and len(places) == 2:
+            return sums.letter(self._kind(label), sums.Symmetric([label]), places)
+        return sums.letter(self._kind(label), label, places)
+
+    def _kind(self, label: sp.Basic) -> Kind:
+        if label.is_Symbol and label.is_real is False or label.is_commutative is False:
+            if not label.is_Matrix:
+                raise Undecided(f"every letter must be a real number, unlike ${sympy_tex(label)}$")
+        bounds = {each.canonical for each in self.given if isinstance(each, sp.Lt | sp.Gt)}
+        bounds = {(bound.lts, bound.gts) for bound in bounds}
+        if isinstance(label, nodes.Chance):
+            return Kind.UNIT
+        if label.is_positive or label in self.scope.sizes or (0, label) in bounds:
+            below_one = (label, 1) in bounds
+            return Kind.UNIT if below_one and label not in self.scope.sizes else Kind.POSITIVE
+        return Kind.NONNEGATIVE if label.is_nonnegative else Kind.REAL
+
+    def _chain(self, factors: list[sp.Basic], row: Place, column: Place, at: Places) -> Poly:
+        first, *rest = factors
+        if not rest:
+            return self.entry(first, row, column, at=at)
+        return self._sum(
+            sp.sympify(first.shape[1]),
+            lambda k: self.entry(first, row, k, at=at) * self._chain(rest, k, column, at),
+            at,
+        )
+
+    def _inverse(self, matrix: sp.Basic, cell: tuple[Place, ...], at: Places) -> Poly:
+        if matrix.shape == (1, 1):
+            return self._power(sp.Trace(matrix), sp.S.NegativeOne, at)
+        if not isinstance(matrix.rows, sp.Symbol):
+            raise Undecided("an inverse among sums must have a single letter as its size")
+        slots = fresh(matrix.rows), fresh(matrix.rows)
+        inside = self.entry(matrix, *slots, at=at)
+        self.assumed.append(matrix)
+        self._divisors.append(inside)
+        return sums.bind(Kind.INVERSE, slots, inside, cell)
+
+    def _sum(self, size: sp.Expr, summand: Any, at: Places) -> Poly:
+        if size.is_Integer and size >= 0:
+            return add(summand(k) for k in range(1, int(size) + 1))
+        if not size.is_Symbol or size in at:
+            raise Undecided(f"a sum must run to a single letter, unlike ${sympy_tex(size)}$")
+        if not size.is_positive:
+            self.rules.append(rf"the range ${sympy_tex(size)} \ge 1$")
+        slot = fresh(size)
+        return sums.total(slot, summand(slot))
+
+    def _repeat(
+        self, is_product: bool, body: Any, index: Any, size: Any, conditions: Any, at: Places
+    ) -> Poly:
+        def summand(place: Place) -> Poly:
+            inside = {**at, index: place}
+            guard = multiply(self.guard(condition, inside) for condition in conditions)
+            if not guard:
+                return ZERO
+            value = self.read(body, inside)
+            if is_product:
+                self._require_positive(value, body, "a product over a symbolic range")
+            return guard * (functions.log(value) if is_product else value)
+
+        if is_product and size.is_Integer and not conditions:
+            return multiply([self.read(body, {**at, index: k}) for k in range(1, int(size) + 1)])
+        # A product of positive factors is the exponential of the sum of their logarithms.
+        return (functions.exp if is_product else lambda x: x)(self._sum(size, summand, at))
+
+    def _require_positive(self, value: Poly, expr: sp.Basic, what: str) -> None:
+        if not functions.has_positive_factors(value):
+            raise Undecided(
+                f"{what} needs ${sympy_tex(expr)}$ to be positive, which does not follow from how "
+                "its letters were declared"
+            )
+
+    def _power(self, base: sp.Basic, exponent: sp.Basic, at: Places) -> Poly:
+        value, times = self.read(base, at), self.read(exponent, at)
+        if times.number is None:
+            self._require_positive(value, base, "a symbolic power")
+            return functions.exp(times * functions.log(value))
+        if times.number < 0 or times.number != int(times.number):
+            self._assume_nonzero(value, base)
+        return functions.power(value, times.number)
+
+    def _assume_nonzero(self, value: Poly, expr: sp.Basic) -> None:
+        if value.number is None and not functions.has_positive_factors(value):
+            self.assumed.append(expr)
+            self._divisors.append(value)
+
+    def _function(self, expr: sp.Basic, at: Places) -> Poly:
+        if expr in (sp.pi, sp.E):
+            return functions.PI if expr == sp.pi else functions.exp(ONE)
+        if isinstance(expr, AppliedUndef) and expr.args:
+            arguments = [self.read(arg, at) for arg in expr.args]
+            return functions.call(expr.func, (0,) * len(arguments), *arguments)
+        known = (sp.exp, sp.log, sp.Abs, sp.erf, sp.gamma, sp.factorial, sp.loggamma)
+        if expr.func not in known or len(expr.args) != 1:
+            raise Undecided(f"the checker has no rules for ${sympy_tex(expr)}$")
+        x = self.read(expr.args[0], at)
+        if expr.func == sp.exp:
+            return functions.exp(x)
+        if expr.func == sp.erf:
+            scaled = x * functions.power(constant(2), HALF)
+            return (
+                functions.call(functions.NORMAL_CDF, (0,), functions.opened(scaled)).scaled(2) - ONE
+            )
+        if expr.func in (sp.gamma, sp.factorial, sp.loggamma):
+            x = functions.call(sp.gamma, (0,), x + ONE if expr.func == sp.factorial else x)
+            return functions.log(x) if expr.func == sp.loggamma else x
+        self._assume_nonzero(x, expr.args[0])
+        if expr.func == sp.Abs:
+            return functions.power(x * x, HALF)
+        if (result := functions.log(x)) != single(Atom(Kind.LOG, inner=(x,))):
+            self.rules.append(LOG_OF_PRODUCT)
+        return result
+
+    def _integral(self, body: sp.Basic, variable: sp.Symbol, at: Places) -> Poly:
+        if self._kind(variable) != Kind.REAL:
+            raise Undecided("a variable of integration must be free to take any real value")
+        slot = fresh(sums.REAL_LINE)
+        integrand = self.read(body, {**at, variable: slot})
+        if len(integrand) > 1:
+            self.rules.append("the linearity of the integral, each term being integrable")
+        result = sums.replace(sums.total(slot, integrand), self._integral_of_density)
+        self._open_integrals += any(atom.kind == Kind.INTEGRAL for atom in result.atoms)
+        return result
+
+    def _integral_of_density(self, atom: Atom) -> Poly | None:
+        """One for a density; zero for its derivative in a parameter, if the exchange is given."""
+        if atom.kind != Kind.INTEGRAL or len(atom.inner[0].atoms) != 1:
+            return None
+        (slot,), (call,) = atom.label, atom.inner[0].atoms
+        if call.kind != Kind.CALL or atom.inner[0] != single(call):
+            return None
+        (function, orders), (outcome, *parameters) = call.label, call.inner
+        if not (isinstance(function, type) and issubclass(function, nodes.Density)) or orders[0]:
+            return None
+        if outcome != sums.position(slot) or any(depends(each, slot) for each in parameters):
+            return None
+        if any(orders) and nodes.Exchange() not in self.given:
+            return None
+        self.rules += ["that a density integrates to one", *[EXCHANGE] * any(orders)]
+        return ZERO if any(orders) else ONE
+
+    def _derivative(self, body: sp.Basic, variables: Any, at: Places) -> Poly:
+        before = self._open_integrals
+        result = self.read(body, at)
+        if self._open_integrals > before:
+            if nodes.Exchange() not in self.given:
+                raise Undecided(f"it needs {EXCHANGE}; put `regularity()` among the hypotheses")
+            self.rules.append(EXCHANGE)
+        for variable in variables:
+            result = differentiate(result, self._variable(variable, at))
+        return result
+
+    def _variable(self, expr: sp.Basic, at: Places) -> Atom:
+        """The atom for a letter that is about to be varied."""
+        label, _ = nodes.letter_and_indices(expr)
+        is_letter = isinstance(label, sp.Symbol | sp.MatrixSymbol) and not expr.is_Matrix
+        if (
+            not is_letter
+            or label in at
+            or label in self.scope.sizes
+            or self.scope.is_symmetric(label)
+        ):
+            raise Undecided(f"${sympy_tex(expr)}$ is not a letter that can be varied freely")
+        (atom,) = self.read(expr, at).atoms
+        return atom
+
+    def _every_entry(self, letter: sp.Basic, at: Places) -> tuple[Atom, Any]:
+        """The atom for a letter such as y[i], and a function that reads a formula at any entry."""
+        indices = nodes.letter_and_indices(letter)[1]
+        own = [index for index in indices if isinstance(index, nodes.Index)]
+        if len(set(own)) < len(own) or (isinstance(letter, sp.Indexed) and len(own) < len(indices)):
+            raise Undecided(f"each index of ${sympy_tex(letter)}$ must be a different letter")
+        atom = self._variable(letter, {**at, **{index: fresh(index.size) for index in own}})
+
+        def read_at(expr: sp.Basic, places: tuple[Place, ...]) -> Poly:
+            named = zip(indices, places, strict=True)
+            return self.read(expr, {**at, **{i: place for i, place in named if i in own}})
+
+        return atom, read_at
+
+    def _substitution(self, body: sp.Basic, letter: sp.Basic, value: sp.Basic, at: Places) -> Poly:
+        variable, read_at = self._every_entry(letter, at)
+        first = len(self.assumed)
+        result = self.read(body, at)
+        self.assumed[first:] = [nodes.At(each, letter, value) for each in self.assumed[first:]]
+        if variable.kind != Kind.REAL:
+            self.rules.append(f"that the value of ${sympy_tex(letter)}$ is {variable.kind}")
+
+        def value_of(atom: Atom) -> Poly | None:
+            same_letter = atom.kind in LETTERS and atom.label == variable.label
+            if not same_letter or len(atom.places) != len(variable.places):
+                return None
+            new = read_at(value, atom.places)
+            if variable.kind != Kind.REAL and functions.is_positive(new.scaled(-1)):
+                raise Undecided(f"the value of ${sympy_tex(letter)}$ must be {variable.kind}")
+            return new
+
+        return sums.replace(result, value_of)
+
+    def _mean(self, body: sp.Basic, letter: sp.Basic, law: nodes.Law, at: Places) -> Poly:
+        variable, read_at = self._every_entry(letter, at)
+        family, parameters = family_of(law), law.args[1:]
+        least = family.least(*parameters)
+        fits = {
+            Kind.REAL: True,
+            Kind.NONNEGATIVE: least.is_nonnegative,
+            Kind.POSITIVE: least.is_positive or (least.is_nonnegative and family.is_continuous),
+        }
+        first = len(self._divisors)
+        values = [self.read(body, at), *(read_at(each, variable.places) for each in parameters)]
+        if not fits.get(variable.kind):
+            raise Undecided(f"${sympy_tex(letter)}$ is declared {variable.kind}, unlike its law")
+        if any(depends(each, variable.label) for each in [*values[1:], *self._divisors[first:]]):
+            raise Undecided("the random letter may not occur in a divisor or in its own law")
+        if family is FAMILIES["mean"]:
+            self.rules.append(f"the stated mean of ${sympy_tex(letter)}$")
+        else:
+            self.rules.append(f"the moments of the {law.args[0]} distribution")
+            self.rules += [f"the independence of the ${sympy_tex(letter)}$"] * bool(variable.places)
+        return expectation(
+            values[0],
+            variable.label,
+            lambda m, places: read_at(family.moment(m, *parameters), places),
+        )
+
+
+def _outermost(sign: sp.Sum | sp.Product, at: Places) -> tuple[Any, Any, Any, list[Any]]:
+    """The body, index, size and conditions that say the same as SymPy's outermost limits."""
+    *inner, (index, low, high) = sign.limits
+    body = sign.func(sign.function, *inner) if inner else sign.function
+    if isinstance(index, nodes.Index) and (low, high) != (1, index.size):
+        raise Undecided(f"${sympy_tex(index)}$ was declared with another range")
+    if inner and inner[-1][1:] == (index + 1, high + 1):
+        high += 1  # the inner sum is empty at the added value
+    elif inner and low == 2 and inner[-1][1:] == (1, index - 1):
+        low = sp.S.One
+    if low.is_Integer and high.is_Integer and low != 1 and high >= low - 1:
+        return body.subs(index, index + low - 1), index, high - low + 1, []
+    for other, place in at.items():
+        if isinstance(place, Slot) and other != index:
+            if high == place.size and low - other in (0, 1):
+                return (
+                    body,
+                    index,
+                    high,
+                    [sp.Rel(index, other, ">=" if low == other else ">", evaluate=False)],
+                )
+            if low == 1 and other - high in (0, 1):
+                return (
+                    body,
+                    index,
+                    place.size,
+                    [sp.Rel(index, other, "<=" if high == other else "<", evaluate=False)],
+                )
+    fixed = {other: place for other, place in at.items() if isinstance(place, int)}
+    if sp.Tuple(low, high).has(*fixed):
+        return _outermost(sign.func(body, (index, low.subs(fixed), high.subs(fixed))), at)
+    if low == 0 and (high + 1).is_Symbol:  # as SymPy counts the rows of a matrix
+        return body.subs(index, index - 1), index, high + 1, []
+    if low != 1:
+        raise Undecided(f"the sum over ${sympy_tex(index)}$ must start at 1 or at another index")
+    return body, index, high, []
