@@ -1,5 +1,6 @@
 """Labels to integer codes, for categories, clusters and players."""
 
+import re
 import unicodedata
 from numbers import Real
 from typing import Any
@@ -13,13 +14,14 @@ from lib.estimators.columns import as_series, distinct
 
 # What astype(str), Stata and spreadsheets make of a missing value. "NA" may be North America.
 _NO_LABEL = {"nan", "NaN", "<NA>", ".", "#N/A"}
+_INVISIBLE = re.compile("[\\0\\u200b\\ufeff]")  # padding, zero-width space, byte-order mark
 
 
 def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
     """Number the labels that occur, so that ``levels[codes]`` gives them back.
 
     The levels are sorted, except that a categorical column keeps its own order. A missing or
-    blank label has the code -1. Spaces around a label are ignored, and labels that differ only
+    blank label has the code -1. Stray spaces are ignored, and labels that differ only
     by case are refused.
 
     Examples
@@ -53,9 +55,10 @@ def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
 
 
 def clean(label: Any) -> Any:
-    """A label without the spaces around it, 3 for 3.0, and "" for a mark of a missing value."""
+    """A label without stray spaces, 3 for 3.0, and "" for a mark of a missing value."""
     if isinstance(label, str):
-        return "" if label.strip() in _NO_LABEL else label.strip()
+        text = " ".join(_INVISIBLE.sub("", label).split())
+        return "" if text in _NO_LABEL else text
     return int(label) if isinstance(label, float) and label.is_integer() else label
 
 
@@ -100,9 +103,9 @@ def _refuse_twins(labels: list[Any], name: str) -> None:
     spellings: dict[str, Any] = {}
     for label in labels:
         plain = unicodedata.normalize("NFKC", str(label)).casefold()
-        twin = spellings.setdefault(" ".join(plain.split()), label)
+        twin = spellings.setdefault(plain, label)
         if twin is not label:
             raise InputError(
-                f"{name} has the labels {twin!r} and {label!r}, which differ only by case, spacing "
+                f"{name} has the labels {twin!r} and {label!r}, which differ only by case, encoding "
                 "or type. Spell them alike if they are the same, or rename one if they are not."
             )

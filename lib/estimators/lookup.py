@@ -21,6 +21,8 @@ def column_names(table: Any) -> list[Any]:
 def suggestion(name: Any, known: Iterable[Any]) -> str:
     """The nearest known name, or else the first few."""
     spelling = {str(other).strip().casefold(): other for other in known}
+    if len(spelling) == 1 and (marks := set(*spelling) & {";", "\t"}):
+        return f"All the names are in one column. Read the file with sep={min(marks)!r}."
     if close := get_close_matches(str(name).casefold(), spelling, n=1):
         return f"Did you mean {spelling[close[0]]!r}?"
     shown = ", ".join(repr(other) for other in list(spelling.values())[:12])

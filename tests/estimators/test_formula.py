@@ -187,6 +187,11 @@ def test_doubtful_text_becomes_dummies_only_on_request(values):
     assert build_design("y ~ C(v)", data).X.shape[1] == len(set(values))
 
 
+def test_a_file_read_with_the_wrong_separator():
+    with pytest.raises(InputError, match="sep=';'"):
+        build_design("y ~ x", {"y;x": ["1;2", "3;4"]})
+
+
 def test_too_many_dummies_are_refused_before_they_are_made():
     with pytest.raises(TooLargeError, match="dummies"):
         build_design("y ~ C(id)", {"y": np.zeros(20_000), "id": np.arange(20_000)})

@@ -31,6 +31,10 @@ def test_a_categorical_keeps_its_order_and_loses_unused_levels(values):
     assert (codes.tolist(), levels.tolist()) == ([1, -1, 0], ["low", "high"])
 
 
+def test_invisible_differences_make_no_new_label():
+    assert encode(["A B", "A\u00a0B", "A  B", "\ufeffA B"], "who")[1].tolist() == ["A B"]
+
+
 def test_integers_stay_integers_beside_a_missing_value():
     codes, levels = encode(np.array([10, np.nan, 9]), "id")
     assert (codes.tolist(), list(map(str, levels))) == ([1, -1, 0], ["9", "10"])
@@ -41,7 +45,7 @@ def test_na_is_missing_among_numbers_and_a_label_among_words():
     assert encode(["EU", "NA", "nan"], "region")[0].tolist() == [0, 1, -1]
 
 
-@pytest.mark.parametrize("twins", [["Ann", "ann"], ["A B", "A  B"], [1, "1"], ["é", "e\u0301"]])
+@pytest.mark.parametrize("twins", [["Ann", "ann"], [1, "1"], ["é", "e\u0301"]])
 def test_twin_spellings_are_refused(twins):
     with pytest.raises(InputError, match="differ only by"):
         encode(twins, "who")
