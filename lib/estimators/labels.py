@@ -106,6 +106,6 @@ def _refuse_twins(labels: list[Any], name: str) -> None:
         twin = spellings.setdefault(plain, label)
         if twin is not label:
             raise InputError(
-                f"{name} has the labels {twin!r} and {label!r}, which differ only by case, encoding "
-                "or type. Spell them alike if they are the same, or rename one if they are not."
+                f"{name} has the labels {twin!r} and {label!r}, which differ only by case, "
+                "encoding or type. Spell them alike if they are the same, or else rename one."
             )

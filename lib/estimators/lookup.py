@@ -21,7 +21,7 @@ def column_names(table: Any) -> list[Any]:
 def suggestion(name: Any, known: Iterable[Any]) -> str:
     """The nearest known name, or else the first few."""
     spelling = {str(other).strip().casefold(): other for other in known}
-    if len(spelling) == 1 and (marks := set(*spelling) & {";", "\t"}):
+    if len(spelling) == 1 and (marks := {";", "\t"} & set("".join(spelling))):
         return f"All the names are in one column. Read the file with sep={min(marks)!r}."
     if close := get_close_matches(str(name).casefold(), spelling, n=1):
         return f"Did you mean {spelling[close[0]]!r}?"
