@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lib.estimators.blocks import Array, times
+from lib.estimators.blocks import Array, Rows, times
 from lib.estimators.factor import Factor
 
 _NUMBERS_PER_BATCH = 2**17
@@ -39,13 +39,12 @@ class _Batch(NamedTuple):
 
 def adjusted_scores(factor: Factor, resid: Array, clusters: NDArray[np.intp]) -> Iterator[Array]:
     """The score Qg'Ag eg of every cluster, in blocks of one row a cluster."""
-    for left, right, e in _batches(factor, resid, clusters):
-        A, _ = _adjustment(right @ left)
-        yield times(left, times(A, e))
+    for left, right, e in _batches(factor.basis, factor.root, clusters, resid):
+        yield times(left, times(_adjustment(right @ left), e))
 
 
 def degrees_of_freedom(factor: Factor, clusters: NDArray[np.intp], contrasts: Array) -> Array:
-    """The degrees of freedom of CR2 for k sets of q contrasts, given as (k, q, p).
+    """The degrees of freedom of CR2 for k sets of q contrasts, given as (k, q, p), of unit length.
 
     With independent normal errors of variance 1, the CR2 covariance of one set is Σ ugug', where
     ug = L Qg'Ag eg. Scale the contrasts L so that its mean is I. A Wishart matrix with mean I has
@@ -55,69 +54,78 @@ def degrees_of_freedom(factor: Factor, clusters: NDArray[np.intp], contrasts: Ar
     The variances add to Σ tr(Ωgh Ωgh) + tr(Ωgh)² over all pairs of clusters, where
     Ωgh = Cov(ug, uh). For g ≠ h it is −wgwh', with wg = L Qg'AgQg.
     """
-    k, q, _ = contrasts.shape[-3:]
-    at_once = max(1, _NUMBERS_FOR_DF // (factor.root.size * q * q))
-    parts = [contrasts[..., start : start + at_once, :, :] for start in range(0, k, at_once)]
-    return np.concatenate([_match_wishart(factor, clusters, L) for L in parts], axis=-1)
-
-
-def _match_wishart(factor: Factor, clusters: NDArray[np.intp], L: Array) -> Array:
-    q, p = L.shape[-2:]
-    if q > 1:
-        # With one contrast the scale cancels in the last line; with several it must come first.
-        mean = sum(own.sum(axis=-3) for own, _, _ in _moments(factor, clusters, L))
-        values, vectors = np.linalg.eigh(mean)
-        L = (vectors / np.sqrt(values)[..., None, :]).mT @ L
-
-    total_mean: Any = 0.0
-    variance: Any = 0.0
-    # Σ vec(wg) vec(wg)' gives the sum over all G² pairs without visiting them. It includes the
-    # pairs g = h, which are taken out again. Where Ag is large that subtraction would cancel
-    # every digit, so those few clusters are paired with the others one at a time.
-    outer = np.zeros((*L.shape[:-2], q * p, q * p))
-    set_aside = []
-    for own, w, large in _moments(factor, clusters, L):
-        total_mean += np.einsum("...gss->...", own)
-        variance += _spread(own)
-        if large.any():
-            set_aside += list(np.moveaxis(w[..., large, :, :], -3, 0))
-            w = w[..., ~large, :, :]
-        variance -= _spread(np.einsum("...sa,...ta->...st", w, w))
-        flat = w.reshape(*w.shape[:-2], q * p)
-        outer += flat.mT @ flat
-    variance += _pair_sum(outer, outer, q)
-    for w in set_aside:
-        flat = w.reshape(*w.shape[:-2], 1, q * p)
-        variance += 2 * _pair_sum(outer, flat.mT @ flat, q)
-        outer += flat.mT @ flat
-
+    free = _free_directions(factor, clusters)
+    C = factor.root @ free
+    # In the free directions CR2 is unbiased, so orthonormal contrasts give it the mean I.
+    orthonormal, sizes = np.linalg.qr((contrasts @ free[..., None, :, :]).mT)
+    L = orthonormal.mT
+    k, q, p = L.shape[-3:]
+    at_once = max(1, _NUMBERS_FOR_DF // (C[..., 0, 0].size * (q * p) ** 2))
+    parts = [L[..., start : start + at_once, :, :] for start in range(0, k, at_once)]
+    variance = np.concatenate([_variance(factor.basis, C, clusters, L) for L in parts], axis=-1)
     # A contrast that the clusters' own effects absorb has a CR2 variance of zero, and no df.
-    absorbed = total_mean <= _UNIT_EIGENVALUE**2 * (L**2).sum(axis=(-2, -1))
-    return q * (q + 1) * (total_mean / q) ** 2 / np.where(absorbed, np.nan, variance)
+    estimable = np.abs(sizes.diagonal(0, -2, -1)).min(axis=-1) > _UNIT_EIGENVALUE
+    return q * (q + 1) / np.where(estimable, variance, np.nan)
 
 
-def _moments(
-    factor: Factor, clusters: NDArray[np.intp], L: Array
-) -> Iterator[tuple[Array, Array, NDArray[np.bool_]]]:
-    """Ωgg as (k, clusters, q, q), wg as (k, clusters, q, p), and which clusters have a large Ag."""
+def _free_directions(factor: Factor, clusters: NDArray[np.intp]) -> Array:
+    """Orthonormal columns for what remains of Q's coordinates without the clusters' own effects.
+
+    No residual varies in a direction that one cluster fits exactly. Leaving those out changes
+    no Ωgh, and shrinks p from the number of dummies to the number of other regressors.
+    """
+    absorbed = np.zeros(factor.root.shape)
+    for left, right, _ in _batches(factor.basis, factor.root, clusters):
+        leverage = np.einsum("...ij,...ji->...", right, left)
+        if leverage.max() > 1 - _UNIT_EIGENVALUE:
+            values, vectors = np.linalg.eigh(right @ left)
+            own = left @ (vectors * (values > 1 - _UNIT_EIGENVALUE)[..., None, :])
+            own = own.swapaxes(-3, -2).reshape(*absorbed.shape[:-1], -1)
+            own = own[..., own.reshape(-1, own.shape[-1]).any(axis=0)]
+            absorbed += own @ own.mT
+    values, vectors = np.linalg.eigh(absorbed)
+    is_free = values < 0.5
+    return (vectors * is_free[..., None, :])[..., : max(1, is_free.sum(axis=-1).max())]
+
+
+def _variance(B: Rows, C: Array, clusters: NDArray[np.intp], L: Array) -> Array:
+    """Σ tr(Ωgh Ωgh) + tr(Ωgh)² over all pairs of clusters, for each set of contrasts."""
     k, q, p = L.shape[-3:]
     rows = L.reshape(*L.shape[:-3], 1, k * q, p)
 
     def by_set(M: Array) -> Array:
+        """From (clusters, k q, m) to (k, clusters, q, m)."""
         return M.reshape(*M.shape[:-2], k, q, -1).swapaxes(-4, -3)
 
-    for left, right, _ in _batches(factor, np.zeros(len(clusters)), clusters, width=k * q):
-        A, kept = _adjustment(right @ left)
-        seen, other = rows @ left, rows @ right.mT
-        if kept is not None:
-            seen, other = seen @ kept, other @ kept
-        own = np.einsum("...sa,...ta->...st", by_set(seen), by_set(other))
+    # Σ vec(wg) vec(wg)' gives the sum over all G² pairs without visiting them. It treats the
+    # pairs g = h like the others, so they are replaced. Where Ag is large that would cancel
+    # every digit, so those few clusters are paired with the others one at a time.
+    total: Any = 0.0
+    outer = np.zeros((*L.shape[:-2], q * p, q * p))
+    set_aside = []
+    for left, right, _ in _batches(B, C, clusters, width=k * q):
+        A = _adjustment(right @ left)
+        L_left = rows @ left
+        w = by_set(L_left @ (A @ right))
+        total += _spread(by_set(L_left), by_set(rows @ right.mT))  # Ωgg = L Qg'Qg L'
         largest = A.diagonal(0, -2, -1).max(axis=-1).reshape(-1, A.shape[-3]).max(axis=0)
-        yield own, by_set(seen @ (A @ right)), largest > _LARGE_ADJUSTMENT
+        if (large := largest > _LARGE_ADJUSTMENT).any():
+            set_aside += list(np.moveaxis(w[..., large, :, :], -3, 0))
+            w = w[..., ~large, :, :]
+        total -= _spread(w, w)
+        flat = w.reshape(*w.shape[:-2], q * p)
+        outer += flat.mT @ flat
+    total += _pair_sum(outer, outer, q)
+    for w in set_aside:
+        flat = w.reshape(*w.shape[:-2], 1, q * p)
+        total += 2 * _pair_sum(outer, flat.mT @ flat, q)
+        outer += flat.mT @ flat
+    return total
 
 
-def _spread(omega: Array) -> Array:
-    """Σ tr(Ω²) + tr(Ω)² over the clusters, for symmetric Ω."""
+def _spread(first: Array, second: Array) -> Array:
+    """Σ tr(Ω²) + tr(Ω)² over the clusters, for the symmetric Ω = first second'."""
+    omega = np.einsum("...sa,...ta->...st", first, second)
     return (omega**2).sum(axis=(-3, -2, -1)) + (np.einsum("...ss->...", omega) ** 2).sum(axis=-1)
 
 
@@ -129,11 +137,11 @@ def _pair_sum(first: Array, second: Array, q: int) -> Array:
     return trace_of_square + np.einsum("...satb,...satb->...", first, second)
 
 
-def _adjustment(P: Array) -> tuple[Array, Array | None]:
-    """(I − P)^(−1/2) for a stack of matrices, and the projection on the directions it keeps.
+def _adjustment(P: Array) -> Array:
+    """(I − P)^(−1/2) for a stack of matrices.
 
     A cluster's own fixed effect gives P an eigenvalue of one. The residuals are zero in that
-    direction, and the pseudo-inverse leaves it out. The projection is None if it is I.
+    direction, and the pseudo-inverse leaves it out.
     """
     identity = np.eye(P.shape[-1])
     leverage = np.einsum("...ii->...", P)
@@ -148,30 +156,28 @@ def _adjustment(P: Array) -> tuple[Array, Array | None]:
         A *= 1 - 0.5 / term
         A += identity
     if small.all():
-        return A, None
+        return A
 
     values, vectors = np.linalg.eigh(identity - P[~small])
     positive = values[..., None, :] > _UNIT_EIGENVALUE
     vectors *= positive
     A[~small] = (vectors / np.sqrt(np.where(positive, values[..., None, :], 1))) @ vectors.mT
-    kept = np.broadcast_to(identity, P.shape).copy()
-    kept[~small] = vectors @ vectors.mT
-    return A, kept
+    return A
 
 
 def _batches(
-    factor: Factor, resid: Array, clusters: NDArray[np.intp], width: int = 1
+    B: Rows, C: Array, clusters: NDArray[np.intp], resid: Array | None = None, width: int = 1
 ) -> Iterator[_Batch]:
-    """Every cluster once, in batches small enough to hold `width` rows of p numbers for each."""
-    B, C = factor.basis, factor.root[..., None, :, :]
-    p = C.shape[-1]
-    at_once = max(_NUMBERS_PER_BATCH // p, 2048)
+    """Every cluster of Q = BC once, in batches that leave room for `width` rows a cluster."""
+    resid = np.zeros(len(clusters)) if resid is None else resid
+    C, p = C[..., None, :, :], C.shape[-1]
+    at_once = max(_NUMBERS_PER_BATCH // B.shape[-1], 2048)
     sizes = np.bincount(clusters)
     starts = np.cumsum(sizes) - sizes
     order = np.argsort(clusters, kind="stable")
     for size in np.unique(sizes):
         first = starts[sizes == size]
-        count = max(1, at_once // max(size, width))
+        count = max(1, at_once // max(size, width * p // B.shape[-1]))
         for start in range(0, len(first), count):
             members = order[first[start : start + count, None] + np.arange(size)]
             if size <= p:
@@ -182,7 +188,7 @@ def _batches(
             score: Any = 0.0
             for part in range(0, size, at_once):
                 rows = members[:, part : part + at_once]
-                block = B[..., rows, :]
-                cross += block.mT @ block
-                score += times(block.mT, resid[..., rows])
-            yield _Batch(np.eye(p), C.mT @ cross @ C, times(C.mT, score))
+                Q = B[..., rows, :] @ C
+                cross += Q.mT @ Q
+                score += times(Q.mT, resid[..., rows])
+            yield _Batch(np.eye(p), cross, score)

@@ -135,7 +135,7 @@ def factorize(X: Array, names: Sequence[Any] | None = None) -> Factor:
     return factor
 
 
-def _cholesky(B: Rows, T: Array | None) -> tuple[Factor, Array | None]:
+def _cholesky(B: Rows, T: Array | None) -> tuple[Factor, Any]:
     """Factor B'B, and say which columns of B (if any) make the result inaccurate."""
     with np.errstate(over="ignore", invalid="ignore"):
         cross = gram(B)
@@ -144,7 +144,7 @@ def _cholesky(B: Rows, T: Array | None) -> tuple[Factor, Array | None]:
     lengths = np.sqrt(squares)
     unsafe = (squares < _SAFE_SQUARES[0]) | (squares > _SAFE_SQUARES[1])
     if np.count_nonzero(unsafe):
-        root = bread = np.full_like(cross, np.nan)
+        root = bread = cross * np.nan  # never used: those columns are about to be replaced
     else:
         try:
             lower = np.linalg.cholesky(cross)

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import EstimationError, InputError
-from lib.estimators.blocks import Array, length, row_dots
+from lib.estimators.blocks import Array, length, row_blocks, row_dots
 from lib.estimators.clustered import adjusted_scores, degrees_of_freedom
 from lib.estimators.covariance import count_clusters, robust_covariance, sandwich
 from lib.estimators.design import Design
@@ -167,13 +167,17 @@ class LinearFit(Fit):
         return self._factor.in_basis(np.pad(G, [(0, 0), (0, unreported)]) if unreported else G)
 
     def _errors_of(self, G: Array) -> Array:
-        H = self._in_basis(G)
-        classical = length(H @ self._factor.root)
-        H = H / np.where(classical > 0, classical, 1)[..., None]
-        ratio = np.sqrt(np.maximum(row_dots(H @ self._basis_covariance, H), 0))
-        if self.n_clusters:
-            ratio[ratio < _ABSORBED] = 0
-        return self._s * classical * ratio
+        """The standard errors of Gb: the classical ones, times the ratio that V gives."""
+        errors = np.empty((*self.estimate.shape[:-1], len(G)))
+        for rows, block in row_blocks(G):
+            H = self._in_basis(block)
+            classical = length(H @ self._factor.root)
+            H = H / np.where(classical > 0, classical, 1)[..., None]
+            ratio = np.sqrt(np.maximum(row_dots(H @ self._basis_covariance, H), 0))
+            if self.n_clusters:
+                ratio[ratio < _ABSORBED] = 0
+            errors[..., rows] = self._s * classical * ratio
+        return errors
 
     def _directions(self, G: Array) -> Array:
         """The combinations in the coordinates of Q, each of unit length."""

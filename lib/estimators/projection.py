@@ -1,6 +1,7 @@
 """The projection P and the annihilator M, as operators that never form an n x n matrix."""
 
 import inspect
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ def annihilator(X: Any) -> "Operator":
 class Operator:
     """The n x n matrix aI + UKU', for a tall U and a small K.
 
-    P and M have this form with U = Q, and so have their sums, differences and products. Use ``@``
+    P and M have this form with U = Q, and so have their sums, products and multiples. Use ``@``
     on either side of a vector, a matrix or another operator. When X and the operand are both
     pandas objects their rows are matched by label, and the result is in the order of X.
     """
@@ -121,8 +122,15 @@ class Operator:
 
     __radd__ = __add__
 
+    def __mul__(self, number: Any) -> "Operator":
+        if not isinstance(number, Real):
+            raise InputError("* multiplies an operator by a number. The matrix product is @.")
+        return Operator(float(number) * self._a, self._U, float(number) * self._K, self.index)
+
+    __rmul__ = __mul__
+
     def __neg__(self) -> "Operator":
-        return Operator(-self._a, self._U, -self._K, self.index)
+        return self * -1
 
     def __sub__(self, other: Any) -> Any:
         return -(-self + other)

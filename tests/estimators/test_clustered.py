@@ -39,12 +39,16 @@ def sample(kind):
     X = rng.normal(size=(len(clusters), 3))
     if kind == "fixed effects":
         X = np.column_stack([X, np.eye(len(sizes))[clusters]])
+    if kind == "some own dummies":
+        X = np.column_stack([X, clusters == 1, clusters == 8])
     if kind == "dominant cluster":
         X[clusters == 6, 0] *= 1e4
     return rng.normal(size=len(X)) + rng.normal(size=len(sizes))[clusters], X, clusters
 
 
-@pytest.mark.parametrize("kind", ["unequal", "many tiny", "fixed effects", "dominant cluster"])
+@pytest.mark.parametrize(
+    "kind", ["unequal", "many tiny", "fixed effects", "some own dummies", "dominant cluster"]
+)
 def test_cr2_and_its_degrees_of_freedom_match_the_definition(kind):
     y, X, clusters = sample(kind)
     V, eta = dense_cr2(y, X, clusters)

@@ -41,6 +41,7 @@ def test_operators_combine():
     close(V.T @ (A @ B), V.T @ M @ P_of_V)
     close(A @ A - B, M - P_of_V)
     close((A + A) @ V, 2 * M @ V)
+    close(np.float64(3) * A, 3 * M)
     close(np.eye(8) - A, P)
     close(A - np.eye(8), -P)
 
@@ -61,6 +62,7 @@ def test_rows_are_matched_by_label():
         (lambda A: A @ SERIES.reset_index(drop=True), "labels"),
         (lambda A: SERIES[::-1] @ A, "labels"),
         (lambda A: SERIES[::-1].to_frame().T @ A, "labels"),
+        (lambda A: A * V[:, 0], "product is @"),
         (lambda A: A @ V[:5], "same number of rows"),
         (lambda A: A @ SERIES.mask(SERIES > 0), "missing"),
         (lambda A: projector(FRAME.mask(FRAME > 1)), "missing"),
