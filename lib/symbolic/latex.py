@@ -49,10 +49,10 @@ def outermost(tex: str) -> Iterator[re.Match[str]]:
     """The tokens that lie outside every brace, bracket and environment."""
     depth = 0
     for token in TOKEN.finditer(tex):
-        depth += token[0].startswith(_OPENERS)
+        depth += token[0].startswith(_OPENERS) or token[0] == r"\left"
         if depth == 0:
             yield token
-        depth -= token[0].startswith(_CLOSERS)
+        depth -= token[0].startswith(_CLOSERS) or token[0] == r"\right"
 
 
 def terms(tex: str) -> list[str]:

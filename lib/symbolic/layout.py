@@ -14,9 +14,11 @@ from lib.symbolic.width import width
 PAGE = 32.0  # ems; the site's column holds 34 in its largest font, and the printed page more
 _NARROWEST_COLUMN = 12.0  # for reasons that wrap
 _EQUALS, _GAP, _INDENT = 1.4, 2.0, 3.0
-_OPERATOR = re.compile(r"[-+=,]$|\\(cdot|times|mid|log|exp|sum|prod|int|partial)(?![a-z])")
+_OPERATOR = re.compile(
+    r"[-+=,]$|\\,|\\frac\{\\partial|\\(cdot|times|mid|log|exp|sum|prod|int|partial)(?![a-z])"
+)
 _BRACKETS = re.compile(
-    r"(?P<before>[^(\[]*?)(\\left|\\bigl)?(?P<open>[(\[])(?P<inside>.*?)"
+    r"(?P<before>([^(\[{]|\{[^{}]*\})*?)(\\left|\\bigl)?(?P<open>[(\[])(?P<inside>.*?)"
     r"(\\right|\\bigr)?(?P<close>[)\]])(?P<after>(\^\{[^()\[\]]*\})?)"
 )
 
@@ -136,13 +138,22 @@ def _chunks(tex: str, room: float) -> list[str]:
     for pieces in (terms(tex), _factors(tex)):
         if len(pieces) > 1:
             return [chunk for piece in pieces for chunk in _chunks(piece, room)]
-    if table := re.fullmatch(r"(.*?)\\begin\{bmatrix\}(.*)\\end\{bmatrix\}(.*)", tex):
+    if len(pieces := _split(tex, " ")) > 1:  # a sign or an operator, and what it acts on
+        k = pieces.index(max(pieces, key=width))
+        chunks = _chunks(pieces[k], room - width(" ".join(pieces[:k] + pieces[k + 1 :])))
+        chunks[0] = " ".join([*pieces[:k], chunks[0]])
+        chunks[-1] = " ".join([chunks[-1], *pieces[k + 1 :]])
+        return chunks
+    if table := re.fullmatch(r"(-?)\\begin\{bmatrix\}(.*)\\end\{bmatrix\}(.*)", tex):
         rows = [_split(row, "&") for row in _split(table[2], "\\\\")]
         return [table[1] + _narrow_matrix(rows, room - width(table[1] + table[3])) + table[3]]
-    if fraction := re.fullmatch(r"([-+ ]*)\\frac(\{.*\})", tex):
+    if fraction := re.fullmatch(r"(-?)\\frac(\{.*\})", tex):
         parts = _split(fraction[2].replace("}{", "}\0{"), "\0")
         stacked = (fitted(part.replace("\0", "")[1:-1], room - 2) for part in parts)
         return [fraction[1] + r"\frac" + "".join(f"{{{part}}}" for part in stacked)]
+    if evaluated := re.fullmatch(r"\\left\. (.*) \\right(\|_.*)", tex):
+        *chunks, last = _chunks(evaluated[1], room - width(evaluated[2]))
+        return [*chunks, rf"{last} \Bigr{evaluated[2]}"]
     if match := _BRACKETS.fullmatch(tex):
         # \left and \right cannot span lines, and brackets of a fixed size can.
         chunks = _chunks(match["inside"], room - width(match["before"]) - 1)
@@ -183,7 +194,7 @@ def _factors(tex: str) -> list[str]:
     factors: list[str] = []
     is_waiting = False
     for piece in filter(None, _split(tex, " ")):
-        if is_waiting or (factors and piece.startswith((r"\mid", r"\text"))):
+        if is_waiting or (factors and piece.startswith((r"\mid", r"\text", r"\,"))):
             factors[-1] += " " + piece
         else:
             factors.append(piece)

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import sympy as sp
 
 from lib.symbolic import nodes, shapes
+from lib.symbolic.calculus.nodes import Area, Index, Mean, Partial
 from lib.symbolic.derivation import Derivation, explain_step, hypotheses
 from lib.symbolic.judge import check
 from lib.symbolic.latex import spelling
@@ -20,7 +21,7 @@ from lib.symbolic.verdict import Verdict, scope
 from lib.symbolic.written import NotationError, Written, distinct_letters, written
 
 Outcome = Literal["right", "wrong", "unfinished", "undecided", "unreadable", "unanswered"]
-_UNWORKED = (*nodes.MOMENTS, nodes.Gradient, sp.Derivative, sp.Integral)
+_UNWORKED = (*nodes.MOMENTS, nodes.Gradient, Partial, Mean, Area, sp.Derivative, sp.Integral)
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,7 +64,7 @@ class Exercise(Report):
     given : hypothesis or list of hypotheses
     using : list of formulas, optional
         The answer may contain only the letters, expectations and derivatives found in these.
-        Numbers and identity matrices are always allowed.
+        Numbers, indices and identity matrices are always allowed.
     goal : formula, optional
         Ask for a proof: a list of steps that ends at this formula, with a line on the way.
 
@@ -263,7 +264,9 @@ def _ingredients(formula: Written) -> set[str]:
     """The visible letters, less summation indices, and anything still to be worked out."""
     visible = [letter for letter in formula.letters if not letter.hidden]
     indices = {index for node in formula.expr.atoms(sp.Sum, sp.Product) for index in node.variables}
-    letters = [x for x in visible if x.expr not in indices and not isinstance(x.expr, sp.Identity)]
+    letters = [
+        x for x in visible if x.expr not in indices and not isinstance(x.expr, (sp.Identity, Index))
+    ]
     inside_letters = set().union(*(letter.expr.atoms(*_UNWORKED) for letter in letters))
     unworked = formula.expr.atoms(*_UNWORKED) - inside_letters
     return {letter.tex for letter in letters} | {written(node).tex for node in unworked}

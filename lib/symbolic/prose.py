@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from lib.symbolic.latex import terms
 from lib.symbolic.plain import plain_text
+from lib.symbolic.width import width
 
+_WIDEST_INLINE = 16  # ems, the width of a phone
 # As in Pandoc, math starts and ends next to a non-space, so "$5 or $6" is text.
 _MATH = re.compile(r"(?<!\\)\$(?=\S)([^$]*[^\s$\\])\$(?!\d)")
 # MathJax and LaTeX disagree on escapes inside \text, and agree on these outside it.
@@ -39,9 +42,15 @@ def prose_tex(sentence: str) -> str:
 def prose_markdown(sentence: str) -> str:
     """A sentence as Markdown."""
     return "".join(
-        f"${s}$" if is_math else re.sub(r"[\\`*_\[\]<>$&{~]", r"\\\g<0>", s)
+        _inline(s) if is_math else re.sub(r"[\\`*_\[\]<>$&{~]", r"\\\g<0>", s)
         for s, is_math in _pieces(sentence)
     )
+
+
+def _inline(tex: str) -> str:
+    """MathJax never wraps inline math, so a long formula goes term by term."""
+    first, *rest = terms(tex) if width(tex) > _WIDEST_INLINE else [tex]
+    return " ".join([f"${first}$", *(f"${{}}{term}$" for term in rest)])
 
 
 def prose_text(sentence: str) -> str:

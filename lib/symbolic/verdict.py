@@ -87,7 +87,9 @@ class Verdict(Report):
             return [paragraph(f"The checker says: {self.reason.rstrip('.')}.")]
         values = sorted(example.values.items(), key=lambda pair: _reading_order(*pair))
         sides = [(self.lhs, example.lhs), (self.rhs, example.rhs)]
-        outcome = side_by_side([_has_value(*side) for side in sides])
+        # A side that is already a number speaks for itself.
+        telling = [side for side in sides if not written(side[0]).expr.is_Number]
+        outcome = side_by_side([_has_value(*side) for side in telling or sides])
         if not values:
             return [paragraph("The two sides differ:"), outcome]
         given = f" with {_math(self.hypotheses)}" if self.hypotheses else ""
@@ -122,6 +124,8 @@ def _sizes(expr: sp.Basic) -> set[sp.Symbol]:
     counts: list[sp.Basic] = []
     for node in sp.preorder_traversal(expr):
         counts += shapes.shape(node)
+        if node.is_Symbol and hasattr(node, "size"):  # an index, which runs up to its size
+            counts.append(node.size)
         if isinstance(node, (sp.Sum, sp.Product)):
             counts += [upper for _, _, upper in node.limits]
     indices = {index for node in expr.atoms(sp.Sum, sp.Product) for index in node.variables}
@@ -134,7 +138,8 @@ def _assumptions(assumed: Sequence[sp.Basic], formulas: Sequence[Written]) -> st
     short = {
         expr: sp.MatrixSymbol(tex, *expr.shape) if shapes.shape(expr) else sp.Symbol(tex)
         for tex, expr, _ in letters
-        if not (expr.is_Atom or expr.is_symbol or isinstance(expr, (sp.Identity, sp.OneMatrix)))
+        if r"\cdot" not in tex  # a letter with indices is no name for one entry
+        and not (expr.is_Atom or expr.is_symbol or isinstance(expr, (sp.Identity, sp.OneMatrix)))
     }
     named = list(dict.fromkeys(each.xreplace(short) for each in assumed))
     matrices = [each for each in named if shapes.shape(each)]
@@ -154,6 +159,7 @@ def _has_value(formula: Any, value: Any) -> str:
     return f"{written(formula).tex} = {sympy_tex(value.expr[0, 0]) if is_single else value.tex}"
 
 
-def _reading_order(symbol: sp.Basic, value: Any) -> tuple[bool, bool, str]:
-    """Dimensions first, then scalars, then matrices."""
-    return bool(shapes.shape(symbol)), not symbol.is_integer, str(symbol)
+def _reading_order(symbol: sp.Basic, value: Any) -> tuple[bool, bool, bool, str]:
+    """Dimensions first, then scalars, then matrices, then the table of a distribution."""
+    is_matrix = bool(written(value).shape)
+    return is_matrix, not shapes.shape(symbol), not symbol.is_integer, str(symbol)

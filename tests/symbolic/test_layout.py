@@ -4,12 +4,25 @@ from operator import add, mul
 
 import pytest
 
-from lib.symbolic import E, blocks, dimensions, inv, matrix, scalars, tr
+from lib.symbolic import (
+    E,
+    blocks,
+    dimensions,
+    indexed,
+    indices,
+    inv,
+    matrix,
+    partial,
+    scalars,
+    total,
+    tr,
+)
 from lib.symbolic.layout import PAGE, Line, chain_tex, fitted
 from lib.symbolic.prose import prose_markdown, prose_tex, prose_text
 from lib.symbolic.width import width
 
 n = dimensions("n")
+(i, k), y = indices("i k", n), indexed("y", n)
 letters = [matrix(f"A_{k}", n, n) for k in range(12)]
 long_sum = reduce(add, [A.T * inv(A) for A in letters])
 long_product = reduce(mul, [inv(A.T * A) for A in letters])
@@ -32,6 +45,8 @@ def symbols(tex):
         letters[0] - tr(long_sum) * letters[1],
         E(long_product, letters[0]),
         inv(long_sum),
+        inv(blocks([[numbers] * 2]) * blocks([[numbers], [numbers]])),
+        partial(total(y[i] * tr(long_sum), i), y[k]),
         tr(long_sum) / n,
         blocks([[numbers] * 3] * 2),
     ],
@@ -63,3 +78,9 @@ def test_a_matrix_with_many_columns_continues_below():
     tex = fitted(blocks([entries]).tex)
     assert width(tex) <= PAGE
     assert re.findall(r"\d{3}", tex) == list(map(str, entries))
+
+
+def test_long_inline_math_can_wrap():
+    pieces = re.findall(r"\$(.*?)\$", prose_markdown(f"given ${long_sum.tex}$"))
+    assert len(pieces) == len(letters)
+    assert symbols("".join(pieces)) == symbols(long_sum.tex)

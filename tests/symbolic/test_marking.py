@@ -10,10 +10,15 @@ from lib.symbolic import (
     define,
     dimensions,
     identity,
+    indexed,
+    indices,
     inv,
     marking,
     matrix,
+    partial,
+    scalar,
     symmetric,
+    total,
     tr,
     vector,
 )
@@ -102,3 +107,12 @@ def test_find_the_wrong_step():
 
 def test_a_step_of_the_wrong_shape_can_be_the_wrong_step():
     assert FindTheWrongStep([P * X, X, X.T]).mark(2).correct
+
+
+def test_a_derivative_must_be_worked_out():
+    i, mu, y = indices("i", n), scalar("mu"), indexed("y", n)
+    exercise = Exercise(partial(total((y[i] - mu) ** 2, i), mu), using=[y[i], mu, n])
+    mark = exercise.mark(2 * n * mu - 2 * total(y[i], i))
+    assert mark.correct
+    assert "for all n" in repr(mark)
+    assert exercise.mark(total(partial((y[i] - mu) ** 2, mu), i)).outcome == "unfinished"
