@@ -58,6 +58,11 @@ def variables(log_density: sp.Expr) -> dict[str, sp.Expr]:
             "The log-density must be one SymPy expression, such as y * sp.log(rate) - rate, "
             f"not a {type(log_density).__name__}."
         )
+    return _symbols(log_density)
+
+
+@lru_cache(maxsize=64)
+def _symbols(log_density: sp.Expr) -> dict[str, sp.Expr]:
     found: dict[str, sp.Expr] = {}
     walk = sp.preorder_traversal(log_density)
     for part in walk:
@@ -88,7 +93,10 @@ def differentiate(
     symbols = variables(log_density)
     _require_smooth(log_density, [symbols[name] for name in parameters])
     # Real symbols, with names that Python accepts whatever the student's were.
-    theta = [sp.Symbol(f"theta{j}", real=True) for j in range(len(parameters))]
+    theta = [
+        sp.Symbol(f"theta{j}", real=True, positive=symbols[name].is_positive)
+        for j, name in enumerate(parameters)
+    ]
     data = [sp.Symbol(f"data{j}", real=True) for j in range(len(columns))]
     renamed = dict(zip((symbols[name] for name in parameters + columns), theta + data, strict=True))
     f = stabilize(log_density.xreplace(renamed))
@@ -99,7 +107,9 @@ def differentiate(
     u = list(indices.values())
     pairs = list(combinations_with_replacement(range(len(u)), 2))
     first = [f.diff(index) for index in u]
-    second = [first[k].diff(u[l]).replace(sp.DiracDelta, lambda *_: 0) for k, l in pairs]
+    second = [first[k].diff(u[l]) for k, l in pairs]
+    if f.has(sp.Abs):  # of a parameter alone, away from zero
+        second = [term.replace(sp.DiracDelta, lambda *_: 0) for term in second]
 
     terms = [_linear_terms(index, theta)[0] for index in indices]
     return Density(

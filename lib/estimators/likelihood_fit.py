@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import InputError
-from lib.estimators.blocks import Array, row_dots
+from lib.estimators.blocks import Array, row_blocks, row_dots
 from lib.estimators.covariance import count_clusters
 from lib.estimators.design import Design
 from lib.estimators.newton import Maximum
@@ -16,11 +16,11 @@ from lib.estimators.results import Fit
 
 
 class Likelihood(Protocol):
-    r"""A log-likelihood in well-conditioned coordinates :math:`\gamma`, with :math:`\theta = T\gamma`."""
+    r"""A log-likelihood of :math:`\gamma`, a well-conditioned stand-in for :math:`\theta`."""
 
     @property
     def transform(self) -> Array:
-        """:math:`T`."""
+        r"""The :math:`T` of :math:`\theta = T\gamma`."""
 
     def derivatives(self, gamma: Array) -> tuple[float, Array, Array]:
         """The log-likelihood, the score and the Hessian."""
@@ -78,8 +78,11 @@ class LikelihoodFit(Fit):
 
     def variances_of(self, G: Array) -> Array:
         """The diagonal of G V G'."""
-        G = G @ self.likelihood.transform
-        return np.maximum(row_dots(G @ self.gamma_covariance, G), 0)
+        variances = np.empty(len(G))
+        for rows, block in row_blocks(G):
+            block = block @ self.likelihood.transform
+            variances[rows] = row_dots(block @ self.gamma_covariance, block)
+        return np.maximum(variances, 0)
 
     def covariance_of(self, G: Array) -> Array:
         """G V G', by way of the coordinates in which it does not cancel."""

@@ -63,7 +63,7 @@ def stabilize(log_density: sp.Expr) -> sp.Expr:
     Examples
     --------
     >>> a = sp.Symbol("a", real=True)
-    >>> stabilize(sp.log(1 - 1 / (1 + sp.exp(-a))))
+    >>> stabilize(sp.log(1 - sp.exp(a) / (1 + sp.exp(a))))
     LogExpit(-a)
     """
     return log_density.replace(sp.log, _log).replace(sp.loggamma, LogGamma)
@@ -98,7 +98,10 @@ def _is_log_safe(factor: sp.Expr) -> bool:
     """Whether a factor of a density is positive, so that its logarithm can be split off."""
     if factor.is_Pow:  # a real power, such as p**y, is defined only for a positive base
         return not factor.exp.is_Integer or _is_log_safe(factor.base)
-    return bool(factor.is_positive) or isinstance(factor, (sp.gamma, sp.erfc, *_GAMMA_RATIOS))
+    if factor.is_Mul:
+        return all(map(_is_log_safe, factor.args))
+    positive_functions = (sp.exp, sp.gamma, sp.erfc, *_GAMMA_RATIOS)
+    return isinstance(factor, positive_functions) or bool(factor.is_positive)
 
 
 def _log_sum(value: sp.Add) -> sp.Expr:
@@ -120,6 +123,6 @@ def _log_sum(value: sp.Add) -> sp.Expr:
     top = sp.expand_mul(top, deep=False)
     if bottom != 1 and bottom.is_positive and top.is_positive:
         return _log(top.xreplace(powers)) - _log(bottom.xreplace(powers))
-    if all(term.is_positive for term in value.args):
+    if all(map(_is_log_safe, value.args)):
         return reduce(LogAddExp, map(_log, value.args))
     return sp.log(value)

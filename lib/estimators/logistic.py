@@ -5,7 +5,7 @@ The model is :math:`\Pr(y_i = 1 \mid x_i) = \pi_i = 1 / (1 + e^{-x_i^\top \beta}
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,16 +20,25 @@ from lib.estimators.design import Design, build_design
 from lib.estimators.factor import factorize
 from lib.estimators.logistic_fit import LogitFit
 from lib.estimators.lookup import pick_columns
-from lib.estimators.newton import SLOW, Maximum, NotConvergedError, Point, dense_solver, maximize
+from lib.estimators.newton import (
+    CONVERGED,
+    SLOW,
+    Maximum,
+    NotConvergedError,
+    Point,
+    dense_solver,
+    maximize,
+)
 from lib.estimators.separation import require_overlap
 
-_MANY_ROWS = 20_000
-_PILOT_ROWS_PER_COLUMN = 200
-_LONGEST_STRIDE = 23  # a prime, so as not to fall in step with a cycle in the data
+_LARGE_ROWS_PER_COLUMN = 4000
+_PILOT_STRIDE, _SECOND_STRIDE = 67, 5  # primes, so as not to fall in step with most cycles
+_TYPICAL_DECREMENT = 100  # for each column, from one random subset of the rows to the next
 _MAX_INFLATION = 1e5  # inverting the information multiplies rounding error by about this
-# The largest change in any log odds that Newton's last step made.
-_NEGLIGIBLE_MOVE = 1e-10
-_RUNAWAY_MOVE = 0.01  # under separation it stays near 1, however small the decrement
+_RUNAWAY = 1e-4  # a relative change in log odds that only separation leaves in a last step
+# The decrement at which to stop, and the change in log odds that leaves the Hessian as it is.
+# With many rows the likelihood is so nearly a parabola that one pass fewer gives the same digits.
+_TOLERANCES, _LARGE_TOLERANCES = (CONVERGED, 1e-11), (1e-8, 3e-7)
 
 
 def logit(y: Any, X: Any, *, cov: str | None = None, cluster: Any = None) -> LogitFit:
@@ -112,7 +121,9 @@ def _at(beta: Any, y: Any, X: Any) -> tuple[float, Array, Array]:
         raise InputError(f"Give one outcome y, and a beta with {p} entries, one for each column.")
     if design.names is not None and isinstance(beta, pd.Series):
         beta = [column.item() for column in pick_columns(beta.to_dict(), design.names).values()]
-    return LogitLikelihood(design.y, design.X, np.eye(p)).derivatives(np.asarray(beta, float))
+    return LogitLikelihood(2 * design.y - 1, design.X, np.eye(p)).derivatives(
+        np.asarray(beta, float)
+    )
 
 
 @dataclass(eq=False)
@@ -122,23 +133,24 @@ class LogitLikelihood:
     The transform is the identity unless some columns of X nearly repeat others.
     """
 
-    y: Array
+    sign: Array  # 2y - 1
     basis: Rows
     transform: Array
     latest: tuple[Array, Array] = field(init=False)  # the last beta evaluated, and its Hessian
 
-    def derivatives(self, beta: Array) -> tuple[float, Array, Array]:
+    def derivatives(self, beta: Array, *, with_hessian: bool = True) -> tuple[float, Array, Array]:
         """The log-likelihood, the score and the Hessian, in one pass through the rows."""
         loglik, score, hessian = 0.0, np.zeros(len(beta)), np.zeros((len(beta), len(beta)))
         for rows, X in row_blocks(self.basis):
-            sign = 2 * self.y[rows] - 1
+            sign = self.sign[rows]
             log_odds = sign * (X @ beta)  # of the outcome that was observed
             # Its probability and the opposite's, found with no overflow and no 1 - pi.
             log_observed = np.minimum(log_odds, 0) - np.log1p(np.exp(-np.abs(log_odds)))
             observed, opposite = np.exp(log_observed), np.exp(log_observed - log_odds)
             loglik += log_observed.sum()
             score += (sign * opposite) @ X  # y - pi = sign * opposite
-            hessian -= (X.T * (observed * opposite)) @ X  # pi (1 - pi) = observed * opposite
+            if with_hessian:  # it takes half of the time
+                hessian -= X.T @ (X * (observed * opposite)[:, None])  # pi (1 - pi)
         self.latest = beta, hessian
         return float(loglik), score, hessian
 
@@ -152,62 +164,75 @@ def _find_maximum(design: Design) -> tuple[LogitLikelihood, Maximum, Array]:
     """The likelihood, Newton's path to its maximum, and the inverse information there."""
     y, X = design.y, design.X
     n, p = X.shape
-    stride = min(n // (_PILOT_ROWS_PER_COLUMN * p), _LONGEST_STRIDE) if n > _MANY_ROWS else 1
-    likelihood, start = _prepare(design, stride)
-    check_overlap = cache(lambda: require_overlap(y, X, design.names, design.outcome))
+    is_large = n > _LARGE_ROWS_PER_COLUMN * max(p, 5)
+    likelihood = _in_safe_basis(design, is_large)
+    start = _pilot_estimate(likelihood) if is_large else np.zeros(p)
+    tolerance, negligible = _LARGE_TOLERANCES if is_large else _TOLERANCES
+    check_overlap = partial(require_overlap, y, X, design.names, design.outcome)
 
     for _ in range(2):
         try:
-            path = maximize(likelihood.evaluate, start, if_slow=check_overlap)
+            path = maximize(likelihood.evaluate, start, tolerance=tolerance, if_slow=check_overlap)
+            converged = True
         except NotConvergedError as error:
             path, converged = error.path, False
-        else:
-            converged = True
-        # The last step is not evaluated. It is usually too short to change the Hessian.
+        # The last step was not evaluated, and is usually too short to change the Hessian.
         beta, hessian = likelihood.latest
-        moved = np.abs(likelihood.basis[..., :: max(stride, 1), :] @ (path.theta - beta)).max()
-        if moved > _NEGLIGIBLE_MOVE:
+        rows = likelihood.basis[..., :: _PILOT_STRIDE if is_large else 1, :]
+        moved = np.abs(rows @ (path.theta - beta) / (1 + np.abs(rows @ beta))).max()
+        if moved > negligible:
             hessian = likelihood.derivatives(path.theta)[2]
         _, bread, singular = lapack.dposv(-hessian, np.eye(p))
-        inflation = (bread.diagonal() * -hessian.diagonal()).max()
-        if converged and not singular and inflation < _MAX_INFLATION and moved < _RUNAWAY_MOVE:
+        inflation = -(bread.diagonal() * hessian.diagonal()).min()
+        if converged and not singular and inflation < _MAX_INFLATION and moved < _RUNAWAY:
             return likelihood, path, bread
         check_overlap()
-        likelihood, start = _reweighted(likelihood, path.theta, design)
+        likelihood, start = _reweighted(likelihood, path.theta)
     raise NoMaximumError(
         f"The events and non-events of {design.outcome} are so close to separation that the MLE, "
         "if there is one, cannot be computed in float64. Drop columns or merge rare categories."
     )
 
 
-def _prepare(design: Design, stride: int) -> tuple[LogitLikelihood, Array]:
-    """Check the rank of X, and choose a start.
-
-    With many rows, a pilot fit to one row in every `stride` saves half of Newton's steps. If
-    the pilot's columns are clearly independent, then so are the columns of X.
-    """
-    y, X = design.y, design.X
-    p = X.shape[1]
-    likelihood = None
-    if stride > 2:
+def _in_safe_basis(design: Design, is_large: bool) -> LogitLikelihood:
+    """Refuse collinear columns, and pull nearly collinear ones apart."""
+    sign, X = 2 * design.y - 1, design.X
+    if is_large:  # columns that are clearly independent in some rows are so in all of them
         with suppress(IdentificationError):
-            if factorize(np.ascontiguousarray(X[::stride])).transform is None:
-                likelihood = LogitLikelihood(y, X, np.eye(p))
-    if likelihood is None:
-        factor = factorize(X, design.names)
-        T = np.eye(p) if factor.transform is None else factor.transform
-        likelihood = LogitLikelihood(y, factor.basis, T)
-    if stride > 2:
-        rows = np.ascontiguousarray(likelihood.basis[..., ::stride, :])
-        pilot = LogitLikelihood(y[::stride].copy(), rows, likelihood.transform)
-        with suppress(NotConvergedError):
-            return likelihood, maximize(pilot.evaluate, np.zeros(p), max_steps=SLOW).theta
-    return likelihood, np.zeros(p)
+            if factorize(X[::_PILOT_STRIDE]).transform is None:
+                return LogitLikelihood(sign, X, np.eye(X.shape[1]))
+    factor = factorize(X, design.names)
+    T = np.eye(X.shape[1]) if factor.transform is None else factor.transform
+    return LogitLikelihood(sign, factor.basis, T)
 
 
-def _reweighted(
-    likelihood: LogitLikelihood, beta: Array, design: Design
-) -> tuple[LogitLikelihood, Array]:
+def _pilot_estimate(likelihood: LogitLikelihood) -> Array:
+    """A start so close to the maximum that two exact Newton steps finish the job.
+
+    It is the fit to a few of the rows, improved by one step on some more of them, and by one
+    step on all of them that borrows the Hessian of the last.
+    """
+
+    def every(stride: int) -> LogitLikelihood:
+        basis = likelihood.basis[..., ::stride, :]
+        return LogitLikelihood(likelihood.sign[::stride].copy(), basis, likelihood.transform)
+
+    beta = np.zeros(len(likelihood.transform))
+    try:
+        beta = maximize(every(_PILOT_STRIDE).evaluate, beta, max_steps=SLOW).theta
+    except NotConvergedError:
+        return beta
+    point = every(_SECOND_STRIDE).evaluate(beta)
+    step = point.solve(point.score)
+    if not point.score @ step < _TYPICAL_DECREMENT * len(beta):
+        return beta  # the few rows are unlike the rest, so a step needs the line search
+    beta = beta + step
+    _, score, _ = likelihood.derivatives(beta, with_hessian=False)
+    step = point.solve(score) / _SECOND_STRIDE
+    return beta + step if score @ step < _TYPICAL_DECREMENT * len(beta) else beta
+
+
+def _reweighted(likelihood: LogitLikelihood, beta: Array) -> tuple[LogitLikelihood, Array]:
     """The same likelihood and beta, in a basis that suits the rows that carry the information.
 
     Near separation those are a few rows by the boundary, whose columns can be nearly collinear
@@ -218,6 +243,6 @@ def _reweighted(
     weighted = B * np.sqrt(expit(log_odds) * expit(-log_odds))[:, None]
     with suppress(IdentificationError):
         if (T := factorize(weighted).transform) is not None:
-            rebased = LogitLikelihood(design.y, B @ T, likelihood.transform @ T)
+            rebased = LogitLikelihood(likelihood.sign, B @ T, likelihood.transform @ T)
             return rebased, np.linalg.solve(T, beta)
     return likelihood, beta

@@ -1,6 +1,7 @@
 """A fitted logit: its covariance, and its estimates on the scale of probabilities."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,12 +9,12 @@ from scipy.special import expit
 
 from lib.errors import InputError
 from lib.estimators import effects
-from lib.estimators.blocks import Array, row_blocks
+from lib.estimators.blocks import Array, Rows, row_blocks
 from lib.estimators.clustered import adjusted_scores
 from lib.estimators.columns import row_labels
 from lib.estimators.covariance import robust_covariance, sandwich
 from lib.estimators.design import Design
-from lib.estimators.factor import factorize
+from lib.estimators.factor import Factor
 from lib.estimators.likelihood_fit import LikelihoodFit
 from lib.estimators.newton import Maximum
 from lib.estimators.results import Estimates
@@ -125,17 +126,34 @@ class LogitFit(LikelihoodFit):
         return self.combine(table[:, 1:], table[:, 0], names=list(found), title=title)
 
 
+@dataclass(frozen=True)
+class _Weighted:
+    """A matrix with each row times a weight, made a few rows at a time to avoid a copy."""
+
+    X: Rows
+    weights: Array
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.X.shape
+
+    def __getitem__(self, key: Any) -> Array:
+        return self.X[key] * self.weights[:, None][key]
+
+
 def _robust(
     likelihood: "LogitLikelihood", path: Maximum, bread: Array, design: Design, cov: str
 ) -> Array:
     design.require_unchanged()
-    B, sign = likelihood.basis, 2 * design.y - 1
+    B, sign = likelihood.basis, likelihood.sign
     log_odds = np.concatenate([block @ path.theta for _, block in row_blocks(B)])
     weights, resid = effects.slope(log_odds), sign * expit(-sign * log_odds)
     if design.clusters is None or cov == "CR1":
         return robust_covariance(B, resid, bread, cov, design.clusters, weights)
     # At the MLE, logit is least squares of the Pearson residuals on the weighted rows.
     root_weights = np.sqrt(np.maximum(weights, np.finfo(float).tiny))
-    factor = factorize(B[..., :, :] * root_weights[:, None])
+    root = np.linalg.cholesky(bread[::-1, ::-1])[::-1, ::-1]  # upper triangular
+    lengths = np.sqrt(np.linalg.inv(bread).diagonal())
+    factor = Factor(_Weighted(B, root_weights), None, lengths, root, bread)
     scores = adjusted_scores(factor, resid / root_weights, design.clusters)
-    return sandwich(block @ factor.inverse_root.T for block in scores)
+    return sandwich(block @ root.T for block in scores)

@@ -65,6 +65,7 @@ def maximize(
     start: np.ndarray,
     *,
     max_steps: int = 500,
+    tolerance: float = CONVERGED,
     step_tolerance: float = math.inf,
     if_slow: Callable[[], None] | None = None,
 ) -> Maximum:
@@ -80,9 +81,11 @@ def maximize(
     evaluate
         Gives the `Point` at any value of the parameters.
     start
-        Where to begin. The log-likelihood must be finite there.
+        Where to begin, inside the parameter space.
     max_steps
         After this many steps, `NotConvergedError` is raised.
+    tolerance
+        A decrement that is small enough, provided that the last step cut it a millionfold.
     step_tolerance
         For parameters that have no units: go on while any of them moves by more than this.
     if_slow
@@ -105,7 +108,7 @@ def maximize(
         point = evaluate(theta)
         path = Maximum([theta], [float(point.loglik)])
         previous, overshot = 0.0, False
-        for steps in range(max_steps):
+        for steps in range(max_steps if math.isfinite(point.loglik) else 0):
             if steps == SLOW and if_slow is not None:
                 if_slow()
             # Leave out any part of the step that is too small to change theta in float64.
@@ -115,7 +118,8 @@ def maximize(
                 break
             settled = step_tolerance == math.inf or np.abs(step).max() <= step_tolerance
             # A small decrement that is falling slowly may be a plateau, and rise again.
-            if settled and decrement <= max(min(CONVERGED, previous / 10), CONVERGED**2):
+            enough = max(min(CONVERGED, previous / 10), min(tolerance, previous / 1e6), 1e-30)
+            if settled and decrement <= enough:
                 path.iterates.append(theta + step)
                 path.logliks.append(path.loglik)
                 return path
@@ -169,10 +173,21 @@ def dense_solver(hessian: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         _, direction, failed = lapack.dposv(-hessian, score)
         if not failed:
             return direction
-        scale = np.sqrt(np.abs(np.diag(hessian)))
-        scale[scale == 0] = 1.0
+        scale = balance(hessian)
         curvatures, axes = np.linalg.eigh(hessian / scale / scale[:, None])
         curvatures = np.maximum(np.abs(curvatures), 1e-10)
         return axes @ (axes.T @ (score / scale) / curvatures) / scale
 
     return solve
+
+
+def balance(hessian: np.ndarray) -> np.ndarray:
+    """Units for the parameters in which the largest entry of each row of H is about 1."""
+    scale = np.ones(len(hessian))
+    for _ in range(20):  # each sweep halves the orders of magnitude that are left
+        largest = np.abs(hessian / scale / scale[:, None]).max(axis=1)
+        largest[largest == 0] = 1.0
+        if largest.min() > 0.5 and largest.max() < 2:
+            break
+        scale *= np.sqrt(largest)
+    return scale
