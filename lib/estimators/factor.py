@@ -87,7 +87,9 @@ class Factor(NamedTuple):
     @property
     def sensitivity(self) -> Array:
         """√(X'X)⁻¹ⱼⱼ: how far each coefficient can move when y moves by a length of one."""
-        return np.hypot.reduce(self.inverse_root, axis=-1)
+        if self.transform is None:
+            return np.sqrt(self.bread.diagonal(0, -2, -1))
+        return length(self.inverse_root)
 
     @property
     def units(self) -> Array:
@@ -144,7 +146,8 @@ def _cholesky(B: Rows, T: Array | None) -> tuple[Factor, Any]:
     lengths = np.sqrt(squares)
     unsafe = (squares < _SAFE_SQUARES[0]) | (squares > _SAFE_SQUARES[1])
     if np.count_nonzero(unsafe):
-        root = bread = cross * np.nan  # never used: those columns are about to be replaced
+        root: Any = cross * np.nan  # never used: those columns are about to be replaced
+        bread = root
     else:
         try:
             lower = np.linalg.cholesky(cross)
