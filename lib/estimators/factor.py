@@ -150,7 +150,7 @@ def _cholesky(B: Rows, T: Array | None) -> tuple[Factor, Any]:
         bread = root
     else:
         try:
-            lower = np.linalg.cholesky(cross)
+            lower: Array = np.linalg.cholesky(cross)
         except np.linalg.LinAlgError:
             # Singular to working precision. A small ridge still shows which columns are to blame.
             lower = np.linalg.cholesky(cross * (1 + 1e-9 * np.eye(p)))
