@@ -91,7 +91,10 @@ def _decide(branch: ModuleType, claim: Claim, seconds: float) -> dict[str, Any]:
                 raise
         else:
             return {"status": "proved", "assumed": proof.assumed, "rules": proof.rules}
-    return {"status": "refuted", "counterexample": evidence.counterexample}
+    example = evidence.counterexample
+    shapes = {getattr(side, "shape", (1, 1)) for side in (example.lhs, example.rhs)}
+    reason = "the two sides have different shapes" if len(shapes) > 1 else ""
+    return {"status": "refuted", "counterexample": example, "reason": reason}
 
 
 def _is_general(claim: Claim) -> bool:

@@ -129,7 +129,7 @@ class Algebra:
         return self.rewriter.reduce(
             total(
                 multiply(monomial("", scalars, coefficient), self._trace(word, dimension))
-                for (word, scalars), coefficient in polynomial.items()
+                for (word, scalars), coefficient in self.simplify(polynomial).items()
             )
         )
 

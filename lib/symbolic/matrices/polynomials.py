@@ -59,7 +59,7 @@ def without(a: str, b: str) -> str:
     return a
 
 
-def rank(term: Term) -> tuple[int, str, int, str]:
-    """Order terms by word, then by scalars, longer ones higher. Multiplying keeps the order."""
+def rank(term: Term) -> tuple[int, str, str]:
+    """Order terms so that longer words and newer letters are higher. Multiplying keeps it."""
     word, scalars = term
-    return len(word), word, len(scalars), scalars
+    return len(word), word, scalars

@@ -63,7 +63,8 @@ class Rewriter:
 
     def reduce(self, polynomial: Polynomial) -> Polynomial:
         """Apply rules, highest term first, until none applies."""
-        pending, queue, result = dict(polynomial), sorted(polynomial, key=rank), {}
+        pending, queue = dict(polynomial), sorted(polynomial, key=rank)
+        result: Polynomial = {}
         while queue:
             word, scalars = term = queue.pop()
             coefficient = pending.pop(term)

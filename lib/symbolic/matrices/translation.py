@@ -98,7 +98,7 @@ class Translator:
             case sp.MatPow() | sp.Pow():
                 return self._power(expr.base, expr.exp)
             case sp.Trace():
-                return algebra.trace(algebra.simplify(self(expr.arg)), shape(expr.arg)[0])
+                return algebra.trace(self(expr.arg), shape(expr.arg)[0])
             case sp.Determinant():
                 return self.blocks.determinant(self(expr.arg), shape(expr.arg)[0])
             case sp.BlockMatrix() | sp.MatrixBase():

@@ -1,0 +1,112 @@
+"""What `check` reports, and how it refuses."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import sympy as sp
+from sympy import BlockMatrix, Identity, Inverse, MatMul, MatrixSymbol, Q, Trace, ZeroMatrix
+
+from lib.symbolic import check
+
+n, p = sp.symbols("n p", integer=True, positive=True)
+s = sp.Symbol("s")
+A, B, X = MatrixSymbol("A", n, n), MatrixSymbol("B", n, n), MatrixSymbol("X", n, p)
+u, a = MatrixSymbol("u", n, 1), MatrixSymbol("a", p, 1)
+I = Identity(n)
+M = I - X * Inverse(X.T * X) * X.T
+
+
+def eq(lhs, rhs):
+    return sp.Eq(lhs, rhs, evaluate=False)
+
+
+def test_a_proof_lists_its_inverses_and_the_divisors_that_may_be_zero():
+    assert set(check(Trace(M) / (n - p) / n, 1 / n).assumed) == {X.T * X, n - p}
+
+
+def test_a_block_inverse_assumes_no_pivot():
+    blocks = BlockMatrix([[A, B], [B, A]])
+    assert check(MatMul(Inverse(blocks), blocks), Identity(2 * n)).assumed == (blocks,)
+
+
+def test_an_explicit_size_is_not_general():
+    S = MatrixSymbol("S", 2, 2)
+    verdict = check(Trace(S), S[0, 0] + S[1, 1])
+    assert (verdict.status, verdict.general) == ("proved", False)
+    assert check(
+        BlockMatrix([[u.T * u, u.T], [u, A]]).T, BlockMatrix([[u.T * u, u.T], [u, A.T]])
+    ).general
+
+
+def test_a_counterexample_is_small_meets_the_hypotheses_and_holds_up_in_sympy():
+    k = sp.Symbol("k", negative=True)
+    example = check(k * A * B, k * B * A, [Q.symmetric(A), eq(B * B, B)]).counterexample
+    a, b, k = (example.values[symbol] for symbol in (A, B, k))
+    assert (a.T, b * b) == (a, b)
+    assert k < 0
+    assert example.lhs == k * a * b != k * b * a == example.rhs
+    assert example.values[n] <= 3
+    assert max(abs(a)) <= 4
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs"),
+    [
+        (M * X, 0),
+        (0.0, M * X),
+        (u.T * u, Trace(u * u.T)),
+        (0.1 * A + 0.25 * A, sp.Rational(7, 20) * A),
+        (A / (s - 1) - A / (s + 1), 2 * A / (s**2 - 1)),
+        (sp.Matrix([[s, 1]]) * sp.Matrix([1, s]), 2 * s),
+    ],
+)
+def test_numbers_scalars_and_explicit_matrices_are_read_as_meant(lhs, rhs):
+    assert check(lhs, rhs)
+
+
+@pytest.mark.parametrize(("lhs", "rhs"), [(X, X.T), (a.T * X.T * M, ZeroMatrix(1, 1)), (I, 1)])
+def test_sides_of_different_shapes_are_refuted(lhs, rhs):
+    verdict = check(lhs, rhs)
+    assert verdict.status == "refuted"
+    assert "shape" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs", "given", "reason"),
+    [
+        (MatMul(Inverse(M), M), I, [], "no values"),
+        (A, A, [eq(A, I), eq(A, 2 * I)], "no values"),
+        (X, X, [Q.invertible(X.T * X), Q.positive_definite(X * X.T), n > p], "no values"),
+        (MatMul(sp.Pow(Trace(M * X * X.T), -1), A), A, [], "no values"),
+        (Trace(A), Trace(MatrixSymbol("A", p, p)), [], "both named A"),
+        (A, A, [eq(X, A)], "n x p"),
+        (A, A, [sp.Eq(A, 0)], "into False"),
+        (A, A, [Q.symmetric(X)], "square"),
+        (A, A, [Q.upper_triangular(A)], "not of a supported kind"),
+        (sp.HadamardProduct(A, B), A, [], "HadamardProduct"),
+        (A**n, A**n, [], "not a number"),
+        (A**1000, A, [], "too large"),
+        (MatrixSymbol("S", 10**6, 10**6), 0, [], "too large"),
+        (sp.oo * A, A, [], "finite"),
+        ((0.1 + 0.2) * A, 0.3 * A, [], "rounding"),
+        (X, 0, [eq(X.T * X, 0)], "rank or sign"),
+    ],
+)
+def test_what_cannot_be_judged_is_undecided_with_its_reason(lhs, rhs, given, reason):
+    verdict = check(lhs, rhs, given)
+    assert verdict.status == "undecided"
+    assert reason in verdict.reason
+
+
+def test_a_proof_past_its_budget_is_undecided_in_any_thread():
+    S = A + B + A.T
+    with ThreadPoolExecutor(1) as pool:
+        verdict = pool.submit(check, S**40, MatMul(S**20, S**20), seconds=0.05).result()
+    assert verdict.status == "undecided"
+    assert "smaller step" in verdict.reason
+
+
+@pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf")])
+def test_the_budget_must_be_positive_and_finite(seconds):
+    with pytest.raises(ValueError, match="seconds"):
+        check(A, A, seconds=seconds)
