@@ -1,0 +1,49 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+import lib
+
+AWKWARD = r"$\oops_<b>$"
+
+
+@pytest.fixture
+def ax():
+    yield Figure().subplots()
+    plt.close("all")
+
+
+def test_the_added_variable_line_has_the_full_regressions_slope(ax):
+    states = lib.datasets.load("statecrime").assign(one=1)
+    named = states.rename(columns={"poverty": AWKWARD})
+    lib.plots.added_variable(
+        lib.fwl(states.murder, named[AWKWARD], states[["one", "urban"]]), ax=ax
+    )
+    ax.figure.draw_without_rendering()  # would raise if the name were read as mathematics
+    slope = lib.ols("murder ~ poverty + urban", states).coef["poverty"]
+    for line in ax.lines:
+        assert np.polyfit(*line.get_data(), 1)[0] == pytest.approx(slope)
+
+
+def test_the_added_variable_plot_needs_one_regressor(ax):
+    states = lib.datasets.load("statecrime")
+    fit = lib.fwl(states.murder, states[["poverty", "single"]], states[["urban"]])
+    with pytest.raises(lib.InputError, match="one column"):
+        lib.plots.added_variable(fit, ax=ax)
+
+
+def test_the_iterations_climb_to_the_maximum(ax):
+    fit = lib.logit("vote ~ PID", lib.datasets.load("anes96"))
+    heights = lib.plots.iterations(fit, ax=ax).lines[0].get_ydata()
+    assert heights[0] < heights[-1] == pytest.approx(fit.loglik)
+
+
+def test_the_ranking_puts_the_strongest_first_and_keeps_names_as_text(ax):
+    players = ["_weak", AWKWARD]
+    fit = lib.bradley_terry(pd.DataFrame([[0, 1], [3, 0]], players, players))
+    lib.plots.ranking(fit, ax=ax).figure.draw_without_rendering()
+    assert [label.get_text() for label in ax.get_yticklabels()] == players[::-1]
+    assert ax.yaxis_inverted()
+    assert ax.lines[-1].get_xdata() == pytest.approx([np.log(3) / 2, -np.log(3) / 2])
