@@ -1,0 +1,40 @@
+# Needs only Python 3.11+ and make. If uv is not on PATH, it is installed privately in .uv.
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+RUN := $(UV) run --locked
+
+.PHONY: book test lint lab refresh pdf bench mutants seeds
+
+book: $(UV)
+	$(RUN) jupyter-book build .
+
+test: $(UV)
+	$(RUN) pytest -n auto
+
+lint: $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+lab: $(UV)
+	$(RUN) --group lab jupyter lab chapters
+
+refresh: $(UV)
+	$(RUN) ols-mle refresh $(wildcard chapters/*.ipynb chapters/appendix/*.ipynb)
+
+pdf: $(UV)
+	$(RUN) jupyter-book build . --builder pdflatex
+
+# These two variables pin OpenBLAS to older, slower kernels.
+bench: $(UV)
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(RUN) --group bench python -m tests.benchmarks
+
+mutants: $(UV)
+	$(RUN) python -m tests.robustness.mutants
+
+seeds: $(UV)
+	$(RUN) python -m tests.robustness.seeds
+
+.uv/bin/uv:
+	$(PYTHON) -m venv .uv
+	.uv/bin/python -m pip install --quiet "uv>=0.14,<0.15"

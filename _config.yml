@@ -1,0 +1,50 @@
+title: Least Squares and Maximum Likelihood
+author: The ols-mle-companion maintainers
+copyright: "2027"
+only_build_toc_files: true
+exclude_patterns: [".*", "**/.*", _build, dist, lib, tests]
+
+# lib.book.extension executes every notebook on every build, and stops at an error or a warning.
+execute:
+  execute_notebooks: "off"
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+latex:
+  use_jupyterbook_latex: false
+  latex_engine: xelatex
+  latex_documents:
+    targetname: book.tex
+
+sphinx:
+  extra_extensions:
+    - lib.book.extension
+    - sphinx-mathjax-offline
+    - sphinx.ext.autodoc
+    - sphinx.ext.napoleon
+  config:
+    autodoc_typehints: none
+    default_role: literal
+    html_css_files: [book.css]
+    html_js_files: [book.js]
+    html_show_copyright: false
+    html_static_path: [chapters/_static]
+    html_theme_options:
+      home_page_in_toc: true
+      navbar_persistent: []  # without this the menu button is dead on phones
+      search_bar_text: Search this book
+      use_download_button: true
+      use_fullscreen_button: false
+    language: en
+    myst_dmath_double_inline: true
+    myst_heading_anchors: 3
+    nb_code_prompt_hide: Hide code
+    nb_code_prompt_show: Show code
+    nb_render_markdown_format: myst
+    nitpicky: true
+    numfig: false
+    latex_elements:
+      extraclassoptions: openany,oneside
+      figure_align: H
+      preamble: \usepackage{amssymb}\usepackage{booktabs}

@@ -1,0 +1,91 @@
+"""The ``ols-mle`` command."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from lib.book.ledger import ledger
+from lib.book.notebooks import Run, book_root, execute_all, failure_report, notebook_paths, store
+
+
+def build(folder: Path) -> None:
+    """Write the site into a new or empty folder."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        sys.exit(f"{folder} already holds something. Name a new or empty folder.")
+    with tempfile.TemporaryDirectory() as scratch:
+        jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+        arguments = ["build", str(book_root()), "--path-output", scratch]
+        done = subprocess.run(jupyter_book + arguments, stdout=subprocess.DEVNULL, cwd=scratch)
+        if done.returncode:
+            sys.exit("The book did not build.")
+        _copy_new_files(Path(scratch, "_build", "html"), folder)
+    print(f"Open {folder / 'index.html'}")
+
+
+def notebooks(folder: Path) -> None:
+    """Copy the chapters into a folder to work in. Files already there are kept."""
+    for path in _copy_new_files(book_root() / "chapters", folder):
+        print(f"Kept your {path}")
+    print(f"The chapters are in {folder}")
+
+
+def check() -> None:
+    """Execute every check in the book and print a line for each claim."""
+    runs = execute_all(notebook_paths(book_root()))
+    lines = ledger(run.notebook for run in runs)
+    for line in lines:
+        print(f"{line.entry.id:32} {line.summary:40} chapter {line.entry.chapter}")
+    _stop_on_failure(runs)
+    if incomplete := [line.entry.id for line in lines if line.missing]:
+        sys.exit(f"Evidence is missing for: {', '.join(incomplete)}")
+
+
+def refresh(paths: list[Path]) -> None:
+    """Execute the notebooks named and save their outputs in place."""
+    runs = execute_all(paths)
+    for run in runs:
+        if not run.failure:
+            store(run)
+    _stop_on_failure(runs)
+
+
+def _stop_on_failure(runs: list[Run]) -> None:
+    if failures := failure_report(runs):
+        sys.exit(failures)
+
+
+def _copy_new_files(source: Path, folder: Path) -> list[Path]:
+    """Copy a tree without its permissions or hidden files, and return the files left as found."""
+    kept = []
+    for path in sorted(source.rglob("*")):
+        relative = path.relative_to(source)
+        if path.is_dir() or any(part.startswith(".") for part in relative.parts):
+            continue
+        target = folder / relative
+        if target.exists() or target.is_symlink():
+            kept.append(target)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+    return kept
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the subcommand named on the command line."""
+    parser = argparse.ArgumentParser("ols-mle", description="Build, copy or check the book.")
+    commands = parser.add_subparsers(required=True)
+    parsers = {}
+    for action in (build, notebooks, check, refresh):
+        parsers[action.__name__] = commands.add_parser(action.__name__, help=action.__doc__)
+        parsers[action.__name__].set_defaults(action=action)
+    parsers["build"].add_argument("folder", type=Path)
+    parsers["notebooks"].add_argument("folder", type=Path)
+    parsers["refresh"].add_argument("paths", type=Path, nargs="+", metavar="notebook")
+    options = vars(parser.parse_args(arguments))
+    try:
+        options.pop("action")(**options)
+    except OSError as error:
+        sys.exit(str(error))

@@ -1,0 +1,64 @@
+"""What the book sets out to show, read from one TOML file a chapter in ``claims/``.
+
+The register says what evidence each claim needs. It never says what has been shown.
+"""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+FAMILIES = ("Bernoulli", "Poisson", "normal", "exponential")
+
+EVIDENCE_NEEDED = {
+    "proved": {"proved", "computed"},
+    "families": {"proved", "simulated", *(f"proved for {family}" for family in FAMILIES)},
+    "instance": {"instance"},
+    "simulated": {"simulated"},
+    "computed": {"computed"},
+    "definition": set(),  # any check that uses it
+}
+
+# From the most serious down, which is the order of the appendix.
+NOTE_KINDS = ("error", "trap", "missing assumption", "omission", "notation", "typo", "wording")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement that a chapter makes. Text is Markdown, and ``formula`` is LaTeX."""
+
+    id: str
+    chapter: int
+    statement: str
+    assumes: str
+    needs: str
+    formula: str = ""
+    on_slides: bool = True
+
+
+@dataclass(frozen=True)
+class Note:
+    """A place where the book departs from the slides."""
+
+    id: str
+    chapter: int
+    title: str
+    slide: str
+    kind: str
+    on_slide: str
+    correction: str
+    example: str = ""
+
+
+@cache
+def register() -> dict[str, Claim | Note]:
+    """Every claim and note by its id, in the order of the book."""
+    entries: dict[str, Claim | Note] = {}
+    for path in sorted(Path(__file__).with_name("claims").glob("*.toml")):
+        tables = tomllib.loads(path.read_text(encoding="utf-8"))
+        for table, kind in (("claim", Claim), ("note", Note)):
+            for name, fields in tables.get(table, {}).items():
+                if name in entries:
+                    raise ValueError(f"{path.name} repeats the id {name!r}.")
+                entries[name] = kind(name, int(path.stem), **fields)
+    return entries

@@ -1,0 +1,87 @@
+import shutil
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook
+
+from lib.book import command
+from lib.book.notebooks import book_root
+
+PROOF = """
+from lib.book import record
+from lib.symbolic import check, scalar
+record("p-idempotent", check(scalar("a") * 2, scalar("a") + scalar("a")))
+"""
+
+
+def write_notebook(path, *sources):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(new_notebook(cells=[new_code_cell(source) for source in sources]), path)
+
+
+@pytest.fixture
+def tiny_book(tmp_path, monkeypatch):
+    root = tmp_path / "book"
+    shutil.copytree(book_root() / "chapters" / "_static", root / "chapters" / "_static")
+    shutil.copy(book_root() / "_config.yml", root)
+    (root / "_toc.yml").write_text("format: jb-book\nroot: chapters/index\n")
+    (root / "chapters" / "index.md").write_text("# A book\n")
+    monkeypatch.setattr(command, "book_root", lambda: root)
+    return root
+
+
+def test_notebooks_are_copied_without_touching_a_students_work(tmp_path, capsys):
+    mine = tmp_path / "01_projection.ipynb"
+    mine.write_text("my answers")
+    command.main(["notebooks", str(tmp_path)])
+    assert mine.read_text() == "my answers"
+    assert len(list(tmp_path.glob("*.ipynb"))) == 15
+    assert f"Kept your {mine}" in capsys.readouterr().out
+
+
+def test_build_refuses_a_folder_that_holds_something(tmp_path):
+    (tmp_path / "index.html").write_text("my page")
+    with pytest.raises(SystemExit, match="already holds"):
+        command.main(["build", str(tmp_path)])
+    assert (tmp_path / "index.html").read_text() == "my page"
+
+
+def test_build_writes_the_site_and_nothing_into_the_source(tiny_book, tmp_path):
+    before = set(tiny_book.rglob("*"))
+    command.main(["build", str(tmp_path / "site")])
+    assert "chapters/index.html" in (tmp_path / "site" / "index.html").read_text()
+    assert set(tiny_book.rglob("*")) == before
+
+
+@pytest.mark.parametrize("fault", ["warning in a cell", "dead link"])
+def test_a_warning_fails_the_build(tiny_book, tmp_path, capfd, fault):
+    if fault == "dead link":
+        (tiny_book / "chapters" / "index.md").write_text("# A book\n\n[Gone](trouble.md)\n")
+    else:
+        write_notebook(
+            tiny_book / "chapters" / "01.ipynb", "import warnings as w; w.warn('trouble')"
+        )
+    with pytest.raises(SystemExit, match="did not build"):
+        command.main(["build", str(tmp_path / "site")])
+    assert "trouble" in capfd.readouterr().err
+
+
+def test_check_reports_what_runs_now_and_not_what_was_stored(tiny_book, capsys):
+    path = tiny_book / "chapters" / "01.ipynb"
+    write_notebook(path, "pass", PROOF)
+    command.main(["refresh", str(path)])
+    stored = nbformat.read(path, as_version=4)
+    assert stored.cells[1].outputs[-1].metadata.evidence.kinds == ["proved"]
+
+    stored.cells[0].source = "1 / 0"
+    nbformat.write(stored, path)
+    with pytest.raises(SystemExit, match="ZeroDivisionError"):
+        command.main(["check"])
+    assert "nothing ran" in capsys.readouterr().out.splitlines()[0]
+
+
+def test_check_fails_when_evidence_is_missing(tiny_book, capsys):
+    write_notebook(tiny_book / "chapters" / "01.ipynb", PROOF)
+    with pytest.raises(SystemExit, match="missing for: p-idempotent"):
+        command.main(["check"])
+    assert "proved; MISSING computed" in capsys.readouterr().out

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from lib.book import counterexample, evidence, record
+from lib.symbolic import Derivation, Exercise, check, dimensions, explicit, matrix
+from lib.verify import assert_close, assert_mean
+
+n = dimensions("n")
+A, B = matrix("A", n, n), matrix("B", n, n)
+TRUE, FALSE = check(A + B, B + A), check(A * B, B * A)
+
+
+@pytest.fixture
+def filed(monkeypatch):
+    kinds = []
+
+    def display(*shown, metadata=None):
+        kinds.extend(metadata["evidence"]["kinds"] if metadata else [])
+
+    monkeypatch.setattr(evidence, "display", display)
+    return kinds
+
+
+def test_the_kind_of_evidence_comes_from_the_check(filed):
+    small = explicit("a", 2, 2)
+    record(
+        "p-idempotent",
+        TRUE,
+        check(small.T.T, small),
+        assert_close("One", 1, 1),
+        assert_mean("A coin", np.arange(1000) % 2, 0.5, rival=("zero", 0)),
+    )
+    counterexample("full-rank", FALSE)
+    assert filed == ["proved", "instance", "computed", "simulated", "counterexample, exact"]
+
+
+@pytest.mark.parametrize("failed", [FALSE, Derivation(A), Exercise(A + A).mark(A), True])
+def test_only_a_check_that_passed_is_recorded(filed, failed):
+    with pytest.raises((AssertionError, TypeError)):
+        record("p-idempotent", failed)
+    assert not filed
+
+
+def test_a_true_statement_is_no_counterexample():
+    with pytest.raises(AssertionError, match="refuted"):
+        counterexample("full-rank", TRUE)
+
+
+def test_a_record_needs_a_known_claim_and_a_check():
+    with pytest.raises(ValueError, match="register"):
+        record("p-idempotant", TRUE)
+    with pytest.raises(ValueError, match="No check"):
+        record("p-idempotent")

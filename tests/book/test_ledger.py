@@ -1,0 +1,73 @@
+"""The ledger holds every claim on the slides, with the evidence that each needs."""
+
+import nbformat
+import pytest
+
+from lib.book.appendices import false_alarm_bound
+from lib.book.ledger import evidence_in, ledger
+from lib.book.notebooks import book_root, notebook_paths
+from lib.book.register import NOTE_KINDS, Note
+
+# Listed apart from the register, so that a claim cannot be dropped or weakened there unnoticed.
+CLAIMS = {
+    "proved": """
+        ols-formula fitted-is-py p-idempotent p-symmetric m-kills-x my-is-residual m-symmetric
+        m-idempotent m-projects-on-complement fit-resid-orthogonal p-fixes-columns
+        column-resid-orthogonal span-resid-orthogonal resid-sum-zero ols-unbiased sampling-error
+        variance-sandwich variance-spherical rss-quadratic-form trace-trick trace-m
+        sigma-hat-biased s2-unbiased partitioned-inverse fwl gram-as-sum scaled-sampling-error
+        logit-loglik logit-score logit-hessian logit-information bt-loglik bt-score
+        bt-hessian-offdiagonal bt-hessian-diagonal bt-information
+    """,
+    "definition": """
+        p-orthogonal-projection m-definition sigma-hat-definition likelihood-definition
+        likelihood-principle mle-definition score-definition information-definition
+        logit-likelihood bt-model bt-likelihood
+    """,
+    "instance": """
+        block-arithmetic
+    """,
+    "simulated": """
+        lln clt slutsky gram-limit cross-limit ols-consistent ols-asymptotic-normal
+        mle-asymptotic-normal
+    """,
+    "families": """
+        score-mean-zero information-equality
+    """,
+}
+NOTES = """
+    s2-uses-errors dropped-y transposed-moment total-vs-unit-information bt-singular
+    bt-mle-existence bt-random-counts full-rank n-above-p intercept unbiased-integrability
+    uncorrelated-is-weaker homoskedastic-not-enough s2-needs-spherical block-invertibility
+    fwl-proof-absent lln-moment clt-moment slutsky-not-enough score-regularity
+    equality-needs-true-model scalar-notation pi-undefined logit-separation loglik-wording
+    theta-for-beta
+"""
+
+NOTEBOOKS = [nbformat.read(path, as_version=4) for path in notebook_paths(book_root())]
+LINES = {line.entry.id: line for line in ledger(NOTEBOOKS)}
+
+
+def test_the_register_has_the_58_claims_and_26_notes():
+    entries = [line.entry for line in LINES.values()]
+    claims = {e.id: e.needs for e in entries if not isinstance(e, Note) and e.on_slides}
+    notes = {e.id: e.kind for e in entries if isinstance(e, Note)}
+    assert claims == {name: needs for needs, names in CLAIMS.items() for name in names.split()}
+    assert set(notes) == set(NOTES.split())
+    assert set(notes.values()) <= set(NOTE_KINDS)
+    assert (len(claims), len(notes)) == (58, 26)
+
+
+@pytest.mark.parametrize("name", LINES)
+def test_the_evidence_ran(name):
+    assert LINES[name].missing == []
+
+
+def test_with_nothing_run_every_claim_is_missing_its_evidence():
+    lines = [line for line in ledger([]) if not isinstance(line.entry, Note)]
+    assert all("MISSING" in line.summary for line in lines)
+
+
+def test_the_whole_book_raises_a_false_alarm_less_than_once_in_a_hundred_runs():
+    kinds = [kind for notebook in NOTEBOOKS for _, kind in evidence_in(notebook)]
+    assert 0 < false_alarm_bound(sum(kind.endswith("simulated") for kind in kinds)) < 0.01
