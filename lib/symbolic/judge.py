@@ -13,7 +13,7 @@ from lib.symbolic import calculus, matrices
 from lib.symbolic.matrices.reading import walk
 from lib.symbolic.protocol import Budget, Claim, Undecided
 from lib.symbolic.verdict import Verdict
-from lib.symbolic.written import Written, meaning
+from lib.symbolic.written import Written, distinct_letters, meaning
 
 NO_WITNESS = (
     "no values were found at which the hypotheses hold and every inverse and quotient exists. "
@@ -53,6 +53,7 @@ def check(lhs: Any, rhs: Any, given: Iterable[Any] = (), seconds: float = 10.0) 
     if not 0 < seconds < math.inf:
         raise ValueError(f"seconds must be a positive, finite number, not {seconds!r}.")
     hypotheses = (given,) if isinstance(given, Written | sp.Basic) else tuple(given)
+    distinct_letters(x for x in (lhs, rhs, *hypotheses) if isinstance(x, Written))
     claim = Claim(meaning(lhs), meaning(rhs), tuple(map(meaning, hypotheses)))
     verdict = Verdict("undecided", lhs, rhs, hypotheses=hypotheses)
     try:

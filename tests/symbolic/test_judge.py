@@ -89,7 +89,7 @@ def test_sides_of_different_shapes_are_refuted(lhs, rhs):
         (MatrixSymbol("S", 10**6, 10**6), 0, [], "too large"),
         (sp.oo * A, A, [], "finite"),
         ((0.1 + 0.2) * A, 0.3 * A, [], "rounding"),
-        (X, 0, [eq(X.T * X, 0)], "rank or sign"),
+        (A, 0, [eq(Trace(A.T * A), 0)], "rank or sign"),
     ],
 )
 def test_what_cannot_be_judged_is_undecided_with_its_reason(lhs, rhs, given, reason):

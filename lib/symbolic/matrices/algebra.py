@@ -126,12 +126,7 @@ class Algebra:
 
     def trace(self, polynomial: Polynomial, dimension: sp.Expr = ONE) -> Polynomial:
         """Return the trace of a square polynomial. The trace of a 1 x 1 is its one entry."""
-        return self.rewriter.reduce(
-            total(
-                multiply(monomial("", scalars, coefficient), self._trace(word, dimension))
-                for (word, scalars), coefficient in self.simplify(polynomial).items()
-            )
-        )
+        return self.rewriter.reduce(self._trace_terms(self.simplify(polynomial), dimension))
 
     def reciprocal(self, scalar: Polynomial) -> Polynomial:
         """Return 1/s as a letter t with st = 1. The caller vouches that s is not zero."""
@@ -147,14 +142,29 @@ class Algebra:
         for letter, word in list(self.traces.items()):
             if self.letters[word[0]].rows is ONE:
                 continue
-            for rotation in _rotations(word):
+            for rotation in [*_rotations(word), *_rotations(self.flip(word))]:
                 for rule in [rule for rule in self.rewriter.rules if rule.word]:
                     if rotation.startswith(rule.word):
-                        rewritten = self.rewriter.reduce(rule.rewrite(rotation, rule.scalars, 0))
-                        trace = self.trace(rewritten, self.letters[rotation[0]].rows)
+                        # A short word is rewritten one rule at a time, so no rotation is missed.
+                        take_trace = self._trace_terms if len(word) <= 4 else self.trace
+                        rewritten = rule.rewrite(rotation, rule.scalars, 0)
+                        trace = take_trace(rewritten, self.letters[rotation[0]].rows)
                         same = multiply(monomial("", letter), monomial("", rule.scalars))
                         is_news |= self.rewriter.add(subtract(same, trace))
         return is_news
+
+    def trace_rules(self) -> None:
+        """Take the trace of each square rule, which links traces that no rewriting reaches."""
+        for rule in [rule for rule in self.rewriter.rules if rule.word]:
+            rows = self.letters[rule.word[0]].rows
+            if rows is not ONE and rows == self.letters[rule.word[-1]].columns:
+                self.rewriter.add(self._trace_terms(rule.equation(), rows))
+
+    def _trace_terms(self, polynomial: Polynomial, dimension: sp.Expr) -> Polynomial:
+        return total(
+            multiply(monomial("", scalars, coefficient), self._trace(word, dimension))
+            for (word, scalars), coefficient in polynomial.items()
+        )
 
     def _trace(self, word: str, dimension: sp.Expr) -> Polynomial:
         if not word:

@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from lib.symbolic.protocol import Budget
+
 Array = np.ndarray
 
 
@@ -92,7 +94,7 @@ _numerators = np.frompyfunc(lambda x, scale: x.numerator * (scale // x.denominat
 _fractions = np.frompyfunc(Fraction, 2, 1)
 
 
-def eliminate(matrix: Array, columns: int) -> tuple[Array, list[int], Any]:
+def eliminate(matrix: Array, columns: int, budget: Budget) -> tuple[Array, list[int], Any]:
     """Run Gauss-Jordan on the first columns. Return the result, its pivots and their product."""
     rows, determinant = matrix.tolist(), 1
     pivots: list[int] = []
@@ -107,24 +109,25 @@ def eliminate(matrix: Array, columns: int) -> tuple[Array, list[int], Any]:
         rows[top] = [x * scale if x else x for x in rows[top]]
         for i, row in enumerate(rows):
             if i != top and row[j]:
+                budget.tick()
                 factor = row[j] * -1
                 rows[i] = [x + factor * y if y else x for x, y in zip(row, rows[top], strict=True)]
         pivots.append(j)
     return np.array(rows, dtype=object), pivots, determinant
 
 
-def inverse(matrix: Array) -> Array:
+def inverse(matrix: Array, budget: Budget) -> Array:
     """Return the inverse, or raise `Undefined`."""
     size = len(matrix)
-    reduced, pivots, _ = eliminate(np.hstack([matrix, eye(size)]), size)
+    reduced, pivots, _ = eliminate(np.hstack([matrix, eye(size)]), size, budget)
     if len(pivots) < size:
         raise Undefined
     return reduced[:, size:]
 
 
-def determinant(matrix: Array) -> Any:
+def determinant(matrix: Array, budget: Budget) -> Any:
     """Return the determinant."""
-    _, pivots, product = eliminate(matrix, len(matrix))
+    _, pivots, product = eliminate(matrix, len(matrix), budget)
     if len(pivots) == len(matrix):
         return product
     if any(isinstance(x, Dual) for x in matrix.flat):
@@ -132,10 +135,11 @@ def determinant(matrix: Array) -> Any:
     return 0
 
 
-def outer_products(matrix: Array) -> list[tuple[Any, Array]]:
+def outer_products(matrix: Array, budget: Budget) -> list[tuple[Any, Array]]:
     """Write a positive semidefinite matrix as the sum of w vv' with w > 0, or raise `Undefined`."""
     terms = []
     for j in range(len(matrix)):
+        budget.tick()
         if matrix[j, j] > 0:
             weight, v = matrix[j, j], matrix[:, [j]] * _reciprocal(matrix[j, j])
             terms.append((weight, v))

@@ -8,8 +8,9 @@ import sympy as sp
 from lib.symbolic.matrices.arithmetic import Array, Undefined, inverse, outer_products, same
 from lib.symbolic.matrices.distributions import draw_outcomes
 from lib.symbolic.matrices.evaluation import MAX_SIZE, Evaluator, Point
-from lib.symbolic.matrices.reading import Reading, is_matrix, shape
+from lib.symbolic.matrices.reading import Reading, is_matrix, is_zero, matrix_symbols, shape
 from lib.symbolic.matrices.sampling import Sampler, allows
+from lib.symbolic.nodes import MOMENTS
 from lib.symbolic.protocol import Budget, Claim, Evidence, Undecided
 from lib.symbolic.verdict import Counterexample
 
@@ -24,6 +25,7 @@ def search(claim: Claim, budget: Budget, points: int = 4) -> Evidence:
     reading = Reading(claim)
     if any(size.is_number and size > MAX_SIZE for size in reading.sizes):
         raise Undecided(f"a size above {MAX_SIZE} is too large to try; use a symbolic dimension")
+    is_misshapen = len({shape(x) for x in (claim.lhs, claim.rhs) if not is_zero(x)}) > 1
     random, found = Random(0), 0
     for attempt in range(ATTEMPTS):
         level = 1 + found // 2 + attempt // 6
@@ -34,6 +36,9 @@ def search(claim: Claim, budget: Budget, points: int = 4) -> Evidence:
                 _check_hypotheses(reading, evaluate, point)
             sides = [evaluate.sides(claim.lhs, claim.rhs, x) for _, x in evaluate.outcomes]
         except Undefined:
+            continue
+        # Sides of different shapes are best shown at sizes that tell the shapes apart.
+        if is_misshapen and sides[0][0].shape == sides[0][1].shape and attempt < ATTEMPTS // 10:
             continue
         for (_, point), (lhs, rhs) in zip(evaluate.outcomes, sides, strict=True):
             if not same(lhs, rhs):
@@ -74,9 +79,9 @@ def _draw_dimensions(
 
 def _check_hypotheses(reading: Reading, evaluate: Evaluator, point: Point) -> None:
     for matrix in reading.invertible:
-        inverse(evaluate(matrix, point))
+        inverse(evaluate(matrix, point), evaluate.budget)
     for matrix in reading.positive_definite:
-        outer_products(evaluate(matrix, point))
+        outer_products(evaluate(matrix, point), evaluate.budget)
     for inequality in reading.inequalities:
         if not inequality.func(*(evaluate(side, point)[0, 0] for side in inequality.args)):
             raise Undefined
@@ -97,12 +102,16 @@ def _describe(
     values |= {x: _to_sympy(point[x], x) for x in reading.scalars + reading.matrices}
     if len(evaluate.outcomes) > 1:
         # The distribution is a table with a column for each outcome.
+        sides = sp.Tuple(reading.lhs, reading.rhs)
+        shown = matrix_symbols(sides, skip=MOMENTS).union(*map(reading.condition, reading.moments))
         probabilities, points = zip(*evaluate.outcomes, strict=True)
         values[sp.Symbol(r"\text{probabilities}")] = sp.ImmutableMatrix([probabilities])
         for x in reading.matrices:
             if not all(same(point[x], other[x]) for other in points):
                 row = [_to_sympy(other[x], x) for other in points]
                 values[sp.Symbol(rf"\text{{outcomes of }}{sp.latex(x)}")] = sp.BlockMatrix([row])
+                if x not in shown:
+                    del values[x]
     return Counterexample(values, _to_sympy(lhs, reading.lhs), _to_sympy(rhs, reading.rhs))
 
 

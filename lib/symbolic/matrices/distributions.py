@@ -1,22 +1,27 @@
 """A finite distribution with the given moments, on which a claim about expectations can be tried.
 
-The design takes one value or two. Given the design, each error has a mean m and a variance
-sum w vv' that solve the hypotheses. It equals m + cv or m - cv, each with probability w/(2c^2),
-and otherwise m. The search checks every hypothesis on the result, so this is only a proposal.
+The design takes one value or two. Given the design, the stacked errors have a mean m and a
+variance sum w vv' that solve the hypotheses. They equal m + cv or m - cv, each with probability
+w/(2c^2), and otherwise m. This is only a proposal: the search checks every hypothesis on it.
 """
 
+from collections.abc import Iterator
 from fractions import Fraction
-from itertools import count, product
-from math import prod
+from itertools import combinations_with_replacement, product
+from math import ceil, isqrt, prod
 from typing import Any
 
+import numpy as np
 import sympy as sp
 
-from lib.symbolic.matrices.arithmetic import Array, Undefined, outer_products, same
+from lib.symbolic.matrices.arithmetic import Undefined, outer_products, same
 from lib.symbolic.matrices.evaluation import Outcomes, Point, symbols_in
 from lib.symbolic.matrices.reading import Reading, shape
 from lib.symbolic.matrices.sampling import Equation, Sampler
 from lib.symbolic.nodes import MOMENTS, ConstantMatrix, Covariance
+from lib.symbolic.protocol import Budget
+
+Covariances = dict[tuple[sp.Basic, sp.Basic], sp.MatrixSymbol]
 
 
 def draw_outcomes(reading: Reading, sampler: Sampler) -> Outcomes:
@@ -26,12 +31,17 @@ def draw_outcomes(reading: Reading, sampler: Sampler) -> Outcomes:
     derived = [x for x in reading.matrices if x in reading.random and x in reading.definitions]
     errors = [x for x in reading.matrices if x in reading.random and x not in derived]
     # An error's own symbol stands for its mean until the outcomes are laid out.
-    variances = {x: sp.MatrixSymbol(f"variance of {x.name}", *[prod(shape(x))] * 2) for x in errors}
-    sampler.definite |= set(variances.values())
-    equations = _equations_for_moments(reading, variances)
-    if sampler.random.random() < 0.5:  # a mean drawn at random seldom fits a given E[ee']
-        equations += [(x, sp.S.Zero) for x in errors]
-    unknowns = [*reading.scalars, *reading.matrices, *variances.values()]
+    covariances = {
+        (x, y): sp.MatrixSymbol(f"Cov({x.name}, {y.name})", prod(shape(x)), prod(shape(y)))
+        for x, y in combinations_with_replacement(errors, 2)
+    }
+    sampler.definite |= {covariances[x, x] for x in errors}
+    equations = _equations_for_moments(reading, covariances)
+    # Drawn at random, a mean seldom fits a given E[ee'], nor a covariance the variances.
+    for symbol in errors + [value for (x, y), value in covariances.items() if x != y]:
+        if sampler.random.random() < 0.5:
+            equations.append((symbol, sp.S.Zero))
+    unknowns = [*reading.scalars, *reading.matrices, *covariances.values()]
 
     designs = [sampler.solve(unknowns, equations, {})]
     conditions = list(dict.fromkeys(map(reading.known, reading.moments)))
@@ -45,30 +55,26 @@ def draw_outcomes(reading: Reading, sampler: Sampler) -> Outcomes:
 
     outcomes = []
     for design in designs:
-        supports = [_support(design[x], design[variances[x]]) for x in errors]
-        for draws in product(*supports):
-            sampler.evaluate.budget.tick()
-            point = design | {x: value for x, (_, value) in zip(errors, draws, strict=True)}
+        for probability, shifts in _deviations(design, errors, covariances, sampler.budget):
+            point = design | {x: design[x] + shift for x, shift in shifts.items()}
             for _, symbol in product(derived, derived):  # one may be defined by another
                 point[symbol] = sampler.evaluate(reading.definitions[symbol], point)
-            outcomes.append((prod(w for w, _ in draws) * Fraction(1, len(designs)), point))
+            outcomes.append((probability * Fraction(1, len(designs)), point))
     _check_design_is_known(reading, outcomes)
     return outcomes
 
 
-def _equations_for_moments(reading: Reading, variances: dict[sp.Basic, sp.Basic]) -> list[Equation]:
-    """Restate the hypotheses as equations for each error's mean and variance, where possible."""
+def _equations_for_moments(reading: Reading, covariances: Covariances) -> list[Equation]:
+    """Restate the hypotheses as equations for the errors' means and covariances, where possible."""
+    vectors = {(x, y): C for (x, y), C in covariances.items() if shape(x)[1] == shape(y)[1] == 1}
+    vectors = {(y, x): C.T for (x, y), C in vectors.items()} | vectors
+    products = {x * y.T: x * y.T + C for (x, y), C in vectors.items()}
     restated = {}
     for moment in reading.moments:
-        operand, other = moment.args[0], moment.args[-2]
         if isinstance(moment, Covariance):
-            if operand == other and operand in variances and shape(operand)[1] == 1:
-                restated[moment] = variances[operand]
-        elif not operand.has(*MOMENTS):
-            squares = {x * x.T: v for x, v in variances.items() if shape(x)[1] == 1}
-            restated[moment] = (
-                sp.MatAdd(operand, squares[operand]) if operand in squares else operand
-            )
+            restated[moment] = vectors.get(moment.args[:2], moment)
+        else:
+            restated[moment] = products.get(moment.args[0], moment.args[0])
     equations = [(lhs.xreplace(restated), rhs.xreplace(restated)) for lhs, rhs in reading.equations]
     return [equation for equation in equations if not sp.Tuple(*equation).has(*MOMENTS)]
 
@@ -88,16 +94,21 @@ def _spread_means(
             )
 
 
-def _support(mean: Array, variance: Array) -> list[tuple[Any, Array]]:
-    terms = outer_products(variance)
+def _deviations(
+    design: Point, errors: list[sp.Basic], covariances: Covariances, budget: Budget
+) -> Iterator[tuple[Any, Point]]:
+    """Yield each probability, with how far every error then lies from its mean."""
+    blocks = {pair: design[symbol] for pair, symbol in covariances.items()}
+    grid = [[blocks[x, y] if (x, y) in blocks else blocks[y, x].T for y in errors] for x in errors]
+    terms = outer_products(np.block(grid), budget) if errors else []
     weight = sum(w for w, _ in terms)
-    c = next(c for c in count(int(weight**0.5) or 1) if c * c >= weight)
-    support = [
-        (w * Fraction(1, 2 * c * c), mean + sign * c * v.reshape(mean.shape))
-        for w, v in terms
-        for sign in (1, -1)
-    ]
-    return support + [(1 - weight * Fraction(1, c * c), mean)] * bool(weight < c * c)
+    c = isqrt(max(ceil(weight), 1) - 1) + 1  # the least c that leaves the mean a probability >= 0
+    edges = np.cumsum([design[x].size for x in errors])[:-1]
+    for (w, v), sign in product(terms, (1, -1)):
+        parts = zip(errors, np.split(sign * c * v, edges), strict=True)
+        yield w * Fraction(1, 2 * c * c), {x: part.reshape(design[x].shape) for x, part in parts}
+    if weight < c * c:
+        yield 1 - weight * Fraction(1, c * c), {}
 
 
 def _check_design_is_known(reading: Reading, outcomes: Outcomes) -> None:

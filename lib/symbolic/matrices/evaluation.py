@@ -37,7 +37,7 @@ from lib.symbolic.matrices.reading import (
 from lib.symbolic.nodes import Covariance, Gradient, MatrixExpectation, ScalarExpectation
 from lib.symbolic.protocol import Budget, Undecided
 
-MAX_SIZE = 40
+MAX_SIZE = 100
 Point = dict[sp.Basic, Array]
 Outcomes = list[tuple[Any, Point]]
 
@@ -116,7 +116,7 @@ class Evaluator:
             case sp.Trace():
                 return filled(1, 1, self(expr.arg, point).trace())
             case sp.Determinant():
-                return filled(1, 1, determinant(self(expr.arg, point)))
+                return filled(1, 1, determinant(self(expr.arg, point), self.budget))
             case sp.BlockMatrix() | sp.MatrixBase():
                 grid = (expr.blocks if isinstance(expr, sp.BlockMatrix) else expr).tolist()
                 return np.block([[self(block, point) for block in row] for row in grid])
@@ -147,7 +147,7 @@ class Evaluator:
         if isinstance(exponent, Dual | sp.Basic) or abs(exponent) > MAX_POWER:
             raise Undecided("a power is too large or too intricate to work out")
         if exponent < 0:
-            base, exponent = inverse(base), -exponent
+            base, exponent = inverse(base, self.budget), -exponent
         if exponent.denominator == 1:
             power = base if exponent else eye(len(base))
             for _ in range(exponent.numerator - 1):

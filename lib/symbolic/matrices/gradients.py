@@ -55,7 +55,7 @@ def gradient(translate: "Translator", function: sp.Basic, variable: sp.Basic) ->
             case sp.MatPow() | sp.Pow() if expr.exp.is_Integer:
                 factor = expr.base if expr.exp >= 0 else expr.func(expr.base, -1, evaluate=False)
                 return total(product_rule((factor,) * abs(int(expr.exp))))
-            case sp.Pow() if shape(expr.base) == SCALAR:
+            case sp.Pow() if shape(expr.base) == SCALAR and not expr.exp.has(variable):
                 return algebra.product(translate(expr.exp), translate(expr), relative(expr.base))
             case sp.Determinant():
                 return algebra.product(translate(expr), relative(expr.arg))

@@ -2,7 +2,7 @@
 
 import sympy as sp
 
-from lib.symbolic.matrices.polynomials import Polynomial, subtract
+from lib.symbolic.matrices.polynomials import Polynomial, monomial, multiply, subtract
 from lib.symbolic.matrices.reading import Reading, common_shape
 from lib.symbolic.matrices.translation import Translator
 from lib.symbolic.protocol import Budget, Claim, Proof, Undecided
@@ -23,9 +23,21 @@ def prove(claim: Claim, budget: Budget) -> Proof:
     translate = Translator(reading, budget)
     _assume_hypotheses(reading, translate)
     difference = subtract(translate(claim.lhs), translate(claim.rhs))
-    _rewrite_to_zero(translate.blocks.pieces(difference, shape), translate)
-
+    rest = _rewrite(translate.blocks.pieces(difference, shape), translate)
+    if rest and any(isinstance(node, sp.Trace) for node in reading.nodes):
+        translate.algebra.trace_rules()
+        rest = _rewrite(rest, translate)
     rules = list(translate.moments.rules)
+    if rest and reading.equations and _is_real(reading):
+        algebra = translate.algebra
+        grams = [algebra.product(algebra.transpose(piece), piece) for piece in rest]
+        rest = [gram for gram in grams if algebra.simplify(gram)]
+        rules.append("a real matrix whose squares sum to zero is zero")
+    if rest:
+        raise Undecided(
+            "the two sides could not be rewritten to the same form; try a smaller step, or see "
+            "whether the claim needs another hypothesis or an argument about rank or sign"
+        )
     if names := ", ".join(sorted(x.name for x in reading.design)):
         conditional = any(reading.design <= known for known in translate.moments.conditions)
         rules += [f"conditioning on the design also fixes {names}"] * conditional
@@ -35,6 +47,10 @@ def prove(claim: Claim, budget: Budget) -> Proof:
 def _assume_hypotheses(reading: Reading, translate: Translator) -> None:
     rewriter = translate.algebra.rewriter
     for lhs, rhs in reading.equations:
+        # Stated as S L'L = I, the hypothesis L'L = S^-1 also shows that a square L is invertible.
+        for side, other in ((lhs, rhs), (rhs, lhs)):
+            if isinstance(side, sp.Inverse):
+                rewriter.add(subtract(multiply(translate(side.arg), translate(other)), monomial()))
         difference = subtract(translate(lhs), translate(rhs))
         for piece in [*translate.blocks.pieces(difference, common_shape(lhs, rhs)), difference]:
             rewriter.add(piece)
@@ -49,19 +65,20 @@ def _assume_hypotheses(reading: Reading, translate: Translator) -> None:
         translate.inverse(expr)
 
 
-def _rewrite_to_zero(pieces: list[Polynomial], translate: Translator) -> None:
-    algebra = translate.algebra
+def _rewrite(pieces: list[Polynomial], translate: Translator) -> list[Polynomial]:
+    """Derive rules until every piece is zero or no more come. Return the pieces that are left."""
+    algebra, moments = translate.algebra, translate.moments
     for _ in range(MAX_STEPS):
         pieces = [rest for piece in pieces if (rest := algebra.simplify(piece))]
         if not pieces:
-            return
-        if not (
-            algebra.rotate_traces()
-            | translate.moments.rewrite_operands()
-            | algebra.rewriter.derive()
-        ):
-            raise Undecided(
-                "the two sides could not be rewritten to the same form; the claim may need "
-                "another hypothesis, or an argument about rank or sign"
-            )
-    raise Undecided(f"no proof was found in {MAX_STEPS} steps; try a smaller step")
+            break
+        if not (algebra.rotate_traces() | moments.rewrite_operands() | algebra.rewriter.derive()):
+            break
+    return pieces
+
+
+def _is_real(reading: Reading) -> bool:
+    """Say whether every scalar is certainly real. Matrix symbols always are."""
+    roots = [x for x in reading.nodes if isinstance(x, sp.Pow | sp.MatPow) and not x.exp.is_Integer]
+    logarithms = [x for x in reading.nodes if isinstance(x, sp.log)]
+    return all(x.is_real for x in reading.scalars + roots + logarithms)

@@ -22,14 +22,17 @@ from lib.symbolic.matrices.arithmetic import (
     eye,
     filled,
     inverse,
+    matmul,
     same,
     vanishes,
 )
 from lib.symbolic.matrices.evaluation import Evaluator, Point, symbols_in
+from lib.symbolic.protocol import Undecided
 
 Equation = tuple[sp.Basic, sp.Basic]
 SCALARS = (2, 3, 1, 4, -1, -2, -3, 0, Fraction(1, 2), Fraction(-1, 2))
 NONLINEAR = 2
+MAX_UNKNOWNS = 400
 
 
 @lru_cache(maxsize=4096)
@@ -50,17 +53,27 @@ def degree(expr: sp.Basic, symbol: sp.Basic) -> int:
     return sum(degrees) if isinstance(expr, sp.Mul) else NONLINEAR
 
 
+def _without_lone_inverse(lhs: sp.Basic, rhs: sp.Basic) -> Equation:
+    """Turn S^-1 = A into S = A^-1, which gives S directly."""
+    for side, other in ((lhs, rhs), (rhs, lhs)):
+        if isinstance(side, sp.Inverse) and side.arg.is_symbol and other.is_Matrix:
+            return side.arg, sp.Inverse(other)
+    return lhs, rhs
+
+
 class Sampler:
     """Draws points. Entries stay within `spread` of zero, and `definite` symbols are variances."""
 
     def __init__(self, evaluate: Evaluator, random: Random, spread: int) -> None:
         self.evaluate = evaluate
+        self.budget = evaluate.budget
         self.random = random
         self.spread = spread
         self.definite = set(evaluate.reading.positive_definite)
 
     def solve(self, unknowns: list[sp.Basic], equations: list[Equation], point: Point) -> Point:
         """Extend a point with values for the unknowns, or raise `Undefined`."""
+        equations = [_without_lone_inverse(*equation) for equation in equations]
 
         def lateness(symbol: sp.Basic) -> float:
             is_hard = any(degree(sp.Tuple(*equation), symbol) > 1 for equation in equations)
@@ -113,10 +126,12 @@ class Sampler:
                 [np.subtract(*self.evaluate.sides(*x, trial)).ravel() for x in equations]
             )
 
+        if guess.size > MAX_UNKNOWNS:
+            raise Undecided("a hypothesis is too large to solve; use symbolic dimensions")
         entries = guess.flatten()
         offset = residual(entries * 0)
         slopes = np.array([residual(unit) - offset for unit in eye(guess.size)]).T
-        reduced, pivots, _ = eliminate(np.column_stack([slopes, -offset]), guess.size)
+        reduced, pivots, _ = eliminate(np.column_stack([slopes, -offset]), guess.size, self.budget)
         if not all(map(vanishes, reduced[len(pivots) :, -1])):
             raise Undefined
         entries[pivots] = 0
@@ -151,15 +166,17 @@ class Sampler:
         rows, columns = self.evaluate.shape(symbol)
         size = max(rows, columns)
         for _ in range(3):
-            rank = self.random.randint(1, max(1, size - 1))
+            rank = self.random.randint(1, min(max(1, size - 1), 4))
             U, V = self._integers(size, rank), self._integers(size, rank)
             try:
-                oblique, orthogonal = U @ inverse(V.T @ U) @ V.T, U @ inverse(U.T @ U) @ U.T
+                oblique, orthogonal = (
+                    matmul(U, inverse(W.T @ U, self.budget) @ W.T) for W in (V, U)
+                )
             except Undefined:
                 continue
             reflection = eye(size) - 2 * orthogonal
             rotation = reflection[self.random.sample(range(size), size)]
-            nilpotent = orthogonal @ self._integers(size, size) @ (eye(size) - orthogonal)
+            nilpotent = matmul(U @ V.T, eye(size) - orthogonal)
             for value in (
                 oblique,
                 orthogonal,

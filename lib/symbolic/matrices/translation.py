@@ -16,6 +16,7 @@ from lib.symbolic.matrices.reading import (
     as_gradient,
     exact,
     is_matrix,
+    matrix_symbols,
     shape,
 )
 from lib.symbolic.nodes import (
@@ -133,6 +134,8 @@ class Translator:
         if not exponent.is_Number:
             exponent = exponent.doit()
         if not exponent.is_Number:
+            if not is_matrix(base) and base.is_positive and not matrix_symbols(exponent):
+                return self._unknown_scalar(("power", exponent), self(base))
             raise Undecided(f"the power {exponent} is not a number")
         power, value = exact(exponent), self(base)
         if max(abs(power.numerator), power.denominator) > MAX_POWER:

@@ -62,89 +62,186 @@ def square(v):
 
 
 DERIVATIONS = {
-    "gradient of the sum of squares": ([], [
-        gradient(square(Y - X * b), b),
-        gradient(Y.T * Y - 2 * b.T * X.T * Y + b.T * X.T * X * b, b),
-        -2 * X.T * Y + 2 * X.T * X * b,
-    ]),
+    "gradient of the sum of squares": (
+        [],
+        [
+            gradient(square(Y - X * b), b),
+            gradient(Y.T * Y - 2 * b.T * X.T * Y + b.T * X.T * X * b, b),
+            -2 * X.T * Y + 2 * X.T * X * b,
+        ],
+    ),
     "solving the normal equations": ([equal(X.T * (Y - X * b), 0)], [b, G * X.T * X * b, bhat]),
-    "completing the square": ([], [
-        square(Y - X * b),
-        square(ehat + X * (bhat - b)),
-        square(ehat) + 2 * (bhat - b).T * X.T * ehat + square(X * (bhat - b)),
-        square(ehat) + (bhat - b).T * X.T * X * (bhat - b),
-    ]),
+    "completing the square": (
+        [],
+        [
+            square(Y - X * b),
+            square(ehat + X * (bhat - b)),
+            square(ehat) + 2 * (bhat - b).T * X.T * ehat + square(X * (bhat - b)),
+            square(ehat) + (bhat - b).T * X.T * X * (bhat - b),
+        ],
+    ),
     "the projection is unique": (
         [symmetric(W), equal(W * X, X), equal(P * W, W)],
         [W, P * W, (W * P).T, (W * X * G * X.T).T, P.T, P],
     ),
-    "Pythagoras": ([], [
-        square(Y), square(P * Y + M * Y), square(P * Y) + square(M * Y), Y.T * P * Y + Y.T * M * Y,
-    ]),
-    "residuals sum to zero": ([equal(X * a, one)], [
-        one.T * ehat, (X * a).T * M * Y, a.T * (M * X).T * Y, 0,
-    ]),
-    "centring": ([], [
-        C * C, I - 2 * one * one.T / n + one * (one.T * one) * one.T / n**2, C,
-        I - one * inv(one.T * one) * one.T,
-    ]),
-    "total sum of squares": ([equal(X * a, one)], [square(C * Y), square(C * P * Y) + square(ehat)]),
-    "unbiasedness": (EXOGENOUS, [
-        E(bhat), E(E(bhat, X)), E(E(G * X.T * (X * beta + e), X)), E(beta + G * X.T * E(e, X)),
-        E(beta), beta,
-    ]),
-    "the sandwich": (EXOGENOUS, [
-        Var(bhat, X), E((bhat - beta) * (bhat - beta).T, X), E(G * X.T * e * e.T * X * G, X),
-        G * X.T * E(e * e.T, X) * X * G, G * X.T * Var(e, X) * X * G,
-    ]),
-    "its collapse": (SPHERICAL, [
-        G * X.T * Var(e, X) * X * G, G * X.T * (sigma**2 * I) * X * G, sigma**2 * G * X.T * X * G,
-        sigma**2 * G,
-    ]),
+    "Pythagoras": (
+        [],
+        [
+            square(Y),
+            square(P * Y + M * Y),
+            square(P * Y) + square(M * Y),
+            Y.T * P * Y + Y.T * M * Y,
+        ],
+    ),
+    "residuals sum to zero": (
+        [equal(X * a, one)],
+        [
+            one.T * ehat,
+            (X * a).T * M * Y,
+            a.T * (M * X).T * Y,
+            0,
+        ],
+    ),
+    "centring": (
+        [],
+        [
+            C * C,
+            I - 2 * one * one.T / n + one * (one.T * one) * one.T / n**2,
+            C,
+            I - one * inv(one.T * one) * one.T,
+        ],
+    ),
+    "total sum of squares": (
+        [equal(X * a, one)],
+        [square(C * Y), square(C * P * Y) + square(ehat)],
+    ),
+    "unbiasedness": (
+        EXOGENOUS,
+        [
+            E(bhat),
+            E(E(bhat, X)),
+            E(E(G * X.T * (X * beta + e), X)),
+            E(beta + G * X.T * E(e, X)),
+            E(beta),
+            beta,
+        ],
+    ),
+    "the sandwich": (
+        EXOGENOUS,
+        [
+            Var(bhat, X),
+            E((bhat - beta) * (bhat - beta).T, X),
+            E(G * X.T * e * e.T * X * G, X),
+            G * X.T * E(e * e.T, X) * X * G,
+            G * X.T * Var(e, X) * X * G,
+        ],
+    ),
+    "its collapse": (
+        SPHERICAL,
+        [
+            G * X.T * Var(e, X) * X * G,
+            G * X.T * (sigma**2 * I) * X * G,
+            sigma**2 * G * X.T * X * G,
+            sigma**2 * G,
+        ],
+    ),
     "total variance": (EXOGENOUS, [Var(bhat), E(Var(bhat, X)) + Var(E(bhat, X)), E(Var(bhat, X))]),
-    "the trace trick": (LINEAR, [
-        square(ehat), square(M * e), e.T * M * e, tr(e.T * M * e), tr(M * e * e.T),
-    ]),
-    "the trace of M": ([], [
-        tr(M), tr(I) - tr(P), n - tr(G * X.T * X), n - tr(identity(p)), n - p,
-    ]),
-    "the bias of the mean square": (SPHERICAL, [
-        E(square(ehat) / n, X), E(tr(M * e * e.T), X) / n, tr(E(M * e * e.T, X)) / n,
-        tr(M * E(e * e.T, X)) / n, sigma**2 * tr(M) / n, sigma**2 * (n - p) / n,
-    ]),
-    "s squared is unbiased": (SPHERICAL, [
-        E(square(ehat) / (n - p)), E(E(square(ehat), X)) / (n - p), sigma**2,
-    ]),
-    "Gauss-Markov": ([*SPHERICAL, equal(D * X, 0)], [
-        Var((G * X.T + D) * Y, X), sigma**2 * (G * X.T + D) * (G * X.T + D).T,
-        sigma**2 * (G + G * (D * X).T + D * X * G + D * D.T), Var(bhat, X) + sigma**2 * D * D.T,
-    ]),
-    "estimate and residual are uncorrelated": (SPHERICAL, [
-        Cov(bhat, ehat, X), Cov(G * X.T * e, M * e, X), G * X.T * Var(e, X) * M,
-        sigma**2 * G * X.T * M, 0,
-    ]),
-    "omitted variable": (LONG, [
-        E(bhat, X, Z), E(beta + G * X.T * Z * gamma + G * X.T * e, X, Z), beta + G * X.T * Z * gamma,
-    ]),
-    "partitioned inverse on the right": ([], [
-        A * B,
-        blocks([
-            [A11 * TOP - A12 * inv(B22) * B21, (A12 - A11 * B12) * inv(B22)],
-            [A21 * TOP - A22 * inv(B22) * B21, (A22 - A21 * B12) * inv(B22)],
-        ]),
-        blocks([[identity(p), zeros(p, q)], [zeros(q, p), identity(q)]]),
-        identity(p + q),
-    ]),
+    "the trace trick": (
+        LINEAR,
+        [
+            square(ehat),
+            square(M * e),
+            e.T * M * e,
+            tr(e.T * M * e),
+            tr(M * e * e.T),
+        ],
+    ),
+    "the trace of M": (
+        [],
+        [
+            tr(M),
+            tr(I) - tr(P),
+            n - tr(G * X.T * X),
+            n - tr(identity(p)),
+            n - p,
+        ],
+    ),
+    "the bias of the mean square": (
+        SPHERICAL,
+        [
+            E(square(ehat) / n, X),
+            E(tr(M * e * e.T), X) / n,
+            tr(E(M * e * e.T, X)) / n,
+            tr(M * E(e * e.T, X)) / n,
+            sigma**2 * tr(M) / n,
+            sigma**2 * (n - p) / n,
+        ],
+    ),
+    "s squared is unbiased": (
+        SPHERICAL,
+        [
+            E(square(ehat) / (n - p)),
+            E(E(square(ehat), X)) / (n - p),
+            sigma**2,
+        ],
+    ),
+    "Gauss-Markov": (
+        [*SPHERICAL, equal(D * X, 0)],
+        [
+            Var((G * X.T + D) * Y, X),
+            sigma**2 * (G * X.T + D) * (G * X.T + D).T,
+            sigma**2 * (G + G * (D * X).T + D * X * G + D * D.T),
+            Var(bhat, X) + sigma**2 * D * D.T,
+        ],
+    ),
+    "estimate and residual are uncorrelated": (
+        SPHERICAL,
+        [
+            Cov(bhat, ehat, X),
+            Cov(G * X.T * e, M * e, X),
+            G * X.T * Var(e, X) * M,
+            sigma**2 * G * X.T * M,
+            0,
+        ],
+    ),
+    "omitted variable": (
+        LONG,
+        [
+            E(bhat, X, Z),
+            E(beta + G * X.T * Z * gamma + G * X.T * e, X, Z),
+            beta + G * X.T * Z * gamma,
+        ],
+    ),
+    "partitioned inverse on the right": (
+        [],
+        [
+            A * B,
+            blocks(
+                [
+                    [A11 * TOP - A12 * inv(B22) * B21, (A12 - A11 * B12) * inv(B22)],
+                    [A21 * TOP - A22 * inv(B22) * B21, (A22 - A21 * B12) * inv(B22)],
+                ]
+            ),
+            blocks([[identity(p), zeros(p, q)], [zeros(q, p), identity(q)]]),
+            identity(p + q),
+        ],
+    ),
     "partitioned inverse on the left": ([], [B * A, identity(p + q), inv(A) * A]),
-    "Frisch-Waugh-Lovell": ([], [
-        inv(XZ.T * XZ) * XZ.T * Y,
-        inv(blocks([[X.T * X, X.T * Z], [Z.T * X, Z.T * Z]])) * blocks([[X.T * Y], [Z.T * Y]]),
-        GRAM_INVERSE * blocks([[X.T * Y], [Z.T * Y]]),
-        blocks([[G * X.T * (Y - Z * S * Z.T * M * Y)], [S * Z.T * M * Y]]),
-        blocks([[inv(X.T * MZ * X) * X.T * MZ * Y], [S * Z.T * M * Y]]),
-    ]),
-    "the scaled sampling error": (LINEAR, [bhat - beta, G * X.T * e, inv(X.T * X / n) * (X.T * e / n)]),
-}  # fmt: skip
+    "Frisch-Waugh-Lovell": (
+        [],
+        [
+            inv(XZ.T * XZ) * XZ.T * Y,
+            inv(blocks([[X.T * X, X.T * Z], [Z.T * X, Z.T * Z]])) * blocks([[X.T * Y], [Z.T * Y]]),
+            GRAM_INVERSE * blocks([[X.T * Y], [Z.T * Y]]),
+            blocks([[G * X.T * (Y - Z * S * Z.T * M * Y)], [S * Z.T * M * Y]]),
+            blocks([[inv(X.T * MZ * X) * X.T * MZ * Y], [S * Z.T * M * Y]]),
+        ],
+    ),
+    "the scaled sampling error": (
+        LINEAR,
+        [bhat - beta, G * X.T * e, inv(X.T * X / n) * (X.T * e / n)],
+    ),
+}
 
 
 @pytest.mark.parametrize("name", DERIVATIONS)

@@ -22,6 +22,8 @@ from lib.symbolic.matrices import prove, search
 from lib.symbolic.nodes import ConstantMatrix, Gradient, RandomMatrix, covariance, expectation
 from lib.symbolic.protocol import Budget, Claim, Undecided
 
+MUTANTS, RANDOM_CLAIMS = 10, 80
+
 n, p, q = sp.symbols("n p q", integer=True, positive=True)
 s, k = sp.Symbol("s"), sp.Symbol("k", positive=True)
 A, B, L = (MatrixSymbol(name, n, n) for name in "ABL")
@@ -52,12 +54,19 @@ rss = (y - X * x).T * (y - X * x)
 SPHERICAL = eq(expectation(e, X), 0), eq(covariance(e, e, X), k * I)
 
 IDENTITIES = {
-    "GLS whitens": (fit(inv(L) * X, inv(L) * y), inv(X.T * inv(A) * X) * X.T * inv(A) * y, eq(A, L * L.T)),
+    "GLS whitens": (
+        fit(inv(L) * X, inv(L) * y),
+        inv(X.T * inv(A) * X) * X.T * inv(A) * y,
+        eq(A, L * L.T),
+    ),
     "push-through": (inv(X.T * X + s * Identity(p)) * X.T, X.T * inv(X * X.T + s * I)),
     "ridge shrinks OLS": (ridge * X.T * y, inv(Identity(p) + k * G) * fit(X)),
     "ridge degrees of freedom": (Trace(X * ridge * X.T), p - k * Trace(ridge)),
     "2SLS just identified": (fit(hat(W) * X), inv(W.T * X) * W.T * y),
-    "Sherman-Morrison": (inv(A + u * v.T), inv(A) - inv(A) * u * v.T * inv(A) / (1 + Trace(v.T * inv(A) * u))),
+    "Sherman-Morrison": (
+        inv(A + u * v.T),
+        inv(A) - inv(A) * u * v.T * inv(A) / (1 + Trace(v.T * inv(A) * u)),
+    ),
     "leave one out": (
         inv(X.T * X - x * x.T) * (X.T * y - s * x),
         fit(X) - G * x * inv(Identity(1) - x.T * G * x) * (s * Identity(1) - x.T * fit(X)),
@@ -72,7 +81,10 @@ IDENTITIES = {
     "Hua": (A - inv(inv(A) + inv(inv(B) - A)), A * B * A),
     "negative powers": (MatMul(MatPow(A, -2), MatPow(A, 3)), A),
     "inverse of a square product": (inv(A * B), inv(B) * inv(A)),
-    "equicorrelation": (inv((1 - s) * I + s * OneMatrix(n, n)), (I - s / (1 - s + n * s) * one * one.T) / (1 - s)),
+    "equicorrelation": (
+        inv((1 - s) * I + s * OneMatrix(n, n)),
+        (I - s / (1 - s + n * s) * one * one.T) / (1 - s),
+    ),
     "root n": (sp.sqrt(n) * fit(X, u), inv(X.T * X / n) * X.T * u / sp.sqrt(n)),
     "intercept": (hat(one, X), hat(one) + hat((I - one * one.T / n) * X)),
     "rank of two blocks": (Trace(hat(X, Z)), p + q),
@@ -89,15 +101,26 @@ IDENTITIES = {
     "idempotent": ((I - A) * (I - A), I - A, eq(A * A, A)),
     "square and orthogonal": (A * A.T, I, eq(A.T * A, I)),
     "left inverse": ((W - X * G).T * (W - X * G), W.T * W - G, eq(W.T * X, Identity(p))),
+    "a zero Gram matrix": (X * x, ZeroMatrix(n, 1), eq(X.T * X * x, 0)),
+    "GLS from a factor of the precision": (L * A * L.T, I, eq(L.T * L, inv(A))),
+    "symmetric times skew": (Trace(A * B), sp.S.Zero, Q.symmetric(A), eq(B.T, -B)),
+    "ridge traces": (k * Trace(inv(X * X.T + k * I)), n - p + k * Trace(ridge)),
     "cancelling a positive scalar": (A, B, eq(k * A, k * B)),
-    "Gaussian score": (Gradient(-n * sp.log(k) / 2 - Trace(rss) / (2 * k), x), X.T * (y - X * x) / k),
+    "Gaussian score": (
+        Gradient(-n * sp.log(k) / 2 - Trace(rss) / (2 * k), x),
+        X.T * (y - X * x) / k,
+    ),
     "derivative of an entry": (sp.Derivative(rss[0, 0], x), -2 * X.T * (y - X * x)),
     "log determinant": (Gradient(sp.log(sp.Determinant(A)), A), inv(A).T),
     "gradient through an inverse": (Gradient(Trace(inv(A) * B), A), -(inv(A) * B * inv(A)).T),
     "mean of a quadratic form": (expectation(e.T * M * e, X), k * (n - p), *SPHERICAL),
     "iterated mean": (expectation(fit(X, X * beta + e)), beta, *SPHERICAL),
-    "variance of ridge": (covariance(ridge * X.T * e, ridge * X.T * e, X), k * ridge * X.T * X * ridge, *SPHERICAL),
-}  # fmt: skip
+    "variance of ridge": (
+        covariance(ridge * X.T * e, ridge * X.T * e, X),
+        k * ridge * X.T * X * ridge,
+        *SPHERICAL,
+    ),
+}
 
 FALLACIES = {
     "a scalar that may be zero": (A, B, eq(s * A, s * B)),
@@ -105,10 +128,15 @@ FALLACIES = {
     "inverse of a rectangular product": (X * inv(W.T * X) * W.T, I),
     "tall and orthonormal": (X * X.T, I, eq(X.T * X, Identity(p))),
     "idempotent but oblique": (A.T, A, eq(A * A, A)),
-    "projections commute": (A * B, B * A, *(h for S in (A, B) for h in (eq(S * S, S), Q.symmetric(S)))),
+    "projections commute": (
+        A * B,
+        B * A,
+        *(h for S in (A, B) for h in (eq(S * S, S), Q.symmetric(S))),
+    ),
     "product of symmetric matrices": ((A * B).T, A * B, Q.symmetric(A), Q.symmetric(B)),
     "nilpotent": (A, O, eq(A * A, O)),
     "true up to size 2": ((A * B - B * A) ** 2 * L, L * (A * B - B * A) ** 2),
+    "errors are uncorrelated": (covariance(e, RandomMatrix("w", n, 1), X), 0),
     "outer products commute": (u * v.T, v * u.T),
     "wrong Cholesky factor": (inv(A), inv(L) * inv(L.T), eq(A, L * L.T)),
     "SymPy's derivative of a trace": (Gradient(Trace(rss) / k, x), 0),
@@ -116,9 +144,10 @@ FALLACIES = {
     "SymPy's derivative of a log determinant": (Gradient(sp.log(sp.Determinant(A)), A), 0),
     "SymPy's variance of a sum": (
         covariance((A + B) * e, (A + B) * e, X),
-        k * (A * A.T + 2 * A * B.T + B * B.T), *SPHERICAL,
+        k * (A * A.T + 2 * A * B.T + B * B.T),
+        *SPHERICAL,
     ),
-}  # fmt: skip
+}
 
 
 def is_proved_alone(lhs, rhs, *given):
@@ -179,17 +208,17 @@ def mutate(expr, random):
         i = random.randrange(len(args)) if isinstance(expr, sp.Add | sp.Mul) else 0
         args[i] = mutate(args[i], random)
         return expr.func(*args)
-    slip = next(iter(random.sample(options := list(slips(expr)), len(options))))
+    slip = random.choice(list(slips(expr)))
     if getattr(slip, "shape", ()) != getattr(expr, "shape", ()):
         raise ValueError
     return slip
 
 
 @pytest.mark.parametrize("name", IDENTITIES)
-def test_the_prover_alone_accepts_no_false_mutant(name, mutants=10):
+def test_the_prover_alone_accepts_no_false_mutant(name):
     random, refuted = Random(name), 0
     lhs, rhs, *given = IDENTITIES[name]
-    for _ in range(mutants):
+    for _ in range(MUTANTS):
         sides = [lhs, rhs]
         side = random.randrange(2)
         try:
@@ -218,9 +247,9 @@ def random_matrix(random, rows, columns, depth):
     return random.choice(choices + [inv(sp.MatAdd(product, other))] * (rows == columns))
 
 
-def test_whatever_the_prover_accepts_under_a_random_hypothesis_is_true(claims=80):
+def test_whatever_the_prover_accepts_under_a_random_hypothesis_is_true():
     random, accepted = Random(0), 0
-    for _ in range(claims):
+    for _ in range(RANDOM_CLAIMS):
         shape = random.choice([(n, n), (n, 1), (1, 1), (n, p)])
         a, b, other = (random_matrix(random, *shape, random.randint(0, 2)) for _ in range(3))
         left = random_matrix(random, shape[1], shape[0], 1)
@@ -231,4 +260,4 @@ def test_whatever_the_prover_accepts_under_a_random_hypothesis_is_true(claims=80
         if is_proved_alone(lhs, rhs, eq(a, b)):
             accepted += 1
             assert not is_false(lhs, rhs, eq(a, b)), (lhs, rhs, a, b)
-    assert accepted > claims / 4
+    assert accepted > RANDOM_CLAIMS / 4
