@@ -3,27 +3,31 @@
 import itertools
 import random
 from collections.abc import Iterator
-from functools import cache
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
 from lib.symbolic.calculus import nodes
-from lib.symbolic.calculus.expansion import Expansion, Undefined, example
-from lib.symbolic.calculus.families import family_of
+from lib.symbolic.calculus.arithmetic import Term, Undefined, Value, exact, power
+from lib.symbolic.calculus.averages import example
+from lib.symbolic.calculus.expansion import Expansion
+from lib.symbolic.calculus.families import FAMILIES
 from lib.symbolic.calculus.intervals import sign
 from lib.symbolic.calculus.scope import Scope, common_shape, compares, scope_of
 from lib.symbolic.protocol import Budget, Claim, Evidence, Undecided
 from lib.symbolic.verdict import Counterexample
 
-_FRACTIONS = [sp.Rational(*pair) for pair in [(1, 2), (1, 3), (2, 3), (1, 4), (3, 4), (1, 5)]]
-_WHOLE = [sp.Integer(k) for k in (1, 2, 3, 4, 5)]
-_SIGNED = [sp.Integer(k) for k in (1, 2, 3, -1, -2, -3)]
-_ANY = [*_SIGNED, sp.S.Zero, *_FRACTIONS, *(-each for each in _FRACTIONS)]
+_FRACTIONS = [Fraction(*pair) for pair in [(1, 2), (1, 3), (2, 3), (1, 4), (3, 4), (1, 5)]]
+_WHOLE = [Fraction(k) for k in (1, 2, 3, 4, 5)]
+_SIGNED = [Fraction(k) for k in (1, 2, 3, -1, -2, -3)]
+_ANY = [*_SIGNED, Fraction(0), *_FRACTIONS, *(-each for each in _FRACTIONS)]
 # A pool is tried only when those before it led outside the domain.
 _POOLS = [_SIGNED, _WHOLE, _FRACTIONS, _ANY, _WHOLE + _FRACTIONS, _ANY] * 3
-_SIZES = [(2, 2), (3, 2), (1, 1), (2, 3)]  # of the first dimension, the second, and so on in turn
+_SIZES = [(1,), (2,), (3, 2, 1), (2, 3)]  # of the first dimension, the second, and so on in turn
 _SIGNS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 
 
@@ -35,14 +39,12 @@ def search(claim: Claim, budget: Budget) -> Evidence:
     for whole in _sizes_and_indices(claim, scope, budget, generator):
         for pool in _POOLS:
             point = _Point(scope, whole, pool, generator, budget)
-            try:
-                point.satisfy(claim.given)
-                lhs, rhs = point.value(claim.lhs), point.value(claim.rhs)
-                differs = any(map(sign, _differences(lhs, rhs)))
-            except Undefined:
+            if (differs := point.separates(claim)) is None:
                 continue
             if differs:
-                return Evidence(True, Counterexample(point.shown(claim), _tidy(lhs), _tidy(rhs)))
+                point.shrink(claim)
+                lhs, rhs = (exact(point.value(side)) for side in (claim.lhs, claim.rhs))
+                return Evidence(True, Counterexample(point.shown(claim), lhs, rhs))
             witnessed = True
             break
     return Evidence(witnessed)
@@ -52,18 +54,19 @@ def _sizes_and_indices(
     claim: Claim, scope: Scope, budget: Budget, generator: random.Random
 ) -> Iterator[dict[sp.Basic, int]]:
     """A few sizes and, for each, one choice of the free indices for every pattern of ties."""
-    for number, pattern in enumerate(_SIZES if scope.sizes else _SIZES * 3):
+    for pattern in _SIZES if scope.sizes else _SIZES * 2:
+        is_thorough = pattern == (2,)
         sizes: dict[sp.Basic, int] = dict(zip(scope.sizes, itertools.cycle(pattern)))
-        if not all(_fits(size, sp.Integer(value)) for size, value in sizes.items()):
+        if not all(_fits(size, value) for size, value in sizes.items()):
             continue
         ranges = [range(1, int(size.subs(sizes)) + 1) for size in scope.free.values()]
         choices = list(itertools.islice(itertools.product(*ranges), 500))
-        if number:
+        if not is_thorough:
             generator.shuffle(choices)
         seen = set()
         for choice in choices:
             whole = sizes | dict(zip(scope.free, choice, strict=True))
-            ties = tuple(map(choice.index, choice)) if number else choice
+            ties = choice if is_thorough else tuple(map(choice.index, choice))
             known = [each.xreplace(whole) for each in claim.given if compares(each, whole)]
             if ties not in seen and all(known):
                 seen.add(ties)
@@ -77,15 +80,15 @@ class _Point:
         self,
         scope: Scope,
         whole: dict[sp.Basic, int],
-        pool: list[sp.Expr],
+        pool: list[Fraction],
         generator: random.Random,
         budget: Budget,
     ) -> None:
         self.scope, self.whole, self.pool = scope, whole, pool
         self.generator, self.budget = generator, budget
-        self.values: dict[tuple[sp.Basic, tuple[int, ...]], sp.Expr] = {}
+        self.values: dict[tuple[sp.Basic, tuple[int, ...]], Value] = {}
 
-    def lookup(self, letter: sp.Basic, cell: tuple[int, ...]) -> sp.Expr:
+    def lookup(self, letter: sp.Basic, cell: tuple[int, ...]) -> Value:
         key = letter, tuple(sorted(cell)) if self.scope.is_symmetric(letter) else cell
         if key not in self.values:
             options = ([x for x in pool if _fits(letter, x)] for pool in (self.pool, _ANY))
@@ -96,6 +99,23 @@ class _Point:
 
     def value(self, expr: sp.Basic) -> Any:
         return self._value(expr, self.whole)
+
+    def separates(self, claim: Claim) -> bool | None:
+        """Whether the sides certainly differ here, or None if the claim says nothing here."""
+        try:
+            self.satisfy(claim.given)
+            return any(map(sign, _differences(self.value(claim.lhs), self.value(claim.rhs))))
+        except Undefined:
+            return None
+
+    def shrink(self, claim: Claim) -> None:
+        """Turn values into 0 or 1 while the sides still differ, for checking by hand."""
+        for key, simple in itertools.product(list(self.values)[:20], (0, 1)):
+            before = dict(self.values)
+            if before[key] not in (0, simple) and _fits(key[0], simple):
+                self.values[key] = simple
+                if not self.separates(claim):
+                    self.values = before
 
     def satisfy(self, given: tuple[sp.Basic, ...]) -> None:
         """Make each equation true by solving for one value, then test every hypothesis."""
@@ -128,12 +148,16 @@ class _Point:
         shown: dict[sp.Basic, Any] = {key: sp.Integer(value) for key, value in self.whole.items()}
         for letter, cell in sorted(self.values, key=lambda key: (key[0].name, key[1])):
             if letter.is_Matrix:
-                shown[letter] = self.value(letter)
+                shown[letter] = exact(self.value(letter))
             else:
-                shown[sp.IndexedBase(letter)[cell] if cell else letter] = self.values[letter, cell]
+                shown[sp.IndexedBase(letter)[cell] if cell else letter] = exact(
+                    self.values[letter, cell]
+                )
         for call in sp.ordered(sp.Tuple(claim.lhs, claim.rhs).atoms(AppliedUndef)):
             arguments = sp.symbols(f"u_1:{len(call.args) + 1}")
-            shown[call.func(*arguments)] = example(call.func, *arguments)
+            shown[call.func(*arguments)] = exact(
+                example(call.func, *(Term("leaf", x) for x in arguments))
+            )
         return shown
 
     def _is_built_in(self, hypothesis: sp.Basic) -> bool:
@@ -141,7 +165,7 @@ class _Point:
             return isinstance(hypothesis.arguments[0], sp.MatrixSymbol)
         return hypothesis in (nodes.Exchange(), sp.true)
 
-    def _gaps(self, relation: sp.Basic, whole: dict[sp.Basic, int]) -> list[sp.Expr]:
+    def _gaps(self, relation: sp.Basic, whole: dict[sp.Basic, int]) -> list[Value]:
         return _differences(*(self._value(side, whole) for side in relation.args))
 
     def _solve(self, gap: Any, solved: set[Any]) -> None:
@@ -152,7 +176,7 @@ class _Point:
             old = self.values[key]
             self.values[key] = old + 1
             if sign(slope := gap() - before):
-                self.values[key] = new = sp.expand(old - before / slope)
+                self.values[key] = new = old - before * power(slope, -1)
                 if _fits(key[0], new) and _exact_sign(gap()) == 0:
                     solved.add(key)
                     return
@@ -162,10 +186,9 @@ class _Point:
     def _value(self, expr: sp.Basic, whole: dict[sp.Basic, int]) -> Any:
         expansion = Expansion(whole, self.lookup, self.budget)
         result = expansion.value(expr)
-        for kind, needed in set(expansion.needs):
-            needed = needed.xreplace(expansion.varied)
-            if kind == "allowed":
-                met = all(each is sp.true for each in family_of(needed).allows(*needed.args[1:]))
+        for kind, needed in expansion.needs:
+            if kind in FAMILIES:
+                met = all(each is sp.true for each in FAMILIES[kind].allows(*map(exact, needed)))
             else:
                 met = sign(needed) in ((1,) if kind == "positive" else (1, -1))
             if not met:
@@ -173,23 +196,20 @@ class _Point:
         return result
 
 
-@cache
-def _fits(letter: sp.Basic, value: sp.Expr) -> bool:
+@lru_cache(maxsize=4096)
+def _fits(letter: sp.Basic, number: Value) -> bool:
     """Whether a value is one that the letter was declared to take."""
+    value = exact(number)
     if isinstance(letter, nodes.Chance) and not 0 < value < 1:
         return False
     declared = letter.assumptions0 if isinstance(letter, sp.Symbol) else {}
     return all(getattr(value, f"is_{name}") == fact for name, fact in declared.items())
 
 
-def _exact_sign(number: sp.Expr) -> int | None:
-    return sign(number) or (0 if sp.expand(number) == 0 else None)
+def _exact_sign(number: Value) -> int | None:
+    return sign(number) or (0 if number == 0 or sp.expand(exact(number)) == 0 else None)
 
 
-def _differences(lhs: Any, rhs: Any) -> list[sp.Expr]:
-    left, right = (list(side) if side.is_Matrix else [side] for side in (lhs, rhs))
+def _differences(lhs: Any, rhs: Any) -> list[Value]:
+    left, right = (side.flat if isinstance(side, np.ndarray) else [side] for side in (lhs, rhs))
     return [a - b for a, b in itertools.zip_longest(left, right, fillvalue=0)]
-
-
-def _tidy(value: Any) -> Any:
-    return sp.ImmutableMatrix(value) if value.is_Matrix else value

@@ -5,6 +5,7 @@ each with a numerical sum or integral of SciPy's density.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import sympy as sp
@@ -77,3 +78,9 @@ FAMILIES = {
 def family_of(law: Law) -> Family:
     """The entry of the table for a distribution."""
     return FAMILIES[law.args[0].name]
+
+
+@lru_cache(maxsize=256)
+def moment(law: Law, m: int) -> sp.Expr:
+    """E[y^m], as a formula in the parameters of the distribution."""
+    return family_of(law).moment(m, *law.args[1:])

@@ -8,8 +8,10 @@ import sympy as sp
 from scipy import special
 
 from lib.symbolic.calculus import functions, nodes, sums
-from lib.symbolic.calculus.expansion import Expansion, Undefined
+from lib.symbolic.calculus.arithmetic import Term, Undefined, Value, exact
+from lib.symbolic.calculus.expansion import Expansion
 from lib.symbolic.calculus.letters import Table
+from lib.symbolic.calculus.operators import Reader
 from lib.symbolic.calculus.polynomials import (
     BUDGET,
     GUARDS,
@@ -21,7 +23,6 @@ from lib.symbolic.calculus.polynomials import (
     fresh,
     mentions,
 )
-from lib.symbolic.calculus.reading import Reader
 from lib.symbolic.calculus.scope import common_shape, scope_of
 from lib.symbolic.protocol import Budget, Claim, Undecided
 from lib.symbolic.written import NotationError, Written, meaning, written
@@ -48,11 +49,11 @@ def written_out(formula: Any, sizes: Mapping[Any, int]) -> Written:
         raise NotationError(f"Give a whole number for {', '.join(map(str, missing))}.")
     bases = {entry.base.label: entry.base for entry in expr.atoms(sp.Indexed)}
 
-    def lookup(letter: sp.Basic, cell: tuple[int, ...]) -> sp.Expr:
+    def lookup(letter: sp.Basic, cell: tuple[int, ...]) -> Value:
         place = map(sp.Integer, sorted(cell) if scope.is_symmetric(letter) else cell)
         if letter.is_Matrix:
-            return nodes.Cell(letter.subs(whole), *place)
-        return sp.Indexed(bases[letter], *place) if cell else letter
+            return Term("leaf", nodes.Cell(letter.subs(whole), *place))
+        return Term("leaf", sp.Indexed(bases[letter], *place) if cell else letter)
 
     # A defined letter must be opened if something is to be done to what it stands for.
     opens = expr.has(nodes.Partial, nodes.At, nodes.Mean, sp.Derivative, sp.Subs)
@@ -63,17 +64,22 @@ def written_out(formula: Any, sizes: Mapping[Any, int]) -> Written:
     except (Undecided, Undefined) as obstacle:
         reason = str(obstacle) or "it is not defined at these sizes"
         raise NotationError(f"The formula cannot be written out: {reason}.") from None
-    return written(value)
+    return written(exact(value))
 
 
 class _KeepingLetters(Expansion):
-    def _defined(self, expr: nodes.Defined) -> sp.Expr:
+    def _defined(self, expr: nodes.Defined) -> Value:
         body, own, places, name = expr.args
-        if body.has(nodes.Repeated, nodes.Cell, sp.Trace) or body.free_symbols & set(
-            self.whole
-        ) - set(own):
+        if self._needs_sizes(body):
             return super()._defined(expr)
-        return nodes.Defined(body, own, sp.Tuple(*map(self.value, places)), name)
+        return Term("leaf", nodes.Defined(body, own, sp.Tuple(*map(self.value, places)), name))
+
+    def _needs_sizes(self, expr: sp.Basic) -> bool:
+        if isinstance(expr, nodes.Index | sp.Indexed):
+            return False
+        if expr in self.whole or expr.is_Matrix or isinstance(expr, nodes.Repeated):
+            return True
+        return any(map(self._needs_sizes, expr.args))
 
 
 def evaluate(formula: Any, data: Mapping[Any, Any]) -> Any:
@@ -128,7 +134,7 @@ class _Arrays:
         self.values: dict[Any, Any] = {sp.pi: np.array(np.pi)}
         for key, numbers in data.items():
             letter = key.label if isinstance(key, Table) else meaning(key)
-            sizes = letter.shape if letter.is_Matrix else getattr(key, "sizes", ())
+            sizes: Any = letter.shape if letter.is_Matrix else getattr(key, "sizes", ())
             if not isinstance(letter, sp.Symbol | sp.MatrixSymbol):
                 raise NotationError(f"{key} is defined by a formula. Give numbers for its letters.")
             array = np.asarray(numbers, dtype=float)
@@ -155,7 +161,7 @@ class _Arrays:
         values = {atom: self._atom(atom, at) for atom in poly.atoms}
         result = 0.0
         for monomial, coefficient in poly:
-            value = float(coefficient)
+            value: Any = float(coefficient)
             for atom, exponent in sorted(monomial, key=lambda each: each[0].kind in GUARDS):
                 factor = values[atom] ** float(exponent)
                 # A term that a guard rules out need not be defined.

@@ -66,7 +66,11 @@ class Table:
         name = f"{{{self.tex}}}" if "_" in self.tex else self.tex
         if len(places) < len(self.sizes):
             name = rf"\mathbf{{{name}}}" if name.isalpha() else name
-        tex = f"{name}_{{{''.join(place.tex + ' ' * place.tex.startswith(chr(92)) for place in shown)}}}"
+        # A space ends a command such as \ell, and a comma keeps 1, 12 apart from 11, 2.
+        texts = [place.tex for place in shown]
+        separator = "," if any(text[:2].isdigit() and text[1:] for text in texts) else ""
+        below = separator.join(text + " " * text.startswith("\\") for text in texts)
+        tex = f"{name}_{{{below}}}"
         precedence = Precedence.POWER if "^" in self.tex else Precedence.ATOM
         entry = Written(self.build(*map(meaning, shown)), tex, precedence, self.letters)
         return compose(entry.expr, tex, precedence, entry, *shown)

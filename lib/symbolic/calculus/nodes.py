@@ -82,7 +82,7 @@ class Repeated(_Scalar):
 
     def _latex(self, printer: Any) -> str:
         body, index, conditions = self.args
-        under = ", ".join(map(printer._print, (index, *conditions)))
+        under = ", ".join(map(printer._print, conditions or [index]))
         return f"{self.sign}_{{{under}}} {bracketed(printer._print(body))}"
 
 
@@ -115,7 +115,7 @@ class At(_Scalar):
     """A body with a letter, or every entry of one, replaced: the body, the letter, the value."""
 
     def _latex(self, printer: Any) -> str:
-        return r"\left. {} \right|_{{{} = {}}}".format(*map(printer._print, self.args))
+        return r"\left[{}\right]_{{{} = {}}}".format(*map(printer._print, self.args))
 
 
 class Mean(_Scalar):

@@ -87,9 +87,9 @@ def at(formula: Any, letter: Any, value: Any) -> Written:
     else:
         old, new = letter.expr, number(value).expr
     require_every_entry(old, letter)
-    tex = rf"\left. {body.at(Precedence.OPERATOR)} \right|_{{{letter.tex} = {value.tex}}}"
+    tex = f"{bracketed(body.tex, '[]')}_{{{letter.tex} = {value.tex}}}"
     expr = each_entry(body.expr, lambda entry: nodes.At(entry, old, new))
-    return compose(expr, tex, Precedence.OPERATOR, body, letter, value)
+    return compose(expr, tex, Precedence.POWER, body, letter, value)
 
 
 def delta(j: Any, k: Any) -> Written:

@@ -1,11 +1,13 @@
 """The proof: read both sides, use the hypotheses, and show the difference zero in every case."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import sympy as sp
 
 from lib.symbolic.calculus import functions, nodes, sums
+from lib.symbolic.calculus.limits import Places
+from lib.symbolic.calculus.operators import Reader
 from lib.symbolic.calculus.orderings import orderings, vanishes
 from lib.symbolic.calculus.polynomials import (
     BUDGET,
@@ -19,7 +21,6 @@ from lib.symbolic.calculus.polynomials import (
     mentions,
     single,
 )
-from lib.symbolic.calculus.reading import Places, Reader
 from lib.symbolic.calculus.scope import common_shape, compares, scope_of
 from lib.symbolic.latex import sympy_tex
 from lib.symbolic.protocol import Budget, Claim, Proof, Undecided
@@ -49,7 +50,9 @@ def _read(reader: Reader, side: sp.Basic, cell: tuple[Place, Place], at: Places)
 
 def _assignments(sizes: Mapping[sp.Basic, sp.Expr]) -> Iterator[Places]:
     """One general value for an index of symbolic range, and each value for an explicit range."""
-    choices = [range(1, size + 1) if size.is_Integer else [fresh(size)] for size in sizes.values()]
+    choices: list[Sequence[Place]] = [
+        range(1, size + 1) if size.is_Integer else [fresh(size)] for size in sizes.values()
+    ]
     return (dict(zip(sizes, values, strict=True)) for values in itertools.product(*choices))
 
 

@@ -1,6 +1,6 @@
 """Reading a SymPy tree into normal form, and noting on the way what that takes for granted."""
 
-from collections.abc import Mapping
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -9,12 +9,9 @@ from sympy.core.function import AppliedUndef
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from lib.symbolic.calculus import functions, nodes, sums
-from lib.symbolic.calculus.derivatives import differentiate
-from lib.symbolic.calculus.expectations import expectation
-from lib.symbolic.calculus.families import FAMILIES, family_of
+from lib.symbolic.calculus.limits import Places, outermost
 from lib.symbolic.calculus.polynomials import (
     BUDGET,
-    LETTERS,
     ONE,
     ZERO,
     Atom,
@@ -24,7 +21,6 @@ from lib.symbolic.calculus.polynomials import (
     Slot,
     add,
     constant,
-    depends,
     fresh,
     multiply,
     single,
@@ -33,13 +29,11 @@ from lib.symbolic.calculus.scope import Scope
 from lib.symbolic.latex import sympy_tex
 from lib.symbolic.protocol import Undecided
 
-Places = Mapping[sp.Basic, Place]  # what each index stands for
 LOG_OF_PRODUCT = "the logarithm of a product or power of positive numbers"
-EXCHANGE = "the exchange of derivative and integral"
 HALF = Fraction(1, 2)
 
 
-class Reader:
+class AlgebraReader:
     """Turns formulas into normal form. `assumed` and `rules` collect what that rests on."""
 
     def __init__(self, scope: Scope, given: tuple[sp.Basic, ...] = ()) -> None:
@@ -47,7 +41,6 @@ class Reader:
         self.assumed: list[sp.Basic] = []
         self.rules: list[str] = []
         self._divisors: list[Poly] = []
-        self._open_integrals = 0
 
     def read(self, expr: sp.Basic, at: Places) -> Poly:
         """A scalar."""
@@ -67,7 +60,7 @@ class Reader:
             return add(parts) if expr.is_Add else multiply(parts)
         match expr:
             case sp.Pow():
-                return self._power(*expr.args, at)
+                return self._power(expr.base, expr.exp, at)
             case sp.Trace():
                 return self._sum(
                     sp.sympify(expr.arg.rows), lambda k: self.entry(expr.arg, k, k, at=at), at
@@ -84,21 +77,7 @@ class Reader:
                     isinstance(expr, nodes.Times), body, index, index.size, conditions, at
                 )
             case sp.Sum() | sp.Product():
-                return self._repeat(isinstance(expr, sp.Product), *_outermost(expr, at), at)
-            case nodes.Area():
-                return self._integral(*expr.args, at)
-            case sp.Integral(limits=[(variable, sp.S.NegativeInfinity, sp.S.Infinity)]):
-                return self._integral(expr.function, variable, at)
-            case nodes.Partial():
-                return self._derivative(expr.args[0], expr.args[1:], at)
-            case sp.Derivative() if all(times.is_Integer for _, times in expr.variable_count):
-                return self._derivative(expr.expr, expr.variables, at)
-            case nodes.At():
-                return self._substitution(*expr.args, at)
-            case sp.Subs(variables=[variable], point=[value]):
-                return self._substitution(expr.expr, variable, value, at)
-            case nodes.Mean():
-                return self._mean(*expr.args, at)
+                return self._repeat(isinstance(expr, sp.Product), *outermost(expr, at), at)
         return self._function(expr, at)
 
     def entry(self, matrix: sp.Basic, *cell: Place, at: Places) -> Poly:
@@ -135,8 +114,11 @@ class Reader:
 
     def place(self, index: sp.Basic, at: Places) -> Place:
         """An index."""
-        if index in at or index.is_Integer:
-            return at[index] if index in at else int(index)
+        if index in at:
+            return at[index]
+        value = index.xreplace({i: sp.Integer(k) for i, k in at.items() if isinstance(k, int)})
+        if value.is_Integer:
+            return int(value)
         raise Undecided(f"an index must be a single letter or number, unlike ${sympy_tex(index)}$")
 
     def guard(self, condition: sp.Basic, at: Places) -> Poly:
@@ -152,9 +134,8 @@ class Reader:
         return sums.letter(self._kind(label), label, places)
 
     def _kind(self, label: sp.Basic) -> Kind:
-        if label.is_Symbol and label.is_real is False or label.is_commutative is False:
-            if not label.is_Matrix:
-                raise Undecided(f"every letter must be a real number, unlike ${sympy_tex(label)}$")
+        if isinstance(label, sp.Symbol) and (label.is_real is False or not label.is_commutative):
+            raise Undecided(f"every letter must be a real number, unlike ${sympy_tex(label)}$")
         bounds = {each.canonical for each in self.given if isinstance(each, sp.Lt | sp.Gt)}
         bounds = {(bound.lts, bound.gts) for bound in bounds}
         if isinstance(label, nodes.Chance):
@@ -185,7 +166,7 @@ class Reader:
         self._divisors.append(inside)
         return sums.bind(Kind.INVERSE, slots, inside, cell)
 
-    def _sum(self, size: sp.Expr, summand: Any, at: Places) -> Poly:
+    def _sum(self, size: sp.Expr, summand: Callable[[Place], Poly], at: Places) -> Poly:
         if size.is_Integer and size >= 0:
             return add(summand(k) for k in range(1, int(size) + 1))
         if not size.is_Symbol or size in at:
@@ -260,153 +241,3 @@ class Reader:
         if (result := functions.log(x)) != single(Atom(Kind.LOG, inner=(x,))):
             self.rules.append(LOG_OF_PRODUCT)
         return result
-
-    def _integral(self, body: sp.Basic, variable: sp.Symbol, at: Places) -> Poly:
-        if self._kind(variable) != Kind.REAL:
-            raise Undecided("a variable of integration must be free to take any real value")
-        slot = fresh(sums.REAL_LINE)
-        integrand = self.read(body, {**at, variable: slot})
-        if len(integrand) > 1:
-            self.rules.append("the linearity of the integral, each term being integrable")
-        result = sums.replace(sums.total(slot, integrand), self._integral_of_density)
-        self._open_integrals += any(atom.kind == Kind.INTEGRAL for atom in result.atoms)
-        return result
-
-    def _integral_of_density(self, atom: Atom) -> Poly | None:
-        """One for a density; zero for its derivative in a parameter, if the exchange is given."""
-        if atom.kind != Kind.INTEGRAL or len(atom.inner[0].atoms) != 1:
-            return None
-        (slot,), (call,) = atom.label, atom.inner[0].atoms
-        if call.kind != Kind.CALL or atom.inner[0] != single(call):
-            return None
-        (function, orders), (outcome, *parameters) = call.label, call.inner
-        if not (isinstance(function, type) and issubclass(function, nodes.Density)) or orders[0]:
-            return None
-        if outcome != sums.position(slot) or any(depends(each, slot) for each in parameters):
-            return None
-        if any(orders) and nodes.Exchange() not in self.given:
-            return None
-        self.rules += ["that a density integrates to one", *[EXCHANGE] * any(orders)]
-        return ZERO if any(orders) else ONE
-
-    def _derivative(self, body: sp.Basic, variables: Any, at: Places) -> Poly:
-        before = self._open_integrals
-        result = self.read(body, at)
-        if self._open_integrals > before:
-            if nodes.Exchange() not in self.given:
-                raise Undecided(f"it needs {EXCHANGE}; put `regularity()` among the hypotheses")
-            self.rules.append(EXCHANGE)
-        for variable in variables:
-            result = differentiate(result, self._variable(variable, at))
-        return result
-
-    def _variable(self, expr: sp.Basic, at: Places) -> Atom:
-        """The atom for a letter that is about to be varied."""
-        label, _ = nodes.letter_and_indices(expr)
-        is_letter = isinstance(label, sp.Symbol | sp.MatrixSymbol) and not expr.is_Matrix
-        if (
-            not is_letter
-            or label in at
-            or label in self.scope.sizes
-            or self.scope.is_symmetric(label)
-        ):
-            raise Undecided(f"${sympy_tex(expr)}$ is not a letter that can be varied freely")
-        (atom,) = self.read(expr, at).atoms
-        return atom
-
-    def _every_entry(self, letter: sp.Basic, at: Places) -> tuple[Atom, Any]:
-        """The atom for a letter such as y[i], and a function that reads a formula at any entry."""
-        indices = nodes.letter_and_indices(letter)[1]
-        own = [index for index in indices if isinstance(index, nodes.Index)]
-        if len(set(own)) < len(own) or (isinstance(letter, sp.Indexed) and len(own) < len(indices)):
-            raise Undecided(f"each index of ${sympy_tex(letter)}$ must be a different letter")
-        atom = self._variable(letter, {**at, **{index: fresh(index.size) for index in own}})
-
-        def read_at(expr: sp.Basic, places: tuple[Place, ...]) -> Poly:
-            named = zip(indices, places, strict=True)
-            return self.read(expr, {**at, **{i: place for i, place in named if i in own}})
-
-        return atom, read_at
-
-    def _substitution(self, body: sp.Basic, letter: sp.Basic, value: sp.Basic, at: Places) -> Poly:
-        variable, read_at = self._every_entry(letter, at)
-        first = len(self.assumed)
-        result = self.read(body, at)
-        self.assumed[first:] = [nodes.At(each, letter, value) for each in self.assumed[first:]]
-        if variable.kind != Kind.REAL:
-            self.rules.append(f"that the value of ${sympy_tex(letter)}$ is {variable.kind}")
-
-        def value_of(atom: Atom) -> Poly | None:
-            same_letter = atom.kind in LETTERS and atom.label == variable.label
-            if not same_letter or len(atom.places) != len(variable.places):
-                return None
-            new = read_at(value, atom.places)
-            if variable.kind != Kind.REAL and functions.is_positive(new.scaled(-1)):
-                raise Undecided(f"the value of ${sympy_tex(letter)}$ must be {variable.kind}")
-            return new
-
-        return sums.replace(result, value_of)
-
-    def _mean(self, body: sp.Basic, letter: sp.Basic, law: nodes.Law, at: Places) -> Poly:
-        variable, read_at = self._every_entry(letter, at)
-        family, parameters = family_of(law), law.args[1:]
-        least = family.least(*parameters)
-        fits = {
-            Kind.REAL: True,
-            Kind.NONNEGATIVE: least.is_nonnegative,
-            Kind.POSITIVE: least.is_positive or (least.is_nonnegative and family.is_continuous),
-        }
-        first = len(self._divisors)
-        values = [self.read(body, at), *(read_at(each, variable.places) for each in parameters)]
-        if not fits.get(variable.kind):
-            raise Undecided(f"${sympy_tex(letter)}$ is declared {variable.kind}, unlike its law")
-        if any(depends(each, variable.label) for each in [*values[1:], *self._divisors[first:]]):
-            raise Undecided("the random letter may not occur in a divisor or in its own law")
-        if family is FAMILIES["mean"]:
-            self.rules.append(f"the stated mean of ${sympy_tex(letter)}$")
-        else:
-            self.rules.append(f"the moments of the {law.args[0]} distribution")
-            self.rules += [f"the independence of the ${sympy_tex(letter)}$"] * bool(variable.places)
-        return expectation(
-            values[0],
-            variable.label,
-            lambda m, places: read_at(family.moment(m, *parameters), places),
-        )
-
-
-def _outermost(sign: sp.Sum | sp.Product, at: Places) -> tuple[Any, Any, Any, list[Any]]:
-    """The body, index, size and conditions that say the same as SymPy's outermost limits."""
-    *inner, (index, low, high) = sign.limits
-    body = sign.func(sign.function, *inner) if inner else sign.function
-    if isinstance(index, nodes.Index) and (low, high) != (1, index.size):
-        raise Undecided(f"${sympy_tex(index)}$ was declared with another range")
-    if inner and inner[-1][1:] == (index + 1, high + 1):
-        high += 1  # the inner sum is empty at the added value
-    elif inner and low == 2 and inner[-1][1:] == (1, index - 1):
-        low = sp.S.One
-    if low.is_Integer and high.is_Integer and low != 1 and high >= low - 1:
-        return body.subs(index, index + low - 1), index, high - low + 1, []
-    for other, place in at.items():
-        if isinstance(place, Slot) and other != index:
-            if high == place.size and low - other in (0, 1):
-                return (
-                    body,
-                    index,
-                    high,
-                    [sp.Rel(index, other, ">=" if low == other else ">", evaluate=False)],
-                )
-            if low == 1 and other - high in (0, 1):
-                return (
-                    body,
-                    index,
-                    place.size,
-                    [sp.Rel(index, other, "<=" if high == other else "<", evaluate=False)],
-                )
-    fixed = {other: place for other, place in at.items() if isinstance(place, int)}
-    if sp.Tuple(low, high).has(*fixed):
-        return _outermost(sign.func(body, (index, low.subs(fixed), high.subs(fixed))), at)
-    if low == 0 and (high + 1).is_Symbol:  # as SymPy counts the rows of a matrix
-        return body.subs(index, index - 1), index, high + 1, []
-    if low != 1:
-        raise Undecided(f"the sum over ${sympy_tex(index)}$ must start at 1 or at another index")
-    return body, index, high, []
