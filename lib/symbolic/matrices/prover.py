@@ -24,7 +24,7 @@ def prove(claim: Claim, budget: Budget) -> Proof:
     _assume_hypotheses(reading, translate)
     difference = subtract(translate(claim.lhs), translate(claim.rhs))
     rest = _rewrite(translate.blocks.pieces(difference, shape), translate)
-    if rest and any(isinstance(node, sp.Trace) for node in reading.nodes):
+    if rest and translate.algebra.traces:
         translate.algebra.trace_rules()
         rest = _rewrite(rest, translate)
     rules = list(translate.moments.rules)

@@ -114,6 +114,12 @@ IDENTITIES = {
     "log determinant": (Gradient(sp.log(sp.Determinant(A)), A), inv(A).T),
     "gradient through an inverse": (Gradient(Trace(inv(A) * B), A), -(inv(A) * B * inv(A)).T),
     "mean of a quadratic form": (expectation(e.T * M * e, X), k * (n - p), *SPHERICAL),
+    "a quadratic form with a mean": (
+        expectation(e.T * M * e, X),
+        k * (n - p),
+        eq(expectation(e, X), X * beta),
+        SPHERICAL[1],
+    ),
     "iterated mean": (expectation(fit(X, X * beta + e)), beta, *SPHERICAL),
     "variance of ridge": (
         covariance(ridge * X.T * e, ridge * X.T * e, X),
