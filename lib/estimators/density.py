@@ -19,7 +19,7 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from lib.errors import InputError
-from lib.estimators.logarithms import NUMERIC, stabilize
+from lib.estimators.logarithms import NUMERIC, LogGamma, stabilize
 
 _KINKS = (sp.Abs, sp.Max, sp.Min)
 _JUMPS = (Relational, sp.sign, sp.floor, sp.ceiling, sp.Heaviside, sp.Mod, sp.KroneckerDelta)
@@ -42,6 +42,8 @@ class Density:
         :math:`\partial f / \partial u_k`, then the second derivative for each pair.
     even
         For each parameter, whether its sign makes no difference, as with :math:`\sigma^2`.
+    positive
+        For each parameter, whether a logarithm needs it to be positive.
     """
 
     members: list[list[int]]
@@ -49,6 +51,7 @@ class Density:
     pairs: list[tuple[int, int]]
     derivatives: Callable[..., list[Any]]
     even: list[bool]
+    positive: list[bool]
 
 
 def variables(log_density: sp.Expr) -> dict[str, sp.Expr]:
@@ -101,6 +104,8 @@ def differentiate(
     renamed = dict(zip((symbols[name] for name in parameters + columns), theta + data, strict=True))
     f = stabilize(log_density.xreplace(renamed))
     even = [f.xreplace({t: -t}) == f for t in theta]
+    logged = {call.args[0] for call in f.atoms(sp.log, LogGamma)}
+    positive = [t in logged or 1 / t in logged for t in theta]
 
     indices: dict[sp.Expr, sp.Symbol] = {}
     f = _in_indices(f, theta, indices)
@@ -118,6 +123,7 @@ def differentiate(
         pairs,
         _to_numpy(u + data, [f, *first, *second], cse=True),
         even,
+        positive,
     )
 
 

@@ -34,8 +34,8 @@ def average_probability(design: Design, beta: Array, values: Mapping[Any, Any]) 
         _require_known(name, known)
         if np.ndim(value) or pd.isna(value):
             raise InputError(f"{name} must be set to one value, not {value!r:.60}.")
-    columns = [_own_column(design, name) for name in values]
-    if None in columns:
+    columns = [j for name in values if (j := _own_column(design, name)) is not None]
+    if len(columns) < len(values):
         X, columns, numbers = _encode(design, values), [], []
     else:
         X, numbers = design.X, [numeric([value], str(name))[0] for name, value in values.items()]
@@ -62,8 +62,9 @@ def marginal_effects(design: Design, beta: Array, chosen: Any) -> dict[Any, Arra
     bends = weights * (1 - 2 * expit(log_odds))
     mean_weight, mean_bend = weights.sum(), bends @ X
 
+    names: Any = known if chosen is None else [chosen] if np.isscalar(chosen) else chosen
     found = {}
-    for name in known if chosen is None else [chosen] if np.isscalar(chosen) else chosen:
+    for name in names:
         _require_known(name, known)
         values = known[name]
         if levels := _levels(design, name, values):

@@ -18,6 +18,7 @@ Chosen = NDArray[np.bool_]
 _FLAT = 1e-11  # an eigenvalue of a balanced matrix that is zero but for rounding
 _SLIVER = 1e-5  # in standard errors
 _DRIFT_STEPS = 8
+_LONG_PATH = 30  # steps. After so many, a level patch is the end of a run to infinity
 _MAX_STEPS = 1000  # from far out, exp(a) lets a move by only 1 a step
 
 
@@ -40,13 +41,13 @@ def interior_maximum(likelihood: SampleLikelihood, start: Array) -> tuple[Maximu
     axes /= scale[:, None]
     if curvatures[0] > _FLAT:
         root = axes / np.sqrt(curvatures)  # each column is a move of one standard error
-        suspects = _unsteady_directions(likelihood, path.theta, score, root)
+        suspects = _unsteady_directions(likelihood, path.theta, loglik, score, root)
         if not suspects.size:
             return path, root @ root.T
         shape = "rising"
     else:
         suspects = axes[:, curvatures <= _FLAT]
-        is_level = np.abs(score @ axes).max() < 1e-3
+        is_level = np.abs(score @ axes).max() < 1e-3 and len(path.iterates) < _LONG_PATH
         shape = "rising" if not is_level else "saddle" if curvatures[0] < -1e-6 else "flat"
 
     # Name the parameters that move along the suspect directions, whatever their units.
@@ -56,21 +57,35 @@ def interior_maximum(likelihood: SampleLikelihood, start: Array) -> tuple[Maximu
 
 
 def _unsteady_directions(
-    likelihood: SampleLikelihood, gamma: Array, score: Array, root: Array
+    likelihood: SampleLikelihood, gamma: Array, loglik: float, score: Array, root: Array
 ) -> Array:
-    """The directions, as columns, in which this is not the top of a parabola."""
-    if (length(root) < 8 * np.spacing(np.abs(gamma))).any():
+    """The directions, as columns, in which this is not the top of a parabola.
+
+    Distances are in standard errors. The parabola is tried a short way off, where a run to
+    infinity has lost its curvature, and one that rounding error halted gives mere noise.
+    """
+    resolution = (np.spacing(np.abs(gamma)) / length(root)).max()
+    if resolution > 0.1:
         return root  # a perfect fit, which only rounding error keeps from being unbounded
-    if np.abs(score @ root).max() > 0.01:
+    remaining = np.abs(score @ root).max()
+    if remaining > 0.01 + resolution:
         return root @ root.T @ score[:, None]
+
+    reach = min(max(_SLIVER, 30 * remaining, 30 * resolution), 0.1)
     # Irrational weights, so that the moves along different axes cannot cancel.
-    move = _SLIVER * root @ np.sqrt(np.arange(2.0, len(gamma) + 2))
-    loglik, _, hessian = likelihood.derivatives(gamma + move)
-    ratios = root.T @ -hessian @ root
-    if not np.isfinite(loglik + ratios.sum()):
-        return root
-    ratios, directions = np.linalg.eigh(ratios)
-    return root @ directions[:, np.abs(ratios - 1) > 0.25]
+    offset = reach * root @ np.sqrt(np.linspace(0.3, 1.1, len(gamma)))
+    for probe in (gamma + offset, gamma - 2 * offset):
+        move = np.linalg.solve(root, probe - gamma)
+        new_loglik, new_score, new_hessian = likelihood.derivatives(probe)
+        expected = loglik + score @ root @ move - move @ move / 2
+        if not abs(new_loglik - expected) < 0.01 + 1e-13 * abs(loglik):
+            return root
+        ratios, directions = np.linalg.eigh(root.T @ -new_hessian @ root)
+        surprise = ((new_score - score) @ root + move) @ directions / reach
+        unsteady = (np.abs(ratios - 1) > 0.25) | (np.abs(surprise) > 0.25)
+        if unsteady.any():
+            break
+    return root @ directions[:, unsteady]
 
 
 def _refusal(
@@ -88,10 +103,11 @@ def _refusal(
 
     if shape == "rising":
         return NoMaximumError(
-            f"No interior maximum was found: the likelihood was still rising at {values(suspects)}, "
-            "towards infinity or the boundary of the parameter space. This happens when the "
-            "outcome never varies, is fitted perfectly, or is separated by a covariate. Check the "
-            "sign of the log-density, fix or remove what runs away, or start nearer to the data."
+            "No interior maximum was found: the likelihood was still rising at "
+            f"{values(suspects)}, towards infinity or the boundary of the parameter space. This "
+            "happens when the outcome never varies, is fitted perfectly or is separated by a "
+            "covariate, and when a limiting case of the model fits best. Check the sign of the "
+            "log-density, fix or remove what runs away, or start nearer to the data."
         )
     if shape == "saddle":
         return NoMaximumError(

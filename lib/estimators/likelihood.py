@@ -87,7 +87,8 @@ def mle(
         _require_as_declared(symbols[name], values)
 
     density = differentiate(log_density, tuple(names), tuple(columns))
-    signs = np.where(density.even, np.sign(theta), [_sign(symbols[name]) for name in names])
+    declared = [_sign(symbols[name]) for name in names]
+    signs = np.where(density.even, np.sign(theta), np.where(density.positive, 1, declared))
     likelihood = SampleLikelihood(density, design.X, names, signs)
     gamma = np.linalg.solve(likelihood.transform, theta)
     path, bread = interior_maximum(likelihood, gamma)
@@ -105,7 +106,7 @@ def mle(
 
 
 def _by_name(values: Mapping[Any, Any], what: str) -> dict[str, Any]:
-    named = {getattr(key, "name", str(key)).strip(): value for key, value in values.items()}
+    named = {str(key).strip(): value for key, value in values.items()}
     if len(named) < len(values):
         raise InputError(f"Two entries of {what} have the same name. Keep one of them.")
     return named

@@ -53,6 +53,8 @@ NUMERIC = {
     "LogAddExp": np.logaddexp,
     "LogNormalCdf": scipy.special.log_ndtr,
     "LogGamma": scipy.special.loggamma,
+    # At -1e9, where a trial step may land, SciPy would add up a billion terms.
+    "polygamma": lambda order, a: scipy.special.polygamma(order, np.where(a > 0, a, np.nan)),
 }
 _GAMMA_RATIOS = (sp.factorial, sp.binomial, sp.beta)
 

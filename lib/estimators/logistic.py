@@ -188,6 +188,7 @@ def _find_maximum(design: Design) -> tuple[LogitLikelihood, Maximum, Array]:
             return likelihood, path, bread
         check_overlap()
         likelihood, start = _reweighted(likelihood, path.theta)
+    check_overlap(tie=1e-8)  # with no fit to lose, allow for the solver's own rounding
     raise NoMaximumError(
         f"The events and non-events of {design.outcome} are so close to separation that the MLE, "
         "if there is one, cannot be computed in float64. Drop columns or merge rare categories."

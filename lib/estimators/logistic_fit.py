@@ -57,6 +57,7 @@ class LogitFit(LikelihoodFit):
            coef     se  lower  upper
         0  0.75  0.217  0.238  0.966
         """
+        names: Any
         if new is None:
             self.design.require_unchanged()
             X, names = self.design.X, self.design.index

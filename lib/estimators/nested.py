@@ -131,7 +131,7 @@ def _restricted_maximum(fit: Any, null: Mapping[Any, Any]) -> tuple[Array, str]:
     """The maximum with some parameters fixed, in the likelihood's coordinates, and the null."""
     if not isinstance(fit, LikelihoodFit):
         raise InputError("This test needs a logit or mle fit. Use wald(), or lr_test on two fits.")
-    names = [getattr(key, "name", key) for key in null]
+    names = [str(key) if hasattr(key, "is_symbol") else key for key in null]
     if not names or len(set(names)) < len(names):
         raise InputError("Fix at least one parameter, and each only once, as in {'age': 0}.")
     for name in names:

@@ -49,7 +49,9 @@ class Maximum:
 
     def history(self, names: Sequence[Any] | pd.Index | None = None) -> pd.DataFrame:
         """One row an iterate: the parameters, then ``loglik``."""
-        frame = pd.DataFrame(self.iterates, columns=names).rename_axis("step")
+        frame = pd.DataFrame(
+            self.iterates, columns=None if names is None else list(names)
+        ).rename_axis("step")
         frame.insert(frame.shape[1], "loglik", self.logliks, allow_duplicates=True)
         return frame
 

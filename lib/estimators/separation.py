@@ -13,21 +13,25 @@ import numpy as np
 from lib.errors import NoMaximumError
 from lib.estimators.blocks import Array, row_blocks
 
-_ROUNDING = 1e-13  # a margin this small beside the terms that make it up is zero
+_ROUNDING = 1e-13
 _SAMPLE_ROWS = 1000
 _NEW_ROWS = 200
 _SOLVED = 0
 
 
-def require_overlap(y: Array, X: Array, names: Sequence[Any] | None, outcome: str) -> None:
+def require_overlap(
+    y: Array, X: Array, names: Sequence[Any] | None, outcome: str, tie: float = _ROUNDING
+) -> None:
     """Refuse separated data, naming the columns that separate them.
+
+    A margin counts as zero if it is less than `tie` times the terms that make it up.
 
     Examples
     --------
     >>> X = np.array([[1.0, 0], [1, 1], [1, 2]])
     >>> require_overlap(np.array([0.0, 1, 0]), X, ["Intercept", "dose"], "y")  # no complaint
     """
-    program = _Program(y, X)
+    program = _Program(y, X, tie)
     b = program.solve(np.arange(X.shape[1]))
     if b is None:
         return
@@ -61,8 +65,8 @@ class _Program:
     it stays small however many rows there are.
     """
 
-    def __init__(self, y: Array, X: Array) -> None:
-        self.X, self.signs = X, 2 * y - 1
+    def __init__(self, y: Array, X: Array, tie: float) -> None:
+        self.X, self.signs, self.tie = X, 2 * y - 1, tie
         n = len(X)
         self.rows = np.arange(0, n, max(n // _NEW_ROWS, 1))
         sample = X[:: max(n // _SAMPLE_ROWS, 1)]
@@ -133,5 +137,5 @@ class _Program:
         wrong = np.flatnonzero(margins < 0)
         sizes = sum(np.abs(self.X[wrong, j] * beta[j]) for j in np.flatnonzero(b))
         depth = margins[wrong] / (sizes + np.abs(self.centre) @ np.abs(beta))
-        wrong = wrong[depth < -_ROUNDING]
+        wrong = wrong[depth < -self.tie]
         return wrong[np.argsort(margins[wrong])]

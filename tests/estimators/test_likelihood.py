@@ -150,6 +150,18 @@ def test_no_maximum_is_refused_by_name(density, start, data, message):
         mle(density, start, data)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_negative_binomial_is_fitted_exactly_when_the_counts_are_overdispersed(seed):
+    # Otherwise the Poisson limit fits best, and rounding error halts k on its way to infinity.
+    counts = np.random.default_rng(seed).poisson(4, 20)
+    density = sp.log(sp.binomial(y + k - 1, y) * (k / (k + a)) ** k * (a / (k + a)) ** y)
+    if counts.var() > counts.mean():
+        assert mle(density, {a: 1, k: 1}, {y: counts}).coef["a"] == pytest.approx(counts.mean())
+    else:
+        with pytest.raises(lib.NoMaximumError, match=r"rising at .*k ="):
+            mle(density, {a: 1, k: 1}, {y: counts})
+
+
 @pytest.mark.parametrize("mean", [a + b, a * b, a / b, sp.exp(a) + b])
 @pytest.mark.parametrize("start", [(1, 2), (-3, 0.1)])
 def test_a_ridge_is_not_identified(mean, start):
