@@ -18,7 +18,9 @@ def applies(lhs: sp.Basic, rhs: sp.Basic, given: tuple[sp.Basic, ...] = ()) -> b
     """Whether the claim is about sums, entries or scalars, and not about matrices as wholes."""
     whole = sp.Tuple(lhs, rhs, *given)
     parts = list(sp.preorder_traversal(whole))
-    variables = [x for part in parts if isinstance(part, sp.Derivative) for x in part.variables]
+    variables = [
+        x for part in parts if isinstance(part, sp.Derivative) for x, _ in part.variable_count
+    ]
     if any(variable.is_Matrix for variable in variables):
         return False
     ours = (*nodes.NODES, sp.Sum, sp.Product, sp.Indexed, sp.Derivative, sp.Integral)

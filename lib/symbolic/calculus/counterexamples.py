@@ -36,8 +36,8 @@ def search(claim: Claim, budget: Budget) -> Evidence:
     scope, generator = scope_of(claim), random.Random(0)
     common_shape(claim.lhs, claim.rhs)
     witnessed = False
-    for whole in _sizes_and_indices(claim, scope, budget, generator):
-        for pool in _POOLS:
+    for trial, whole in enumerate(_sizes_and_indices(claim, scope, generator)):
+        for pool in [_ANY] * (trial % 3 == 2) + _POOLS:
             point = _Point(scope, whole, pool, generator, budget)
             if (differs := point.separates(claim)) is None:
                 continue
@@ -51,7 +51,7 @@ def search(claim: Claim, budget: Budget) -> Evidence:
 
 
 def _sizes_and_indices(
-    claim: Claim, scope: Scope, budget: Budget, generator: random.Random
+    claim: Claim, scope: Scope, generator: random.Random
 ) -> Iterator[dict[sp.Basic, int]]:
     """A few sizes and, for each, one choice of the free indices for every pattern of ties."""
     for pattern in _SIZES if scope.sizes else _SIZES * 2:

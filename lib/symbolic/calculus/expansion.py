@@ -71,20 +71,22 @@ class Expansion:
                 return (times if isinstance(expr, nodes.Times) else plus)(terms)
             case sp.Sum() | sp.Product():
                 return self._signed(expr, expr.limits)
+            case sp.Piecewise() if expr.args[-1].cond is sp.true:
+                return self.value(next(x for x, when in expr.args if self.compare(when)))
             case nodes.Partial():
                 return self._derivative(expr.args[0], expr.args[1:])
             case sp.Derivative() if all(count.is_Integer for _, count in expr.variable_count):
                 return self._derivative(expr.expr, expr.variables)
             case nodes.At():
                 return self._substituted(*expr.args)
-            case sp.Subs(variables=[variable], point=[value]):
-                return self._substituted(expr.expr, variable, value)
+            case sp.Subs() if len(expr.point) == 1:
+                return self._substituted(expr.expr, expr.variables[0], expr.point[0])
             case nodes.Mean():
                 return self._mean(*expr.args)
             case nodes.Area():
                 return self._integral(*expr.args)
-            case sp.Integral(limits=[(variable, sp.S.NegativeInfinity, sp.S.Infinity)]):
-                return self._integral(expr.function, variable)
+            case sp.Integral() if [each[1:] for each in expr.limits] == [(-sp.oo, sp.oo)]:
+                return self._integral(expr.function, expr.variables[0])
         return self._function(expr)
 
     def at(self, indices: Mapping[sp.Basic, int]) -> Expansion:
@@ -93,6 +95,10 @@ class Expansion:
 
     def compare(self, condition: sp.Basic) -> bool:
         """Whether a comparison of indices holds."""
+        if condition is sp.true:
+            return True
+        if not isinstance(condition, sp.Rel):
+            raise Undecided(f"${sympy_tex(condition)}$ is not a single comparison of indices")
         return bool(condition.func(*map(self._integer, condition.args)))
 
     def _integer(self, expr: Any) -> int:

@@ -64,8 +64,6 @@ class Table:
             require_range(place, size)
         shown = [written(place) for place in places]
         name = f"{{{self.tex}}}" if "_" in self.tex else self.tex
-        if len(places) < len(self.sizes):
-            name = rf"\mathbf{{{name}}}" if name.isalpha() else name
         # A space ends a command such as \ell, and a comma keeps 1, 12 apart from 11, 2.
         texts = [place.tex for place in shown]
         separator = "," if any(text[:2].isdigit() and text[1:] for text in texts) else ""

@@ -38,16 +38,16 @@ class Reader(AlgebraReader):
         match expr:
             case nodes.Area():
                 return self._integral(*expr.args, at=at)
-            case sp.Integral(limits=[(variable, sp.S.NegativeInfinity, sp.S.Infinity)]):
-                return self._integral(expr.function, variable, at=at)
+            case sp.Integral() if [each[1:] for each in expr.limits] == [(-sp.oo, sp.oo)]:
+                return self._integral(expr.function, expr.variables[0], at=at)
             case nodes.Partial():
                 return self._derivative(expr.args[0], expr.args[1:], at)
             case sp.Derivative() if all(times.is_Integer for _, times in expr.variable_count):
                 return self._derivative(expr.expr, expr.variables, at)
             case nodes.At():
                 return self._substitution(*expr.args, at=at)
-            case sp.Subs(variables=[variable], point=[value]):
-                return self._substitution(expr.expr, variable, value, at=at)
+            case sp.Subs() if len(expr.point) == 1:
+                return self._substitution(expr.expr, expr.variables[0], expr.point[0], at=at)
             case nodes.Mean():
                 return self._mean(*expr.args, at=at)
         return super().read(expr, at)

@@ -22,8 +22,10 @@ from lib.symbolic.calculus.polynomials import (
     add,
     constant,
     fresh,
+    mentions,
     multiply,
     single,
+    term,
 )
 from lib.symbolic.calculus.scope import Scope
 from lib.symbolic.latex import sympy_tex
@@ -67,6 +69,8 @@ class AlgebraReader:
                 )
             case sp.KroneckerDelta():
                 return sums.same(*(self.place(index, at) for index in expr.args[:2]))
+            case sp.Piecewise() if expr.args[-1].cond is sp.true:
+                return self._cases(expr.args, at)
             case nodes.Defined():
                 body, own, indices, _ = expr.args
                 places = [self.place(index, at) for index in indices]
@@ -119,10 +123,12 @@ class AlgebraReader:
         value = index.xreplace({i: sp.Integer(k) for i, k in at.items() if isinstance(k, int)})
         if value.is_Integer:
             return int(value)
-        raise Undecided(f"an index must be a single letter or number, unlike ${sympy_tex(index)}$")
+        raise Undecided(f"an index must be one letter, counted from 1, unlike ${sympy_tex(index)}$")
 
     def guard(self, condition: sp.Basic, at: Places) -> Poly:
         """One where a comparison of two indices holds, and zero elsewhere."""
+        if not isinstance(condition, sp.Rel):
+            raise Undecided(f"${sympy_tex(condition)}$ is not a single comparison of indices")
         a, b = (self.place(index, at) for index in condition.args)
         cases = {"<": sums.before(a, b), "=": sums.same(a, b), ">": sums.before(b, a)}
         signs = "<>" if condition.rel_op == "!=" else set(condition.rel_op)
@@ -164,7 +170,13 @@ class AlgebraReader:
         inside = self.entry(matrix, *slots, at=at)
         self.assumed.append(matrix)
         self._divisors.append(inside)
-        return sums.bind(Kind.INVERSE, slots, inside, cell)
+        if not inside:
+            raise Undecided("it inverts a matrix of zeros")
+        # A scalar that multiplies every entry comes out, so that (A / n)^-1 is n A^-1.
+        common = frozenset.intersection(*inside.terms)
+        scalars = {atom: power for atom, power in common if mentions(atom).isdisjoint(slots)}
+        over = functions.power(term(scalars, min(map(abs, inside.terms.values()))), -1)
+        return over * sums.bind(Kind.INVERSE, slots, inside * over, cell)
 
     def _sum(self, size: sp.Expr, summand: Callable[[Place], Poly], at: Places) -> Poly:
         if size.is_Integer and size >= 0:
@@ -193,6 +205,13 @@ class AlgebraReader:
             return multiply([self.read(body, {**at, index: k}) for k in range(1, int(size) + 1)])
         # A product of positive factors is the exponential of the sum of their logarithms.
         return (functions.exp if is_product else lambda x: x)(self._sum(size, summand, at))
+
+    def _cases(self, cases: Any, at: Places) -> Poly:
+        (value, when), *others = cases
+        if when is sp.true:
+            return self.read(value, at)
+        first = self.guard(when, at) * self.read(value, at)
+        return first + self.guard(when.negated, at) * self._cases(others, at)
 
     def _require_positive(self, value: Poly, expr: sp.Basic, what: str) -> None:
         if not functions.has_positive_factors(value):

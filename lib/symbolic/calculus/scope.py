@@ -36,6 +36,8 @@ class Scope:
 def scope_of(claim: Claim) -> Scope:
     """Find the range of each free index: as declared, or else that of the sums it is used with."""
     whole = sp.Tuple(claim.lhs, claim.rhs, *claim.given)
+    if any(sign.function.is_Matrix for sign in whole.atoms(*_SIGNS)):
+        raise Undecided("SymPy's Sum and Product must be of scalars; sum matrices with `total`")
     ranges = {index: _range(index, whole) for index in sp.ordered(free_indices(whole))}
     comparisons = [each for each in claim.given if compares(each, ranges)]
     in_sides = free_indices(sp.Tuple(claim.lhs, claim.rhs, *comparisons))

@@ -38,6 +38,9 @@ def test_gram_matrix_is_a_sum_of_outer_products():
 def test_scaled_sampling_error_as_averages():
     averages = inv(total(x[i] * x[i].T, i) / n) * (total(x[i] * e[i], i) / n)
     assert check(inv(X.T * X / n) * (X.T * eps / n), averages)
+    meat, bread = total(e[i] ** 2 * x[i] * x[i].T, i), inv(X.T * X)
+    assert check(bread * meat * bread, inv(X.T * X / n) * (meat / n) * inv(X.T * X / n) / n)
+    assert check(bread * meat, inv(X.T * X / n) * meat).status == "refuted"
 
 
 def test_residuals_sum_to_zero_with_an_intercept():

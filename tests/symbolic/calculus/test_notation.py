@@ -47,7 +47,7 @@ ell = define(r"\ell", total(log(theta[j] + theta[k]), j < k))
         (product(theta[k], k != j), r"\prod_{k \ne j} \theta_{k}"),
         (partial(ell, b[j]), r"\frac{\partial \ell}{\partial b_{j}}"),
         (partial(ell, b[j], b[j]), r"\frac{\partial^{2} \ell}{\partial b_{j}^{2}}"),
-        (exp(x[i].T * beta), r"e^{\mathbf{x}_{i}^{\top} \beta}"),
+        (exp(x[i].T * beta), r"e^{x_{i}^{\top} \beta}"),
         (log(y[i]) * n, r"(\log y_{i}) n"),
         (distributed(y[i], "Poisson", 2), r"y_{i} \sim \mathrm{Poisson}(2)"),
     ],

@@ -32,6 +32,11 @@ def opponents(body):
     return Sum(body, (k, 1, m - 1)) + Sum(body, (k, m + 1, J))
 
 
+def all_but_m(body):
+    return sp.Piecewise((body, Ne(k, m)), (0, True))
+
+
+f = sp.Function("f")
 chance = exp(b[m]) / (exp(b[m]) + exp(b[k]))
 TRUE = {
     "the slides' own index": (Derivative(S(b[j], j, J), b[j]), 1),
@@ -56,6 +61,8 @@ TRUE = {
         Derivative(pairs(log(exp(b[j]) + exp(b[k]))), b[m]),
         opponents(chance),
     ),
+    "chain rule": (Derivative(f(a**2), a), f(a**2).diff(a)),
+    "cases": (Derivative(pairs(b[j] * b[k]), b[m]), S(all_but_m(b[k]), k, J)),
     "explicit limits": (Sum(x[i], (i, 0, 2)), x[0] + x[1] + x[2]),
 }
 FALSE = {
@@ -80,6 +87,7 @@ UNDECIDED = {
     "log of a square": (log(a**2), 2 * log(a)),
     "true at every small size": (S(x[i]) * (n - 1) * (n - 2) * (n - 3), 0),
     "a closed form": (S(i), n * (n + 1) / 2),
+    "a symbolic order": (Derivative(a**3, (a, n)), 0),
     "trigonometry": (sp.sin(a) ** 2 + sp.cos(a) ** 2, 1),
     "an infinite sum": (Sum(s**i / sp.factorial(i), (i, 0, sp.oo)), exp(s)),
     "defined nowhere": (log(-s), log(-s)),
@@ -139,7 +147,7 @@ def mutate(expr, rng):
         at = 0 if isinstance(expr, Sum | Product | Derivative) else rng.randrange(len(expr.args))
         if isinstance(expr, sp.Indexed):
             return expr.base[tuple(rng.choice([each, i, j, k, m]) for each in expr.indices)]
-        if not isinstance(expr, KroneckerDelta):
+        if not isinstance(expr, KroneckerDelta | sp.Piecewise | sp.Subs):
             return expr.func(*expr.args[:at], mutate(expr.args[at], rng), *expr.args[at + 1 :])
     return rng.choice([-expr, expr + 1, expr**2, 2 * expr, sqrt(expr**2), expr * (n + 1) / 2])
 
