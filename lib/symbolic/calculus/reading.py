@@ -175,7 +175,8 @@ class AlgebraReader:
         # A scalar that multiplies every entry comes out, so that (A / n)^-1 is n A^-1.
         common = frozenset.intersection(*inside.terms)
         scalars = {atom: power for atom, power in common if mentions(atom).isdisjoint(slots)}
-        over = functions.power(term(scalars, min(map(abs, inside.terms.values()))), -1)
+        least = min(abs(Fraction(value)) for _, value in inside)
+        over = functions.power(term(scalars, least), -1)
         return over * sums.bind(Kind.INVERSE, slots, inside * over, cell)
 
     def _sum(self, size: sp.Expr, summand: Callable[[Place], Poly], at: Places) -> Poly:
