@@ -18,17 +18,26 @@ latex:
     targetname: book.tex
 
 sphinx:
-  extra_extensions:
-    - lib.book.extension
-    - sphinx-mathjax-offline
-    - sphinx.ext.autodoc
-    - sphinx.ext.napoleon
   config:
+    # Jupyter Book's own list adds Thebe, which needs a network and whose script fails on load.
+    extensions:
+      - myst_nb
+      - jupyter_book
+      - sphinx_book_theme
+      - sphinx_comments
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx-mathjax-offline
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
+      - lib.book.extension
     autodoc_typehints: none
     default_role: literal
     html_css_files: [book.css]
     html_js_files: [book.js]
     html_show_copyright: false
+    html_show_search_summary: false  # a page opened from disk may not fetch the others
     html_static_path: [chapters/_static]
     html_theme_options:
       home_page_in_toc: true
@@ -48,3 +57,6 @@ sphinx:
       extraclassoptions: openany,oneside
       figure_align: H
       preamble: \usepackage{amssymb}\usepackage{booktabs}
+      fncychap: ""
+      printindex: ""
+      tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents

@@ -13,6 +13,7 @@ from lib.book.appendices import generated_text
 from lib.book.ledger import evidence_in, ledger
 from lib.book.notebooks import execute_all, failure_report, notebook_paths
 from lib.book.pages import as_myst, as_page
+from lib.book.printing import arrange_front, move_solutions_to_end
 
 
 class _Book:
@@ -57,6 +58,12 @@ def _fold_solutions(app: Sphinx, doctree: nodes.document) -> None:
             toggle.append(cell)
 
 
+def _arrange_for_print(app: Sphinx, doctree: nodes.document) -> None:
+    if app.builder.format == "latex":
+        is_front = app.env.docname == app.config.root_doc
+        (arrange_front if is_front else move_solutions_to_end)(doctree)
+
+
 def setup(app: Sphinx) -> None:
     """Connect the extension, and make any warning fail the build."""
     book = _Book()
@@ -66,3 +73,4 @@ def setup(app: Sphinx) -> None:
     app.connect("env-get-outdated", book.execute)
     app.connect("source-read", book.rewrite)
     app.connect("doctree-read", _fold_solutions)
+    app.connect("doctree-read", _arrange_for_print)

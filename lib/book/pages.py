@@ -49,10 +49,9 @@ def _cells(cells: list[NotebookNode], chapter: int | None, printed: bool) -> Ite
         tags = cell.metadata.setdefault("tags", [])
         # A derivation's code repeats its output, so only JupyterLab shows it unasked.
         if {"hide-input", "derivation"} & set(tags):
-            tags[:] = [
-                *sorted(set(tags) - {"hide-input"}),
-                "remove-input" if printed else "hide-input",
-            ]
+            tags.append("remove-input" if printed else "hide-input")
+        if printed:
+            cell.outputs = [out for out in cell.outputs if not _asks_for_an_answer(out)]
         _attach_caption(cell, printed)
         for output in cell.outputs:
             if evidence := output.get("metadata", {}).get("evidence"):
@@ -62,6 +61,10 @@ def _cells(cells: list[NotebookNode], chapter: int | None, printed: bool) -> Ite
                     unanchored.remove(name)
                     yield new_markdown_cell(f"(claim-{name})=")
         yield cell
+
+
+def _asks_for_an_answer(output: NotebookNode) -> bool:
+    return output.get("data", {}).get("text/plain", "").startswith("Not answered yet")
 
 
 def _attach_caption(cell: NotebookNode, printed: bool) -> None:
