@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import cast
 
 import nbformat
 from docutils import nodes
@@ -51,7 +52,7 @@ def _fold_solutions(app: Sphinx, doctree: nodes.document) -> None:
     for cell in list(doctree.findall(nodes.container)):
         if "tag_solution" in cell["classes"]:
             section = cell.parent
-            toggle = section[section.index(cell) - 1]
+            toggle = cast(nodes.Element, section[section.index(cell) - 1])
             if "reveal-solution" not in toggle.get("container_classes", []):
                 raise SphinxError(f"{app.env.docname}: a solution cell follows no Solution toggle.")
             section.remove(cell)

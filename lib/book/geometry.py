@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import FancyArrowPatch
 from numpy.typing import ArrayLike
 
 from lib.book.figures import BLUE, GREY, SKY
@@ -22,7 +21,7 @@ class Scene:
         self._ax = ax
         floor = _CORNERS @ _VIEW.T
         ax.fill(*floor.T, facecolor=SKY, alpha=0.2, edgecolor=BLUE)
-        ax.text(*floor[1] + [-0.7, 0.17], r"$\mathcal{S}(X)$", color=BLUE, fontsize=13)
+        ax.annotate(r"$\mathcal{S}(X)$", floor[1] + [-0.7, 0.17], color=BLUE, fontsize=13)
         ax.set(xlim=(-1.6, 8.3), ylim=(-1, 3.9), aspect="equal")
         ax.axis("off")
 
@@ -38,9 +37,9 @@ class Scene:
     ) -> None:
         """Draw a vector, with its label ``offset`` points from the fraction ``at`` of its way."""
         start, end = self._to_page @ tail, self._to_page @ tip
-        style = {"color": color, "lw": 1.8, "mutation_scale": 13, "shrinkA": 0, "shrinkB": 0}
         if np.linalg.norm(end - start) > 1e-9:
-            self._ax.add_patch(FancyArrowPatch(start, end, arrowstyle="-|>", **style))
+            style = {"arrowstyle": "-|>", "color": color, "lw": 1.8, "shrinkA": 0, "shrinkB": 0}
+            self._ax.annotate("", end, start, arrowprops=style, fontsize=13)
         place = start + at * (end - start)
         self._ax.annotate(
             label, place, offset, textcoords="offset points", color=color, fontsize=13, va="center"
