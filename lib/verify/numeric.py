@@ -64,7 +64,8 @@ def assert_close(
     if ours.size == 1:
         agreement = f"both are {theirs.item():.6g}" if theirs.any() else "it is 0"
     else:
-        agreement = f"all {ours.size:,} entries {'agree' if theirs.any() else 'are 0'}"
+        entries = "both entries" if ours.size == 2 else f"all {ours.size:,} entries"
+        agreement = f"{entries} {'agree' if theirs.any() else 'are 0'}"
     return Comparison(what, f"{agreement}, to within {allowed}.")
 
 

@@ -7,7 +7,7 @@ from lib.verify import assert_close, assert_less, assert_refuses
 
 def test_a_pass_shows_the_tolerance_and_not_the_noise():
     shown = repr(assert_close("Sums", [0.1 + 0.2, 1], [0.3, 1], tolerance=1e-12))
-    assert shown == "Sums: all 2 entries agree, to within 1e-12 (relative)."
+    assert shown == "Sums: both entries agree, to within 1e-12 (relative)."
 
 
 @pytest.mark.parametrize(
