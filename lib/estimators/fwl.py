@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import InputError
-from lib.estimators.blocks import Array, times
-from lib.estimators.columns import align, row_labels
-from lib.estimators.covariance import choose_covariance
-from lib.estimators.design import Design, build_design, incomplete, matrix
-from lib.estimators.factor import Factor, factorize
-from lib.estimators.linear_inference import LinearFit
-from lib.estimators.refine import Solution, refine, rounding_shows, solve
+from lib.estimators.inference.covariance import choose_covariance
+from lib.estimators.inference.linear_fit import LinearFit
+from lib.estimators.inputs.columns import align, row_labels
+from lib.estimators.inputs.design import Design, build_design
+from lib.estimators.inputs.matrices import incomplete, matrix
+from lib.estimators.numerics.blocks import Array, times
+from lib.estimators.numerics.factor import Factor, factorize
+from lib.estimators.numerics.refine import Solution, refine, rounding_shows, solve
 
 
 def fwl(y: Any, X1: Any, X2: Any, *, cov: str | None = None, cluster: Any = None) -> "FWLFit":

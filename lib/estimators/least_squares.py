@@ -6,14 +6,21 @@ from typing import Any
 import numpy as np
 
 from lib.errors import InputError
-from lib.estimators.blocks import Array, length, row_blocks, row_dots, times, transpose_times
-from lib.estimators.columns import row_labels
-from lib.estimators.covariance import choose_covariance
-from lib.estimators.design import Design, build_design
-from lib.estimators.factor import Factor, factorize
-from lib.estimators.linear_inference import LinearFit
-from lib.estimators.refine import Solution, solve
-from lib.estimators.results import Estimates
+from lib.estimators.inference.covariance import choose_covariance
+from lib.estimators.inference.estimates import Estimates
+from lib.estimators.inference.linear_fit import LinearFit
+from lib.estimators.inputs.columns import row_labels
+from lib.estimators.inputs.design import Design, build_design
+from lib.estimators.numerics.blocks import (
+    Array,
+    length,
+    row_blocks,
+    row_dots,
+    times,
+    transpose_times,
+)
+from lib.estimators.numerics.factor import Factor, factorize
+from lib.estimators.numerics.refine import Solution, solve
 
 
 def ols(y: Any, X: Any, *, cov: str | None = None, cluster: Any = None) -> "OLSFit":

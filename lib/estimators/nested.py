@@ -8,17 +8,17 @@ import pandas as pd
 from scipy.linalg import lapack
 
 from lib.errors import InputError, NoMaximumError
-from lib.estimators.blocks import Array, length
-from lib.estimators.columns import align, numeric
-from lib.estimators.design import Design
-from lib.estimators.factor import factorize
-from lib.estimators.inference import Test
-from lib.estimators.likelihood_fit import LikelihoodFit
-from lib.estimators.lookup import suggestion
-from lib.estimators.newton import Point, dense_solver, maximize
-from lib.estimators.paired_fit import BradleyTerryFit
-from lib.estimators.results import Fit
-from lib.estimators.sample import SampleLikelihood
+from lib.estimators.inference.distributions import Test
+from lib.estimators.inference.fit import Fit
+from lib.estimators.inference.likelihood_fit import LikelihoodFit
+from lib.estimators.inputs.columns import align, numeric
+from lib.estimators.inputs.design import Design
+from lib.estimators.inputs.lookup import suggestion
+from lib.estimators.likelihood.sample import SampleLikelihood
+from lib.estimators.numerics.blocks import Array, length
+from lib.estimators.numerics.factor import factorize
+from lib.estimators.numerics.newton import Point, dense_solver, maximize
+from lib.estimators.paired.fit import BradleyTerryFit
 
 _OUTSIDE_SPAN = 1e-8  # the share of a column's length that rounding cannot explain
 

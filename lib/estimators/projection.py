@@ -9,11 +9,11 @@ import pandas as pd
 from scipy.linalg import block_diag
 
 from lib.errors import InputError
-from lib.estimators.blocks import Array, row_blocks, row_dots
-from lib.estimators.columns import align, as_array, is_table, row_labels
-from lib.estimators.design import incomplete, matrix
-from lib.estimators.factor import factorize
-from lib.estimators.limits import require_room
+from lib.estimators.inputs.columns import align, as_array, is_table, row_labels
+from lib.estimators.inputs.matrices import incomplete, matrix
+from lib.estimators.numerics.blocks import Array, row_blocks, row_dots
+from lib.estimators.numerics.factor import factorize
+from lib.estimators.numerics.limits import require_room
 
 
 def projector(X: Any) -> "Operator":

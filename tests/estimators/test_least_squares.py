@@ -10,8 +10,8 @@ from scipy import stats
 
 from lib import datasets
 from lib.errors import InputError
-from lib.estimators.covariance import COVARIANCES
 from lib.estimators.fwl import fwl
+from lib.estimators.inference.covariance import COVARIANCES
 from lib.estimators.least_squares import ols
 
 # From R's lm, sandwich::vcovHC and estimatr::lm_robust.

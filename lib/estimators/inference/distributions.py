@@ -1,0 +1,122 @@
+"""Tests and intervals from the normal, t, chi-square and F distributions."""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from lib.errors import IdentificationError, InputError
+from lib.estimators.inference.table import (
+    Displayed,
+    Table,
+    format_df,
+    format_pvalue,
+    format_statistic,
+)
+from lib.estimators.inputs.columns import Floats
+
+_EPS = np.finfo(float).eps
+
+
+class Interval(NamedTuple):
+    """The ends of confidence intervals for a stack of fits, each (reps, p)."""
+
+    lower: Floats
+    upper: Floats
+
+
+@dataclass(frozen=True, repr=False)
+class Test(Displayed):
+    """The result of a hypothesis test. For a stack of fits its numbers are arrays.
+
+    Attributes
+    ----------
+    statistic
+        The F or chi-square statistic.
+    df
+        The number of restrictions for chi-square, and the pair (numerator, denominator) for F.
+    pvalue
+        The probability, under the null hypothesis, of a statistic at least as large.
+    name, hypothesis
+        The kind of test, and the null hypothesis in words.
+    """
+
+    __test__ = False  # not for pytest to collect
+
+    statistic: Any
+    df: Any
+    pvalue: Any
+    name: str = "Test"
+    hypothesis: str = ""
+
+    @classmethod
+    def chi_square(cls, statistic: Any, df: int, name: str, hypothesis: str = "") -> "Test":
+        """Refer a statistic to the chi-square distribution."""
+        return cls(_plain(statistic), df, _plain(special.chdtrc(df, statistic)), name, hypothesis)
+
+    def display(self) -> Table:
+        """The rounded table that is shown in a terminal, a notebook and a PDF."""
+        is_f = isinstance(self.df, tuple)
+        df = ", ".join(format_df(np.mean(part)) for part in (self.df if is_f else [self.df]))
+        notes = [f"Null hypothesis: {self.hypothesis}."] if self.hypothesis else []
+        if np.ndim(self.statistic):
+            notes.append(f"Means over {len(self.statistic):,} replications.")
+        row = [format_statistic(np.mean(self.statistic)), df, format_pvalue(np.mean(self.pvalue))]
+        rows = [["F" if is_f else "chi-square", *row]]
+        return Table(self.name, ["distribution", "statistic", "df", "p"], rows, notes)
+
+
+def _plain(value: Any) -> Any:
+    return value if np.ndim(value) else float(value)
+
+
+def two_sided_pvalue(ratio: Floats, df: Any) -> Floats:
+    """2 P(T > |ratio|), for T with `df` degrees of freedom."""
+    if np.isinf(df).all():
+        return 2 * special.ndtr(-np.abs(ratio))
+    return 2 * special.stdtr(np.asarray(df, dtype=float), -np.abs(ratio))
+
+
+def critical_value(level: float, df: Any) -> Any:
+    """The c with P(-c < T < c) = level."""
+    if not isinstance(level, Real) or not 0 < float(level) < 1:
+        raise InputError(f"level must lie between 0 and 1, such as 0.95, not {level!r}.")
+    tail = (1 - level) / 2
+    if np.isinf(df).all():
+        return -special.ndtri(tail)
+    return -special.stdtrit(np.asarray(df, dtype=float), tail)
+
+
+def describe_df(df: Any) -> str:
+    """The distribution behind the tests and intervals, as a sentence."""
+    known = np.asarray(df, dtype=float)
+    known = known[np.isfinite(known)]
+    if not known.size:
+        return "Normal distribution."
+    span = dict.fromkeys([format_df(known.min()), format_df(known.max())])
+    return f"t distribution, {' to '.join(span)} degrees of freedom."
+
+
+def quadratic_form(gap: Floats, covariance: Floats) -> Floats:
+    """gap' covariance⁻¹ gap, solved in standard units so that the data's units do not matter."""
+    se = np.sqrt(np.maximum(np.diagonal(covariance, axis1=-2, axis2=-1), 0))
+    if (se > 0).all():
+        spread, axes = np.linalg.eigh(covariance / se[..., None] / se[..., None, :])
+        if spread.min() > 1e3 * _EPS * se.shape[-1]:
+            coordinates = np.einsum("...ij,...i->...j", axes, gap / se)
+            return np.sum(coordinates**2 / spread, axis=-1)
+    raise IdentificationError(
+        "These restrictions cannot be tested together, because their covariance is singular. One "
+        "may follow from the others or concern a fixed or missing value, or there may be fewer "
+        "clusters than restrictions. Test fewer of them."
+    )
+
+
+def wald_test(statistic: Any, q: int, df: Any, hypothesis: str) -> Test:
+    """Refer W to chi-square(q) if `df` is infinite, and otherwise W / q to F(q, df)."""
+    if np.isinf(df).all():
+        return Test.chi_square(statistic, q, "Wald test", hypothesis)
+    F = statistic / q
+    return Test(_plain(F), (q, df), _plain(special.fdtrc(q, df, F)), "Wald test", hypothesis)

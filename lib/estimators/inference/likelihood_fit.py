@@ -1,0 +1,94 @@
+"""What the results of `logit` and `mle` have in common."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from lib.errors import InputError
+from lib.estimators.inference.covariance import count_clusters
+from lib.estimators.inference.fit import Fit
+from lib.estimators.inputs.design import Design
+from lib.estimators.numerics.blocks import Array, row_blocks, row_dots
+from lib.estimators.numerics.newton import Maximum
+
+
+class Likelihood(Protocol):
+    r"""A log-likelihood of :math:`\gamma`, a well-conditioned stand-in for :math:`\theta`."""
+
+    @property
+    def transform(self) -> Array:
+        r"""The :math:`T` of :math:`\theta = T\gamma`."""
+
+    def derivatives(self, gamma: Array) -> tuple[float, Array, Array]:
+        """The log-likelihood, the score and the Hessian."""
+
+
+class LikelihoodFit(Fit):
+    """A fit by maximum likelihood.
+
+    Tests and intervals use the normal distribution or, with G clusters, t with G - 1 degrees
+    of freedom.
+
+    Attributes
+    ----------
+    loglik
+        The log-likelihood at the estimates.
+    """
+
+    def __init__(
+        self,
+        likelihood: Likelihood,
+        path: Maximum,
+        covariance: Callable[[], Array],
+        design: Design,
+        cov: str,
+        **labels: Any,
+    ) -> None:
+        n, p = len(design.y), len(path.theta)
+        if cov != "classical" and n <= p:
+            raise InputError(f"cov={cov!r} needs more rows than parameters, not {n} for {p}.")
+        G = None if design.clusters is None else count_clusters(design.clusters)
+        super().__init__(
+            likelihood.transform @ path.theta,
+            lambda: self.covariance_of(np.eye(p)),
+            nobs=n,
+            dropped=design.dropped,
+            cov=cov,
+            n_clusters=G,
+            df=np.inf if G is None else G - 1,
+            **labels,
+        )
+        self.likelihood, self.path, self.design = likelihood, path, design
+        self.loglik = path.loglik
+        self._find_covariance = covariance
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        """Newton's iterates, one row each from the start to the estimate, with their ``loglik``."""
+        iterates = [self.likelihood.transform @ gamma for gamma in self.path.iterates]
+        return Maximum(iterates, self.path.logliks).history(self.labels)
+
+    @cached_property
+    def gamma_covariance(self) -> Array:
+        r"""The covariance of :math:`\gamma`."""
+        return self._find_covariance()
+
+    def variances_of(self, G: Array) -> Array:
+        """The diagonal of G V G'."""
+        variances = np.empty(len(G))
+        for rows, block in row_blocks(G):
+            block = block @ self.likelihood.transform
+            variances[rows] = row_dots(block @ self.gamma_covariance, block)
+        return np.maximum(variances, 0)
+
+    def covariance_of(self, G: Array) -> Array:
+        """G V G', by way of the coordinates in which it does not cancel."""
+        G = G @ self.likelihood.transform
+        return G @ self.gamma_covariance @ G.T
+
+    def notes(self) -> list[str]:
+        """The lines under the table."""
+        return [*super().notes(), f"Log-likelihood: {self.loglik:.3f}."]

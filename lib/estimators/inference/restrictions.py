@@ -1,0 +1,150 @@
+"""Read linear restrictions such as "a = b, c = 0" into R and r."""
+
+import ast
+import re
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lib.errors import InputError
+from lib.estimators.inputs.columns import Floats, is_table
+from lib.estimators.inputs.lookup import suggestion
+from lib.estimators.inputs.matrices import matrix
+
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?![\w.])"
+_UNKNOWN = r"[^\s=,+*/()-]+"
+
+
+def read_restrictions(
+    restrictions: Any, values: Any, labels: pd.Index
+) -> tuple[Floats, Floats, str]:
+    """R, r and the hypothesis in words, from equations, names or a matrix.
+
+    Examples
+    --------
+    >>> R, r, _ = read_restrictions("a = 2*b + 1", None, pd.Index(["a", "b"]))
+    >>> R.tolist(), r.tolist()
+    ([[1.0, -2.0]], [1.0])
+    """
+    if isinstance(restrictions, str):
+        restrictions = [restrictions]
+    if not isinstance(restrictions, Collection) or not len(restrictions):
+        raise InputError("Give at least one restriction: an equation, a list of names or a matrix.")
+    if isinstance(restrictions, pd.DataFrame | dict) or not all(
+        isinstance(item, str) for item in restrictions
+    ):
+        R = _read_matrix(restrictions, labels)
+        return R, _read_values(values, len(R)), "R b = r, for the R and r given"
+
+    names = [str(label) for label in labels]
+    equations = [equation for text in restrictions for equation in _split(text, names)]
+    if values is not None and any("=" in code for code, _ in equations):
+        raise InputError("Give the values either in the equations or in `values`, not in both.")
+    rows = np.array([_read_equation(code, text, len(names)) for code, text in equations])
+    r = _read_values(values, len(rows))
+    stated = [
+        text if "=" in code else f"{text} = {value:g}"
+        for (code, text), value in zip(equations, r, strict=True)
+    ]
+    return rows[:, :-1], r - rows[:, -1], ", ".join(stated)
+
+
+def _read_matrix(given: Any, labels: pd.Index) -> Floats:
+    if isinstance(given, pd.Series | dict):
+        given = pd.DataFrame([given])  # one restriction, as weights by name
+    R, columns = matrix(given if is_table(given) else np.atleast_2d(given), "R")
+    if columns is not None and columns != list(range(len(labels))):
+        if unknown := [name for name in columns if name not in labels]:
+            raise InputError(
+                f"There is no estimate {unknown[0]!r}. {suggestion(unknown[0], labels)}"
+            )
+        R = pd.DataFrame(R, columns=columns).reindex(columns=labels, fill_value=0.0).to_numpy()
+    if R.ndim != 2 or R.shape[1] != len(labels) or not np.isfinite(R).all():
+        raise InputError(
+            f"R must be finite, with a column for each of the {len(labels)} estimates. Its shape "
+            f"is {R.shape}. Estimates without names can be written by position, as in '`1` = `2`'."
+        )
+    return R
+
+
+def _read_values(values: Any, q: int) -> Floats:
+    if values is None:
+        return np.zeros(q)
+    r = matrix(np.ravel(values), "values")[0].ravel()
+    if len(r) not in (1, q) or not np.isfinite(r).all():
+        raise InputError(f"values must be one finite number for each of the {q} restrictions.")
+    return np.broadcast_to(r, q)
+
+
+def _split(text: str, names: list[str]) -> list[tuple[str, str]]:
+    """Each equation as Python code in b0, b1, ..., and as it was written.
+
+    Names are matched first, longest first, since they may contain commas, spaces and operators.
+    A name that is a number must be in backticks.
+    """
+    position = {name: j for j, name in enumerate(names)}
+    present = [name for name in names if name in text and not re.fullmatch(_NUMBER, name)]
+    known = [rf"{re.escape(name)}(?![\w.])" for name in sorted(present, key=len, reverse=True)]
+    tokens = re.findall("|".join(["`[^`]*`", *known, _NUMBER, "==", _UNKNOWN, r"[\s\S]"]), text)
+
+    equations = [["", ""]]
+    for token in tokens:
+        if token == ",":
+            equations.append(["", ""])
+            continue
+        if token.isspace() or token in "==+-*/()" or re.fullmatch(_NUMBER, token):
+            code = token.strip().replace("==", "=")
+        elif token.strip("`") in position:
+            code = f"b{position[token.strip('`')]}"
+        elif set(token) & set("<>!^"):
+            raise InputError(f"{text!r} must be linear equations. For other functions, use delta.")
+        else:
+            raise InputError(f"There is no estimate {token!r}. {suggestion(token, names)}")
+        equations[-1][0] += f" {code}"
+        equations[-1][1] += token
+    return [(code, written.strip()) for code, written in equations]
+
+
+def _read_equation(code: str, text: str, p: int) -> Floats:
+    """Left side minus right side, as p weights and then a constant."""
+    try:
+        sides = [_linear(ast.parse(side.strip(), mode="eval").body, p) for side in code.split("=")]
+    except SyntaxError:
+        sides = []
+    if len(sides) not in (1, 2):
+        raise InputError(
+            f"Cannot read {text!r} as one linear equation. Write each as in '2*a - b = 1', with "
+            "commas between them. For a nonlinear function, use delta."
+        )
+    row = sides[0] - sum(sides[1:])
+    if not row[:-1].any():
+        raise InputError(
+            f"{text!r} restricts no estimate. Put a name that is a number in backticks."
+        )
+    return row
+
+
+def _linear(node: ast.expr, p: int) -> Floats:
+    match node:
+        case ast.Name(id=name):
+            return np.eye(1, p + 1, int(name[1:]))[0]
+        case ast.Constant(value=int() | float() as number):
+            return number * np.eye(1, p + 1, p)[0]
+        case ast.UnaryOp(op=sign, operand=operand):
+            return _linear(operand, p) * (-1 if isinstance(sign, ast.USub) else 1)
+        case ast.BinOp(left=left, op=operator, right=right):
+            a, b = _linear(left, p), _linear(right, p)
+            match operator:
+                case ast.Add():
+                    return a + b
+                case ast.Sub():
+                    return a - b
+                case ast.Mult() if not a[:-1].any():
+                    return a[-1] * b
+                case ast.Mult() if not b[:-1].any():
+                    return a * b[-1]
+                case ast.Div() if not b[:-1].any() and b[-1]:
+                    return a / b[-1]
+    raise SyntaxError

@@ -1,0 +1,1 @@
+"""Users' data to checked arrays. Start at ``design``, which the other modules serve."""

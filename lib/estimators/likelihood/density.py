@@ -1,0 +1,188 @@
+r"""A SymPy log-density, differentiated exactly and compiled to NumPy.
+
+Parameters usually enter a density through a few *indices*, sums such as
+:math:`u = a + b x` that are linear in the parameters. SymPy differentiates with respect to
+the indices only, and the chain rule does the rest: it is the step that turns the derivative
+:math:`y_i - \pi_i` of a logit into the score :math:`\sum_i x_i (y_i - \pi_i)`. A parameter
+that stands alone is an index by itself.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from sympy.core.function import AppliedUndef
+from sympy.core.relational import Relational
+
+from lib.errors import InputError
+from lib.estimators.likelihood.logarithms import NUMERIC, LogGamma, stabilize
+
+_KINKS = (sp.Abs, sp.Max, sp.Min)
+_JUMPS = (Relational, sp.sign, sp.floor, sp.ceiling, sp.Heaviside, sp.Mod, sp.KroneckerDelta)
+
+
+@dataclass(frozen=True)
+class Density:
+    r"""A log-density :math:`f(u_1, \dots, u_m; \text{data})` with its derivatives.
+
+    Attributes
+    ----------
+    members
+        For each index, the positions of the parameters in it.
+    multipliers
+        Given the data columns: for each index, what multiplies each of its parameters.
+    pairs
+        The pairs of indices :math:`k \le l`.
+    derivatives
+        Given the indices and the data columns: :math:`f`, then each
+        :math:`\partial f / \partial u_k`, then the second derivative for each pair.
+    even
+        For each parameter, whether its sign makes no difference, as with :math:`\sigma^2`.
+    positive
+        For each parameter, whether a logarithm needs it to be positive.
+    """
+
+    members: list[list[int]]
+    multipliers: Callable[..., list[list[Any]]]
+    pairs: list[tuple[int, int]]
+    derivatives: Callable[..., list[Any]]
+    even: list[bool]
+    positive: list[bool]
+
+
+def variables(log_density: sp.Expr) -> dict[str, sp.Expr]:
+    """The symbols of a density by name. An entry such as ``beta[0]`` counts as one symbol."""
+    if not isinstance(log_density, sp.Expr) or log_density.is_Matrix:
+        raise InputError(
+            "The log-density must be one SymPy expression, such as y * sp.log(rate) - rate, "
+            f"not a {type(log_density).__name__}."
+        )
+    return _symbols(log_density)
+
+
+@lru_cache(maxsize=64)
+def _symbols(log_density: sp.Expr) -> dict[str, sp.Expr]:
+    found: dict[str, sp.Expr] = {}
+    walk = sp.preorder_traversal(log_density)
+    for part in walk:
+        if isinstance(part, sp.Sum | sp.Product | sp.Integral | sp.Derivative):
+            raise InputError(
+                f"The log-density contains {part}. Give the log-density of one row, written "
+                "out (.doit() may help): mle adds up the rows itself."
+            )
+        if part in (sp.I, sp.zoo):
+            raise InputError("The log-density is not real. Look for the log of a negative number.")
+        if isinstance(part, AppliedUndef):
+            raise InputError(f"The log-density contains {part}, whose function has no formula.")
+        if part.is_symbol:
+            walk.skip()
+            if found.setdefault(str(part), part) != part:
+                raise InputError(
+                    f"The log-density has two different symbols named {part}, made with "
+                    "different assumptions (such as positive=True). Use one of them throughout."
+                )
+    return found
+
+
+@lru_cache(maxsize=64)
+def differentiate(
+    log_density: sp.Expr, parameters: tuple[str, ...], columns: tuple[str, ...]
+) -> Density:
+    """Compile a density, given which of its symbols are parameters and which are data."""
+    symbols = variables(log_density)
+    _require_smooth(log_density, [symbols[name] for name in parameters])
+    # Real symbols, with names that Python accepts whatever the student's were.
+    theta = [
+        sp.Symbol(f"theta{j}", real=True, positive=symbols[name].is_positive)
+        for j, name in enumerate(parameters)
+    ]
+    data = [sp.Symbol(f"data{j}", real=True) for j in range(len(columns))]
+    renamed = dict(zip((symbols[name] for name in parameters + columns), theta + data, strict=True))
+    f = stabilize(log_density.xreplace(renamed))
+    even = [f.xreplace({t: -t}) == f for t in theta]
+    logged = {call.args[0] for call in f.atoms(sp.log, LogGamma)}
+    positive = [t in logged or 1 / t in logged for t in theta]
+
+    indices: dict[sp.Expr, sp.Symbol] = {}
+    f = _in_indices(f, theta, indices)
+    u = list(indices.values())
+    pairs = list(combinations_with_replacement(range(len(u)), 2))
+    first = [f.diff(index) for index in u]
+    second = [first[k].diff(u[l]) for k, l in pairs]
+    if f.has(sp.Abs):  # of a parameter alone, away from zero
+        second = [term.replace(sp.DiracDelta, lambda *_: 0) for term in second]
+
+    terms = [_linear_terms(index, theta)[0] for index in indices]
+    return Density(
+        [[theta.index(t) for t in term] for term in terms],
+        _to_numpy(data, [list(term.values()) for term in terms], cse=False),
+        pairs,
+        _to_numpy(u + data, [f, *first, *second], cse=True),
+        even,
+        positive,
+    )
+
+
+def _require_smooth(log_density: sp.Expr, parameters: list[sp.Expr]) -> None:
+    for part in log_density.atoms(*_KINKS, *_JUMPS):
+        inside = [str(parameter) for parameter in parameters if part.has(parameter)]
+        # SymPy writes sqrt(sigma**2) as Abs(sigma), whose kink no row of data can land on.
+        if inside and not (isinstance(part, sp.Abs) and part.args[0] in parameters):
+            raise InputError(
+                f"The log-density has a kink or a jump in {', '.join(inside)}, at {part}. "
+                "Newton's method and standard errors from the Hessian need two derivatives, so "
+                "use a smooth density. Conditions on the data alone are fine."
+            )
+
+
+def _linear_terms(
+    expression: sp.Expr, theta: list[sp.Symbol]
+) -> tuple[dict[sp.Symbol, sp.Expr], list[sp.Expr]]:
+    """Split a sum into {parameter: the data that multiply it} and the other terms."""
+    linear: dict[sp.Symbol, sp.Expr] = {}
+    others = []
+    for term in sp.Add.make_args(expression):
+        multiplier, rest = term.as_independent(*theta, as_Add=False)
+        if rest in theta:
+            linear[rest] = linear.get(rest, 0) + multiplier
+        else:
+            others.append(term)
+    return linear, others
+
+
+def _in_indices(f: Any, theta: list[sp.Symbol], indices: dict[sp.Expr, sp.Symbol]) -> Any:
+    """Rewrite f with a letter for each index, and record the letters in `indices`."""
+
+    def letter(index: sp.Expr) -> sp.Symbol:
+        return indices.setdefault(index, sp.Symbol(f"u{len(indices)}", real=True))
+
+    if f in theta:
+        return letter(f)
+    if not f.has(*theta):
+        return f
+    if f.is_Add:
+        linear, others = _linear_terms(f, theta)
+        if len(linear) > 1:
+            # a + b*x and -2*a - 2*b*x are multiples of one index.
+            multiple = linear[min(linear, key=theta.index)].as_coeff_Mul(rational=True)[0]
+            index = sp.Add(*[t * (multiplier / multiple) for t, multiplier in linear.items()])
+            rest = [_in_indices(term, theta, indices) for term in others]
+            return sp.Add(multiple * letter(index), *rest)
+    return f.func(*[_in_indices(argument, theta, indices) for argument in f.args])
+
+
+def _to_numpy(arguments: list[sp.Symbol], results: list[Any], cse: bool) -> Callable[..., Any]:
+    try:
+        function = sp.lambdify(arguments, results, [NUMERIC, "scipy"], cse=cse, docstring_limit=0)
+        with np.errstate(all="ignore"):  # a function that SciPy lacks shows only when called
+            function(*np.ones((len(arguments), 2)))
+    except (NameError, NotImplementedError, TypeError, ValueError) as error:
+        raise InputError(
+            "The log-density has a function that cannot be differentiated twice and evaluated "
+            f"with SciPy. Rewrite it with standard functions. ({str(error).splitlines()[0]})"
+        ) from error
+    return function

@@ -1,0 +1,163 @@
+r"""Average effects on a logit's probability.
+
+Every function returns an effect followed by its gradient with respect to :math:`\beta`, as one
+array, so that effects can be subtracted and the delta method can give their standard errors.
+"""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from lib.errors import InputError
+from lib.estimators.inputs.columns import numeric
+from lib.estimators.inputs.design import Design
+from lib.estimators.inputs.lookup import suggestion
+from lib.estimators.numerics.blocks import Array
+
+_STEP = 1e-4  # in standard deviations. The extrapolated difference errs by its fourth power.
+
+
+def slope(log_odds: Array) -> Array:
+    r""":math:`d\pi / d\eta = \pi (1 - \pi)`."""
+    odds = np.exp(-np.abs(log_odds))
+    return odds / (1 + odds) ** 2
+
+
+def average_probability(design: Design, beta: Array, values: Mapping[Any, Any]) -> Array:
+    r"""The mean of :math:`\pi_i` with these values set in every row, and its gradient."""
+    known = _variables(design)
+    for name, value in values.items():
+        _require_known(name, known)
+        if np.ndim(value) or pd.isna(value):
+            raise InputError(f"{name} must be set to one value, not {value!r:.60}.")
+    columns = [j for name in values if (j := _own_column(design, name)) is not None]
+    if len(columns) < len(values):
+        X, columns, numbers = _encode(design, values), [], []
+    else:
+        X, numbers = design.X, [numeric([value], str(name))[0] for name, value in values.items()]
+    # Columns that are set are left out of the product, which saves a copy of X.
+    others = beta.copy()
+    others[columns] = 0
+    log_odds = X @ others + beta[columns] @ numbers
+    weights = slope(log_odds) / len(X)
+    gradient = weights @ X
+    gradient[columns] = weights.sum() * np.array(numbers)
+    return np.append(expit(log_odds).mean(), gradient)
+
+
+def marginal_effects(design: Design, beta: Array, chosen: Any) -> dict[Any, Array]:
+    r"""The average marginal effect of each chosen variable, and its gradient.
+
+    With :math:`d_i = \partial x_i / \partial v` for the row :math:`x_i` of X, the effect of
+    :math:`v` is the mean of :math:`w_i d_i^\top \beta`, where :math:`w_i = \pi_i (1 - \pi_i)`.
+    Its gradient is the mean of :math:`w_i d_i + w_i (1 - 2\pi_i) (d_i^\top \beta) x_i`.
+    """
+    X, known = design.X, _variables(design)
+    log_odds = X @ beta
+    weights = slope(log_odds) / len(X)
+    bends = weights * (1 - 2 * expit(log_odds))
+    mean_weight, mean_bend = weights.sum(), bends @ X
+
+    names: Any = known if chosen is None else [chosen] if np.isscalar(chosen) else chosen
+    found = {}
+    for name in names:
+        _require_known(name, known)
+        values = known[name]
+        if levels := _levels(design, name, values):
+            base, *others = (average_probability(design, beta, {name: v}) for v in levels)
+            for level, other in zip(levels[1:], others, strict=True):
+                found[f"{name}[T.{level}]" if values.dtype == "category" else name] = other - base
+        elif _is_constant(values):
+            continue
+        elif (j := _own_column(design, name)) is not None:  # d is 1 in column j and 0 elsewhere
+            gradient = beta[j] * mean_bend
+            gradient[j] += mean_weight
+            found[name] = np.append(beta[j] * mean_weight, gradient)
+        else:
+            D = _row_derivatives(design, name, values)
+            rates = D @ beta
+            found[name] = np.append(weights @ rates, weights @ D + (bends * rates) @ X)
+    if not found:
+        raise InputError("No variable varies, so there is no marginal effect to report.")
+    return found
+
+
+def _variables(design: Design) -> dict[Any, Any]:
+    """A formula's variables, or else the columns of X."""
+    if design.variables is not None:
+        return dict(design.variables.items())
+    return dict(zip(design.names or range(design.X.shape[1]), design.X.T, strict=True))
+
+
+def _require_known(name: Any, known: dict[Any, Any]) -> None:
+    if name not in known:
+        raise InputError(f"The model has no variable {name!r}. {suggestion(name, known)}")
+
+
+def _own_column(design: Design, name: Any) -> int | None:
+    """The position of the variable in X, if it is a column of X and no other column uses it."""
+    if design.names is None:
+        return int(name)
+    if design.variables is not None:
+        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+        if [column for column in design.names if word.search(column)] != [name]:
+            return None
+    return design.names.index(name)
+
+
+def _is_constant(values: Any) -> bool:
+    values = np.asarray(values)
+    return bool((values[:100] == values[0]).all() and (values == values[0]).all())
+
+
+def _levels(design: Design, name: Any, values: Any) -> list[Any]:
+    """The levels of a discrete variable with the base first, or none for a continuous one."""
+    if values.dtype == "category":
+        levels = values.cat.remove_unused_categories().cat.categories.tolist()
+        # The base is the level with no dummy, which the formula may have chosen.
+        dummies = [column for column in design.names or [] if name in column]
+        return sorted(levels, key=lambda v: any(f"[T.{v}]" in column for column in dummies))
+    values = np.asarray(values)
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{name} is not a number or a category, so it has no marginal effect.")
+    # A glance at the first rows settles most columns.
+    if all(((part == 0) | (part == 1)).all() for part in (values[:100], values)):
+        return [] if _is_constant(values) else [False, True]
+    return []
+
+
+def _encode(design: Design, changes: Mapping[Any, Any]) -> Array:
+    """X, rebuilt with some variables replaced."""
+    return design.encode({**_variables(design), **changes})
+
+
+def _row_derivatives(design: Design, name: str, values: pd.Series) -> Array:
+    """The derivative of each row of X with respect to a variable, by central differences."""
+    x = values.to_numpy(dtype=float)
+    step = _STEP * (np.minimum(x.std(), x) if x.min() > 0 else x.std())  # log(x) stays defined
+    step = np.maximum(step, 16 * np.spacing(np.abs(x)))
+
+    def difference(h: Array) -> Array:
+        change = _encode(design, {name: x + h})
+        change -= _encode(design, {name: x - h})
+        change /= ((x + h) - (x - h))[:, None]
+        return change
+
+    no_derivative = InputError(
+        f"A term of the formula has a jump in {name}, or no derivative at some of its values, so "
+        "it has no marginal effect. Use first_difference for it, and list the other variables "
+        "in marginal_effects([...])."
+    )
+    try:
+        near, far = difference(step), difference(2 * step)
+        responds = (_encode(design, {name: np.roll(x, 1)}) != _encode(design, {})).any(axis=0)
+    except InputError as error:
+        raise no_derivative from error
+    size = np.abs(near).sum(axis=0)
+    if (responds & (size == 0)).any() or (np.abs(near - far).sum(axis=0) > 0.01 * size).any():
+        raise no_derivative
+    return near + (near - far) / 3  # Richardson's extrapolation to a step of zero

@@ -1,0 +1,141 @@
+r"""Whether the events can be separated from the non-events, in which case no logit MLE exists.
+
+Let :math:`s_i = 2y_i - 1`. The data are separated if some direction :math:`b` has margins
+:math:`s_i x_i^\top b` that are never negative and not all zero. Moving :math:`\beta` along it
+improves the fit of some rows and harms none, for ever. Finding :math:`b` is a linear program.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lib.errors import NoMaximumError
+from lib.estimators.numerics.blocks import Array, row_blocks
+
+_ROUNDING = 1e-13
+_SAMPLE_ROWS = 1000
+_NEW_ROWS = 200
+_SOLVED = 0
+
+
+def require_overlap(
+    y: Array, X: Array, names: Sequence[Any] | None, outcome: str, tie: float = _ROUNDING
+) -> None:
+    """Refuse separated data, naming the columns that separate them.
+
+    A margin counts as zero if it is less than `tie` times the terms that make it up.
+
+    Examples
+    --------
+    >>> X = np.array([[1.0, 0], [1, 1], [1, 2]])
+    >>> require_overlap(np.array([0.0, 1, 0]), X, ["Intercept", "dose"], "y")  # no complaint
+    """
+    program = _Program(y, X, tie)
+    b = program.solve(np.arange(X.shape[1]))
+    if b is None:
+        return
+    if y.min() == y.max():
+        raise NoMaximumError(
+            f"No MLE exists: {outcome} is constant, {y[0]:g} in every row used, which is complete "
+            "separation. The data need both events and non-events."
+        )
+    # Small entries may only be along for the ride, so look for fewer columns that will do.
+    ranked = [j for j in np.argsort(-np.abs(b)) if b[j] and j not in program.constant]
+    for count in range(1, len(ranked)):
+        if (fewer := program.solve(np.array(program.constant + ranked[:count]))) is not None:
+            b, ranked = fewer, ranked[:count]
+            break
+    columns = ", ".join(
+        f"column {j}" if names is None else repr(str(names[j])) for j in sorted(ranked)
+    )
+    culprit = columns if len(ranked) == 1 else f"a combination of {columns}"
+    raise NoMaximumError(
+        f"No MLE exists, because of separation: {culprit} splits the rows with {outcome} = 1 from "
+        "those with 0 (apart from any ties), so the likelihood keeps rising as coefficients go "
+        "to infinity. Drop a column or the rows that it predicts perfectly, merge rare "
+        "categories, or collect more data."
+    )
+
+
+class _Program:
+    """Minimise the sum of the absolute entries of b, with margins ≥ 0 that average 1.
+
+    The program is given a few of the rows, and then any others that its answer violates, so
+    it stays small however many rows there are.
+    """
+
+    def __init__(self, y: Array, X: Array, tie: float) -> None:
+        self.X, self.signs, self.tie = X, 2 * y - 1, tie
+        n = len(X)
+        self.rows = np.arange(0, n, max(n // _NEW_ROWS, 1))
+        sample = X[:: max(n // _SAMPLE_ROWS, 1)]
+        steady = np.flatnonzero((sample == X[0]).all(axis=0) & (X[0] != 0))
+        self.constant = [j for j in steady if (X[:, j] == X[0, j]).all()]
+
+        # The solver's tolerances are absolute, so it sees centred and scaled columns. Medians
+        # keep one extreme row from squeezing the others into a tie.
+        self.centre = np.median(sample, axis=0) * bool(self.constant)
+        self.centre[self.constant] = 0
+        self.scale = np.empty(X.shape[1])
+        for j, centre in enumerate(self.centre):
+            gaps = np.abs(sample[:, j] - centre)
+            gaps = gaps if gaps.any() else np.abs(X[:, j] - centre)
+            self.scale[j] = np.median(gaps[gaps > 0])
+        weights = (
+            np.concatenate([self._weights(block - self.centre) for _, block in row_blocks(X)])
+            * self.signs
+        )
+        total = sum(weights[rows] @ (block - self.centre) for rows, block in row_blocks(X))
+        self.average = total / self.scale / n
+
+    def _weights(self, centred: Array) -> Array:
+        """One over the size of each row, so that no row outweighs the others."""
+        sizes = np.abs(centred) @ (1 / self.scale)
+        return 1 / np.where(sizes > 0, sizes, 1)
+
+    def solve(self, columns: np.ndarray) -> Array | None:
+        """A separating direction that uses only these columns, or None."""
+        from scipy.optimize import linprog  # slow to import
+
+        while True:
+            centred = self.X[self.rows] - self.centre
+            weights = self._weights(centred) * self.signs[self.rows]
+            A = (centred / self.scale * weights[:, None])[:, columns]
+            average = self.average[columns]
+            if not average.any():
+                return None
+            average = average / np.abs(average).max()
+            # b is the difference of two vectors that are both at least zero.
+            result = linprog(
+                np.ones(2 * len(columns)),
+                A_ub=1e3 * np.hstack([-A, A]),
+                b_ub=np.zeros(len(A)),
+                A_eq=[np.hstack([average, -average])],
+                b_eq=[1.0],
+                options={"presolve": False, "primal_feasibility_tolerance": 1e-9},
+            )
+            # Infeasible means overlap. A solver that gives up proves nothing, and that is safe
+            # too: a fit is reported only if Newton's steps die away, which separation forbids.
+            if result.status != _SOLVED:
+                return None
+            b = np.zeros(self.X.shape[1])
+            b[columns] = np.subtract(*result.x.reshape(2, -1))
+            b[np.abs(b) < _ROUNDING * np.abs(b).max()] = 0
+            violated = self._violated(b)
+            if not len(violated):
+                return b
+            new = violated[~np.isin(violated, self.rows)][:_NEW_ROWS]
+            if not len(new):
+                return None  # an overlap too slight for the solver to see is still an overlap
+            self.rows = np.concatenate([self.rows, new])
+
+    def _violated(self, b: Array) -> np.ndarray:
+        """The rows on the wrong side by more than rounding error, the worst first."""
+        beta = b / self.scale
+        margins = self.signs * (self.X @ beta - self.centre @ beta)
+        wrong = np.flatnonzero(margins < 0)
+        sizes = sum(np.abs(self.X[wrong, j] * beta[j]) for j in np.flatnonzero(b))
+        depth = margins[wrong] / (sizes + np.abs(self.centre) @ np.abs(beta))
+        wrong = wrong[depth < -self.tie]
+        return wrong[np.argsort(margins[wrong])]
