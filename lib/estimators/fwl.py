@@ -101,8 +101,7 @@ def _joint_design(y: Any, X1: Any, X2: Any, cluster: Any) -> tuple[Design, int, 
         block, names[name] = matrix(given[name], name)
         if block.ndim != 2 or not block.shape[1]:
             raise InputError(f"{name} must have n rows and at least one column: {block.shape}.")
-        if not np.isfinite(block).all():
-            incomplete(block, name, names[name], rows)  # refuses an infinite value by name
+        incomplete(block, name, names[name], rows)  # refuses an infinite value by name
         blocks.append(block)
         descriptions += names[name] or [f"{name}[:, {j}]" for j in range(block.shape[1])]
 

@@ -9,13 +9,12 @@ from lib.errors import InputError
 from lib.estimators.inference.covariance import choose_covariance
 from lib.estimators.inference.estimates import Estimates
 from lib.estimators.inference.linear_fit import LinearFit
-from lib.estimators.inputs.columns import row_labels
+from lib.estimators.inputs.columns import labels_of_new
 from lib.estimators.inputs.design import Design, build_design
 from lib.estimators.numerics.blocks import (
     Array,
     length,
     row_blocks,
-    row_dots,
     times,
     transpose_times,
 )
@@ -80,10 +79,7 @@ class OLSFit(LinearFit):
     def leverage(self) -> Any:
         """The diagonal of P, hᵢ = xᵢ'(X'X)⁻¹xᵢ, shaped like `fitted`."""
         self.design.require_unchanged()
-        h = np.empty(self._resid.shape)
-        for rows, block in row_blocks(self._factor.basis):
-            Q = block @ self._factor.root
-            h[..., rows] = row_dots(Q, Q)
+        h = np.broadcast_to(self._factor.leverages(), self._resid.shape)
         return self._by_row(np.minimum(h, 1))
 
     @cached_property
@@ -138,7 +134,7 @@ class OLSFit(LinearFit):
         mean = self.combine(
             X,
             times(self._factor.in_basis(X), self._gamma),
-            names=self._labels_of(new, len(X)),
+            names=labels_of_new(new, len(X)),
             title=f"Predicted mean of {self.design.outcome}",
             tests_zero=False,
         )
@@ -161,11 +157,6 @@ class OLSFit(LinearFit):
         gamma = times(self._factor.bread, transpose_times(B, np.ones(self.nobs)))
         gaps = [np.abs(1 - times(block, gamma)).max(axis=-1) for _, block in row_blocks(B)]
         return np.max(gaps, axis=0) < 1e-10
-
-    @staticmethod
-    def _labels_of(new: Any, m: int) -> Any:
-        labels = row_labels(new)
-        return labels if labels is not None and len(labels) == m else None
 
 
 class _NewOutcomes(Estimates):

@@ -182,8 +182,7 @@ def _require_complete(array: Array, names: list[Any] | None, source: Any, name: 
     """An operator cannot drop rows, since it and its operand must keep the same ones."""
     if array.ndim != 2:
         raise InputError(f"{name} must be a vector or a matrix, but its shape is {array.shape}.")
-    if not np.isfinite(array).all():
-        count = incomplete(array, name, names, row_labels(source)).sum()
+    if count := np.count_nonzero(incomplete(array, name, names, row_labels(source))):
         raise InputError(
             f"{name} has a missing value in {count:,} of its rows. Drop those rows from X and "
             "from what it multiplies."

@@ -18,7 +18,8 @@ from lib.estimators.numerics.blocks import Array, Rows, times
 from lib.estimators.numerics.factor import Factor
 
 _NUMBERS_PER_BATCH = 2**17
-_NUMBERS_FOR_DF = 2**24
+_NUMBERS_FOR_DF = 2**25
+_CLUSTERS_PER_SUM = 128
 # An eigenvalue of Pg this close to one is one, but for rounding.
 _UNIT_EIGENVALUE = 1e-10
 _SMALL_LEVERAGE = 0.01
@@ -75,6 +76,11 @@ def _free_directions(factor: Factor, clusters: NDArray[np.intp]) -> Array:
     no Ωgh, and shrinks p from the number of dummies to the number of other regressors.
     """
     absorbed = np.zeros(factor.root.shape)
+    leverages = factor.leverages().reshape(-1, len(clusters)).max(axis=0)
+    if np.bincount(clusters, leverages).max() < 1 - _UNIT_EIGENVALUE:
+        return absorbed + np.eye(
+            factor.basis.shape[-1]
+        )  # no Pg has the trace for an eigenvalue of one
     for left, right, _ in _batches(factor.basis, factor.root, clusters):
         leverage = np.einsum("...ij,...ji->...", right, left)
         if leverage.max() > 1 - _UNIT_EIGENVALUE:
@@ -102,7 +108,7 @@ def _variance(B: Rows, C: Array, clusters: NDArray[np.intp], L: Array) -> Array:
     # every digit, so those few clusters are paired with the others one at a time.
     total: Any = 0.0
     outer = np.zeros((*L.shape[:-2], q * p, q * p))
-    set_aside = []
+    set_aside, waiting = [], []
     for left, right, _ in _batches(B, C, clusters, width=k * q):
         A = _adjustment(right @ left)
         L_left = rows @ left
@@ -113,14 +119,24 @@ def _variance(B: Rows, C: Array, clusters: NDArray[np.intp], L: Array) -> Array:
             set_aside += list(np.moveaxis(w[..., large, :, :], -3, 0))
             w = w[..., ~large, :, :]
         total -= _spread(w, w)
-        flat = w.reshape(*w.shape[:-2], q * p)
-        outer += flat.mT @ flat
+        waiting.append(w.reshape(*w.shape[:-2], q * p))
+        if sum(flat.shape[-2] for flat in waiting) >= _CLUSTERS_PER_SUM:
+            _add_squares(outer, waiting)
+    _add_squares(outer, waiting)
     total += _pair_sum(outer, outer, q)
     for w in set_aside:
         flat = w.reshape(*w.shape[:-2], 1, q * p)
         total += 2 * _pair_sum(outer, flat.mT @ flat, q)
         outer += flat.mT @ flat
     return total
+
+
+def _add_squares(outer: Array, waiting: list[Array]) -> None:
+    """Add Σ vec(wg) vec(wg)' over the waiting clusters to `outer`, and empty the list."""
+    for j in range(outer.shape[-3] if waiting else 0):  # one set at a time stays in the cache
+        flat = np.concatenate([batch[..., j, :, :] for batch in waiting], axis=-2)
+        outer[..., j, :, :] += flat.mT @ flat
+    waiting.clear()
 
 
 def _spread(first: Array, second: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lib.errors import EstimationError, InputError
-from lib.estimators.numerics.blocks import Array, Rows, row_blocks, row_dots, times
+from lib.estimators.numerics.blocks import Array, Rows, outer_sum, row_blocks, row_dots, times
 
 COVARIANCES = ("classical", "HC0", "HC1", "HC2", "HC3", "CR1", "CR2")
 
@@ -53,10 +53,7 @@ def sandwich(influences: Iterator[Array]) -> Array:
     Summed in this order, as Σ (bread sᵢ)(bread sᵢ)', each variance is a sum of squares, which
     rounding cannot make negative.
     """
-    total: Any = 0.0
-    for block in influences:
-        total += block.mT @ block
-    return total
+    return outer_sum(influences)
 
 
 def robust_covariance(

@@ -7,23 +7,23 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import InputError
-from lib.estimators.inputs.columns import Floats
 from lib.estimators.inputs.lookup import suggestion
+from lib.estimators.numerics.blocks import Array
 
 _EPS = np.finfo(float).eps
 
 
 def linearize(
-    function: Callable[[pd.Series], Any], coef: pd.Series, se: Floats
-) -> tuple[Floats, Floats, pd.Index]:
+    function: Callable[[pd.Series], Any], coef: pd.Series, se: Array
+) -> tuple[Array, Array, pd.Index]:
     """The value of a function of the estimates, its Jacobian, and the names of its entries."""
 
-    def call(beta: Floats) -> Any:
+    def call(beta: Array) -> Any:
         with np.errstate(all="ignore"):
             result = function(pd.Series(beta, coef.index, copy=True))
         return pd.Series(result) if isinstance(result, Mapping) else result
 
-    def evaluate(beta: Floats) -> Floats:
+    def evaluate(beta: Array) -> Array:
         try:
             return np.asarray(call(beta), dtype=float).ravel()
         except (ValueError, ArithmeticError):  # math.log raises where np.log returns NaN
@@ -56,8 +56,8 @@ def linearize(
 
 
 def _partial(
-    evaluate: Callable[[Floats], Floats], beta: Floats, value: Floats, j: int, se: float
-) -> tuple[Floats, Floats]:
+    evaluate: Callable[[Array], Array], beta: Array, value: Array, j: int, se: float
+) -> tuple[Array, Array]:
     """One column of the Jacobian and its estimated error.
 
     Central differences at shrinking steps are extrapolated to a step of zero (Richardson), and
@@ -68,7 +68,7 @@ def _partial(
     largest = max(se, size) / 8
     smallest = max(min(se, size or se) / 2**14, size * 1e-10, largest * 1e-18)
     steps = largest / 4.0 ** np.arange(int(np.log(largest / smallest) / np.log(4)) + 1)
-    slopes: list[Floats] = []
+    slopes: list[Array] = []
     bends = []
     for step in steps:
         above, below = beta.copy(), beta.copy()

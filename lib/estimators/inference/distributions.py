@@ -15,7 +15,7 @@ from lib.estimators.inference.table import (
     format_pvalue,
     format_statistic,
 )
-from lib.estimators.inputs.columns import Floats
+from lib.estimators.numerics.blocks import Array
 
 _EPS = np.finfo(float).eps
 
@@ -23,8 +23,8 @@ _EPS = np.finfo(float).eps
 class Interval(NamedTuple):
     """The ends of confidence intervals for a stack of fits, each (reps, p)."""
 
-    lower: Floats
-    upper: Floats
+    lower: Array
+    upper: Array
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,7 +72,7 @@ def _plain(value: Any) -> Any:
     return value if np.ndim(value) else float(value)
 
 
-def two_sided_pvalue(ratio: Floats, df: Any) -> Floats:
+def two_sided_pvalue(ratio: Array, df: Any) -> Array:
     """2 P(T > |ratio|), for T with `df` degrees of freedom."""
     if np.isinf(df).all():
         return 2 * special.ndtr(-np.abs(ratio))
@@ -99,7 +99,7 @@ def describe_df(df: Any) -> str:
     return f"t distribution, {' to '.join(span)} degrees of freedom."
 
 
-def quadratic_form(gap: Floats, covariance: Floats) -> Floats:
+def quadratic_form(gap: Array, covariance: Array) -> Array:
     """gap' covariance⁻¹ gap, solved in standard units so that the data's units do not matter."""
     se = np.sqrt(np.maximum(np.diagonal(covariance, axis1=-2, axis2=-1), 0))
     if (se > 0).all():

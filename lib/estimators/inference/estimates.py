@@ -13,7 +13,7 @@ from lib.estimators.inference.delta import linearize
 from lib.estimators.inference.distributions import Test
 from lib.estimators.inference.restrictions import read_restrictions
 from lib.estimators.inference.table import Displayed, Table, estimates_table
-from lib.estimators.inputs.columns import Floats
+from lib.estimators.numerics.blocks import Array
 from lib.estimators.numerics.limits import require_room
 
 Names = Sequence[Any] | pd.Index | None
@@ -52,8 +52,8 @@ class Estimates(Displayed):
 
     def __init__(
         self,
-        estimate: Floats,
-        covariance: Floats | Callable[[], Floats],
+        estimate: Array,
+        covariance: Array | Callable[[], Array],
         *,
         names: Names = None,
         df: Any = np.inf,
@@ -68,17 +68,17 @@ class Estimates(Displayed):
         self._notes = notes
 
     @cached_property
-    def covariance(self) -> Floats:
+    def covariance(self) -> Array:
         """The covariance as a plain array."""
         return self._covariance() if callable(self._covariance) else self._covariance
 
     @cached_property
-    def variances(self) -> Floats:
+    def variances(self) -> Array:
         """The diagonal of the covariance, as a plain array."""
-        return np.diagonal(self.covariance, axis1=-2, axis2=-1)
+        return self.covariance.diagonal(0, -2, -1)
 
     @cached_property
-    def standard_errors(self) -> Floats:
+    def standard_errors(self) -> Array:
         """The standard errors, as a plain array."""
         return np.sqrt(self.variances)
 
@@ -181,8 +181,8 @@ class Estimates(Displayed):
 
     def combine(
         self,
-        G: Floats,
-        estimate: Floats | None = None,
+        G: Array,
+        estimate: Array | None = None,
         *,
         names: Names = None,
         title: str = "Linear combinations",
@@ -198,7 +198,7 @@ class Estimates(Displayed):
         return combined
 
     def through(
-        self, function: Callable[[Floats], Floats], slope: Floats, *, title: str
+        self, function: Callable[[Array], Array], slope: Array, *, title: str
     ) -> "Estimates":
         """Apply an increasing function to each estimate and to the ends of its interval.
 
@@ -207,24 +207,24 @@ class Estimates(Displayed):
         """
         return _Transformed(self, function, slope, title)
 
-    def bounds(self, level: float) -> tuple[Floats, Floats]:
+    def bounds(self, level: float) -> tuple[Array, Array]:
         """The ends of the confidence intervals, as plain arrays."""
         margin = distributions.critical_value(level, self.df) * self.standard_errors
         return self.estimate - margin, self.estimate + margin
 
-    def variances_of(self, G: Floats) -> Floats:
+    def variances_of(self, G: Array) -> Array:
         """The diagonal of G V G'."""
         return np.maximum(np.einsum("...ij,ij->...i", G @ self.covariance, G), 0)
 
-    def covariance_of(self, G: Floats) -> Floats:
+    def covariance_of(self, G: Array) -> Array:
         """G V G'."""
         return G @ self.covariance @ G.T
 
-    def contrast_df(self, G: Floats) -> Any:
+    def contrast_df(self, G: Array) -> Any:
         """Degrees of freedom for each row of G times the estimates."""
         return self.df if np.ndim(self.df) == 0 else np.min(self.df)
 
-    def joint_df(self, R: Floats) -> tuple[Any, Any]:
+    def joint_df(self, R: Array) -> tuple[Any, Any]:
         """(c, d) such that c W / q is referred to F(q, d). An infinite d means chi-square."""
         return 1.0, self.contrast_df(R)
 
@@ -244,12 +244,14 @@ class Estimates(Displayed):
         title = f"{self.title}: means over {len(self.estimate):,} replications"
         return estimates_table(title, pd.DataFrame(columns, self.labels), self.notes())
 
-    def _ratios(self) -> Floats:
+    def _ratios(self) -> Array:
         se = self.standard_errors
         return self.estimate / np.where(se > 0, se, np.nan)
 
-    def _labelled(self, values: Floats) -> Any:
-        return values.copy() if self.stacked else pd.Series(values.copy(), self.labels, copy=False)
+    def _labelled(self, values: Array) -> Any:
+        if self.stacked:
+            return values.copy()
+        return pd.Series(values.copy(), None if self.names is None else self.labels, copy=False)
 
     def _require_single(self, method: str) -> None:
         if self.stacked:
@@ -263,9 +265,9 @@ class _Combination(Estimates):
     """G times another set of estimates, which is asked for every variance and degree of freedom."""
 
     def __init__(
-        self, source: Estimates, G: Floats, estimate: Floats, names: Names, title: str
+        self, source: Estimates, G: Array, estimate: Array, names: Names, title: str
     ) -> None:
-        def covariance() -> Floats:
+        def covariance() -> Array:
             require_room(
                 (*estimate.shape, G.shape[0]), f"The covariance of {G.shape[0]:,} estimates"
             )
@@ -278,23 +280,23 @@ class _Combination(Estimates):
         self._G = G
 
     @cached_property
-    def variances(self) -> Floats:
+    def variances(self) -> Array:
         return self._source.variances_of(self._G)
 
-    def variances_of(self, G: Floats) -> Floats:
+    def variances_of(self, G: Array) -> Array:
         return self._source.variances_of(_chain(G, self._G))
 
-    def covariance_of(self, G: Floats) -> Floats:
+    def covariance_of(self, G: Array) -> Array:
         return self._source.covariance_of(_chain(G, self._G))
 
-    def contrast_df(self, G: Floats) -> Any:
+    def contrast_df(self, G: Array) -> Any:
         return self._source.contrast_df(_chain(G, self._G))
 
-    def joint_df(self, R: Floats) -> tuple[Any, Any]:
+    def joint_df(self, R: Array) -> tuple[Any, Any]:
         return self._source.joint_df(_chain(R, self._G))
 
 
-def _chain(outer: Floats, inner: Floats) -> Floats:
+def _chain(outer: Array, inner: Array) -> Array:
     """The product of two Jacobians, in which a missing prediction that is not used stays out."""
     used = (outer != 0).any(axis=0)
     return outer[:, used] @ inner[used]
@@ -306,7 +308,7 @@ class _Transformed(Estimates):
     tests_zero = False
 
     def __init__(
-        self, source: Estimates, function: Callable[[Floats], Floats], slope: Floats, title: str
+        self, source: Estimates, function: Callable[[Array], Array], slope: Array, title: str
     ) -> None:
         super().__init__(
             function(source.estimate),
@@ -320,15 +322,15 @@ class _Transformed(Estimates):
         self._slope = slope
 
     @cached_property
-    def variances(self) -> Floats:
+    def variances(self) -> Array:
         return self._slope**2 * self._source.variances
 
-    def variances_of(self, G: Floats) -> Floats:
+    def variances_of(self, G: Array) -> Array:
         return self._source.variances_of(np.where(G == 0, 0, G * self._slope))
 
-    def covariance_of(self, G: Floats) -> Floats:
+    def covariance_of(self, G: Array) -> Array:
         return self._source.covariance_of(np.where(G == 0, 0, G * self._slope))
 
-    def bounds(self, level: float) -> tuple[Floats, Floats]:
+    def bounds(self, level: float) -> tuple[Array, Array]:
         lower, upper = self._source.bounds(level)
         return self._function(lower), self._function(upper)

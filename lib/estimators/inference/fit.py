@@ -7,7 +7,7 @@ import numpy as np
 
 from lib.estimators.inference import distributions
 from lib.estimators.inference.estimates import Estimates, Names
-from lib.estimators.inputs.columns import Floats
+from lib.estimators.numerics.blocks import Array
 
 
 class Fit(Estimates):
@@ -27,8 +27,8 @@ class Fit(Estimates):
 
     def __init__(
         self,
-        estimate: Floats,
-        covariance: Floats | Callable[[], Floats],
+        estimate: Array,
+        covariance: Array | Callable[[], Array],
         *,
         nobs: int,
         dropped: int = 0,

@@ -51,9 +51,10 @@ class LikelihoodFit(Fit):
         if cov != "classical" and n <= p:
             raise InputError(f"cov={cov!r} needs more rows than parameters, not {n} for {p}.")
         G = None if design.clusters is None else count_clusters(design.clusters)
+        T = likelihood.transform
         super().__init__(
-            likelihood.transform @ path.theta,
-            lambda: self.covariance_of(np.eye(p)),
+            T @ path.theta,
+            lambda: T @ self.gamma_covariance @ T.T,
             nobs=n,
             dropped=design.dropped,
             cov=cov,

@@ -172,11 +172,13 @@ class LinearFit(Fit):
         for rows, block in row_blocks(G):
             H = self._in_basis(block)
             classical = length(H @ self._factor.root)
-            H = H / np.where(classical > 0, classical, 1)[..., None]
-            ratio = np.sqrt(np.maximum(row_dots(H @ self._basis_covariance, H), 0))
-            if self.n_clusters:
-                ratio[ratio < _ABSORBED] = 0
-            errors[..., rows] = self._s * classical * ratio
+            errors[..., rows] = self._s * classical
+            if self.cov != "classical":
+                H = H / np.where(classical > 0, classical, 1)[..., None]
+                ratio = np.sqrt(np.maximum(row_dots(H @ self._basis_covariance, H), 0))
+                if self.n_clusters:
+                    ratio[ratio < _ABSORBED] = 0
+                errors[..., rows] *= ratio
         return errors
 
     def _directions(self, G: Array) -> Array:

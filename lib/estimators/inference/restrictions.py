@@ -9,17 +9,16 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import InputError
-from lib.estimators.inputs.columns import Floats, is_table
+from lib.estimators.inputs.columns import is_table
 from lib.estimators.inputs.lookup import suggestion
 from lib.estimators.inputs.matrices import matrix
+from lib.estimators.numerics.blocks import Array
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?![\w.])"
 _UNKNOWN = r"[^\s=,+*/()-]+"
 
 
-def read_restrictions(
-    restrictions: Any, values: Any, labels: pd.Index
-) -> tuple[Floats, Floats, str]:
+def read_restrictions(restrictions: Any, values: Any, labels: pd.Index) -> tuple[Array, Array, str]:
     """R, r and the hypothesis in words, from equations, names or a matrix.
 
     Examples
@@ -51,7 +50,7 @@ def read_restrictions(
     return rows[:, :-1], r - rows[:, -1], ", ".join(stated)
 
 
-def _read_matrix(given: Any, labels: pd.Index) -> Floats:
+def _read_matrix(given: Any, labels: pd.Index) -> Array:
     if isinstance(given, pd.Series | dict):
         given = pd.DataFrame([given])  # one restriction, as weights by name
     R, columns = matrix(given if is_table(given) else np.atleast_2d(given), "R")
@@ -69,7 +68,7 @@ def _read_matrix(given: Any, labels: pd.Index) -> Floats:
     return R
 
 
-def _read_values(values: Any, q: int) -> Floats:
+def _read_values(values: Any, q: int) -> Array:
     if values is None:
         return np.zeros(q)
     r = matrix(np.ravel(values), "values")[0].ravel()
@@ -107,7 +106,7 @@ def _split(text: str, names: list[str]) -> list[tuple[str, str]]:
     return [(code, written.strip()) for code, written in equations]
 
 
-def _read_equation(code: str, text: str, p: int) -> Floats:
+def _read_equation(code: str, text: str, p: int) -> Array:
     """Left side minus right side, as p weights and then a constant."""
     try:
         sides = [_linear(ast.parse(side.strip(), mode="eval").body, p) for side in code.split("=")]
@@ -126,7 +125,7 @@ def _read_equation(code: str, text: str, p: int) -> Floats:
     return row
 
 
-def _linear(node: ast.expr, p: int) -> Floats:
+def _linear(node: ast.expr, p: int) -> Array:
     match node:
         case ast.Name(id=name):
             return np.eye(1, p + 1, int(name[1:]))[0]

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from lib.errors import InputError
 from lib.estimators.inputs.text import read_number
-
-Floats = NDArray[np.float64]
+from lib.estimators.numerics.blocks import Array, all_finite
 
 
 def is_polars(values: Any) -> bool:
@@ -125,6 +124,12 @@ def row_labels(values: Any) -> pd.Index | None:
     return None
 
 
+def labels_of_new(new: Any, m: int) -> pd.Index | None:
+    """The labels of m rows to predict. A Series that stands for one row labels its columns."""
+    labels = row_labels(new)
+    return labels if labels is not None and len(labels) == m else None
+
+
 def count_rows(values: Any, name: str) -> int:
     """The number of rows of a column or a table."""
     if isinstance(values, np.ndarray) and values.ndim:
@@ -198,7 +203,7 @@ def row_name(index: pd.Index, where: NDArray[np.bool_]) -> str:
     return repr(index[[int(np.argmax(where))]].tolist()[0])
 
 
-def numeric(values: Any, name: str) -> Floats:
+def numeric(values: Any, name: str) -> Array:
     """One column as float64, with NaN where it is missing. It may share the caller's memory.
 
     Text is converted when it can be read in only one way. Other text, infinities, dates and
@@ -209,7 +214,7 @@ def numeric(values: Any, name: str) -> Floats:
     >>> numeric([1, " 2.5 ", "", None], "dose")
     array([1. , 2.5, nan, nan])
     """
-    if is_plain(values) and values.ndim == 1 and np.isfinite(values).all():
+    if is_plain(values) and values.ndim == 1 and all_finite(values):
         return values.astype(float, copy=False)
     column = as_series(values, name)
     kind = column.dtype.kind
@@ -247,7 +252,7 @@ def distinct(column: pd.Series, name: str) -> tuple[NDArray[np.intp], pd.Index]:
         raise InputError(f"{name} must hold one number or label in each row.") from error
 
 
-def _read_cells(column: pd.Series, name: str) -> Floats:
+def _read_cells(column: pd.Series, name: str) -> Array:
     codes, cells = distinct(column, name)
     numbers = np.full(len(cells) + 1, np.nan)  # the extra entry serves the code -1
     for code, cell in enumerate(cells.tolist()):

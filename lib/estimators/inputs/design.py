@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from lib.errors import InputError
 from lib.estimators.inputs import labels
 from lib.estimators.inputs.columns import (
-    Floats,
     align,
     is_table,
     numeric,
@@ -20,12 +19,14 @@ from lib.estimators.inputs.columns import (
 from lib.estimators.inputs.lookup import pick_columns
 from lib.estimators.inputs.matrices import incomplete, matrix
 from lib.estimators.inputs.outcome import require_binary, zeros_and_ones
+from lib.estimators.numerics.blocks import Array, all_finite
 
 if TYPE_CHECKING:
     from lib.estimators.inputs.formula.recipe import Recipe
 
-# An X with more entries than this (32 MB) is used where it lies and not copied.
-_LARGEST_COPY = 2**22
+# An X with more entries than this (32 MB) is used where it lies and not copied. The limit is lower
+# for a stack (1 MB), whose copy would take as long as all of its fits.
+_LARGEST_COPY, _LARGEST_STACKED_COPY = 2**22, 2**17
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +54,8 @@ class Design:
         Set when X is the caller's own large array. See `require_unchanged`.
     """
 
-    y: Floats
-    X: Floats
+    y: Array
+    X: Array
     names: list[Any] | None = None
     outcome: str = "y"
     event: str | None = None
@@ -62,7 +63,7 @@ class Design:
     dropped: int = 0
     rows: pd.Index | None = None
     recipe: "Recipe | None" = None
-    fingerprint: Floats | None = None
+    fingerprint: Array | None = None
 
     @cached_property
     def index(self) -> pd.Index:
@@ -74,7 +75,7 @@ class Design:
         """A formula's regressors before encoding, on the kept rows: floats or categoricals."""
         return None if self.recipe is None else self.recipe.variables
 
-    def encode(self, new: Any) -> Floats:
+    def encode(self, new: Any) -> Array:
         """The rows of X for new data. A row with a missing value comes back as NaN."""
         if self.recipe is not None:
             return self.recipe.encode(new)
@@ -91,7 +92,9 @@ class Design:
                 f"The new data must have the {p} columns of X, any column of ones included, "
                 f"but its shape is {X.shape}."
             )
-        return np.where(incomplete(X, "The new data")[:, None], np.nan, X)
+        X = X.copy(order="K")
+        X[incomplete(X, "The new data")] = np.nan
+        return X
 
     def require_unchanged(self) -> None:
         """Refuse to go back to a large X that the caller has edited since the fit."""
@@ -134,15 +137,16 @@ def build_design(y: Any, X: Any, *, cluster: Any = None, binary: bool = False) -
     return _from_arrays(y, X, cluster, binary)
 
 
-def _column_totals(X: Floats) -> Floats:
+@np.errstate(all="ignore")
+def _column_totals(X: Array) -> Array:
     """One pass that is finite only if X is, and that changes if X is edited or reordered."""
-    with np.errstate(all="ignore"):
-        return np.arange(1.0, X.shape[-2] + 1) @ X
+    return np.arange(1.0, X.shape[-2] + 1) @ X
 
 
-def _own(X: Floats, totals: Floats) -> tuple[Floats, Floats | None]:
+def _own(X: Array, totals: Array) -> tuple[Array, Array | None]:
     """Guard the fit against later edits to X: copy it or, if it is large, fingerprint it."""
-    return (X.copy(order="K"), None) if X.size <= _LARGEST_COPY else (X, totals)
+    limit = _LARGEST_COPY if X.ndim == 2 else _LARGEST_STACKED_COPY
+    return (X.copy(order="K"), None) if X.size <= limit else (X, totals)
 
 
 def _is_stacked(y: Any, X: Any) -> bool:
@@ -169,7 +173,7 @@ def _from_arrays(y: Any, X: Any, cluster: Any, binary: bool) -> Design:
 
     missing = {outcome: np.isnan(y)}
     totals = _column_totals(X)
-    if not np.isfinite(totals).all():
+    if not all_finite(totals):
         missing["X"] = incomplete(X, "X", names, rows)
     keep, clusters = _complete_rows(missing, cluster)
     if keep is None:
@@ -188,7 +192,7 @@ def _from_stack(y: Any, X: Any, cluster: Any, binary: bool) -> Design:
             "(n, p). A stack needs (reps, n), and (reps, n, p) or one shared (n, p)."
         )
     totals = _column_totals(X)
-    if not (np.isfinite(y).all() and np.isfinite(totals).all()):
+    if not (all_finite(y) and all_finite(totals)):
         raise InputError(
             "A stacked y or X has a missing or infinite value. Every replication must keep the "
             "same rows, so remove it or fit that replication alone."
@@ -236,7 +240,7 @@ def _complete_rows(
     n = len(next(iter(missing.values())))
     if n == 0:
         raise InputError("The data has no rows.")
-    gaps = {name: where for name, where in missing.items() if where.any()}
+    gaps = {name: where for name, where in missing.items() if np.count_nonzero(where)}
     if not gaps:
         return None, clusters
     keep = np.flatnonzero(~np.logical_or.reduce(list(gaps.values())))

@@ -30,7 +30,11 @@ def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
     >>> codes.tolist(), levels.tolist()
     ([1, 0, -1, 0], ['Ann', 'Bob'])
     """
-    if type(values) is np.ndarray and values.dtype.kind == "U" and values.ndim == 1:
+    kind = values.dtype.kind if type(values) is np.ndarray and values.ndim == 1 else None
+    if kind == "i" and len(values) and values.min() >= 0 and values.max() < len(values):
+        occurs = np.bincount(values) > 0  # small whole numbers need no hashing and no sorting
+        return (occurs.cumsum() - 1)[values], pd.Index(occurs.nonzero()[0])
+    if kind == "U":
         codes, examples = _group_strings(values)
         if np.array_equal(examples[codes], values):
             merged, levels = encode(examples.astype(object), name)
@@ -40,7 +44,7 @@ def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
     if seen.dtype.kind in "biufmM":
         levels = _whole_numbers(seen, name)
         order = levels.argsort()
-        return _renumber(codes, np.argsort(order)), levels[order]
+        return renumber(codes, np.argsort(order)), levels[order]
 
     cleaned = [clean(label) for label in seen.tolist()]
     kept = [label for label in dict.fromkeys(cleaned) if label != ""]
@@ -50,7 +54,7 @@ def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
     if not isinstance(column.dtype, pd.CategoricalDtype):
         kept.sort(key=_numbers_then_alphabet)
     position = {label: code for code, label in enumerate(kept)}
-    renumbered = _renumber(codes, [position.get(label, -1) for label in cleaned])
+    renumbered = renumber(codes, [position.get(label, -1) for label in cleaned])
     return renumbered, pd.Index(kept, tupleize_cols=False)
 
 
@@ -78,8 +82,9 @@ def _group_strings(strings: NDArray[np.str_]) -> tuple[NDArray[np.intp], NDArray
     return codes, strings[rows]
 
 
-def _renumber(codes: NDArray[np.intp], new: Any) -> NDArray[np.intp]:
-    return np.append(new, -1).astype(np.intp)[codes]  # the extra entry keeps -1 as it is
+def renumber(codes: NDArray[np.integer], new: Any) -> NDArray[np.intp]:
+    """Replace each code k by ``new[k]``, and leave the missing code -1 as it is."""
+    return np.append(new, -1).astype(np.intp)[codes]
 
 
 def _whole_numbers(levels: pd.Index, name: str) -> pd.Index:

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from lib.errors import InputError
 from lib.estimators.inputs.columns import (
-    Floats,
     as_array,
     is_plain,
     is_polars,
@@ -16,9 +15,10 @@ from lib.estimators.inputs.columns import (
     numeric,
     table_columns,
 )
+from lib.estimators.numerics.blocks import Array
 
 
-def matrix(values: Any, name: str) -> tuple[Floats, list[Any] | None]:
+def matrix(values: Any, name: str) -> tuple[Array, list[Any] | None]:
     """A table, array or single column as float64 with NaN for missing, and its column names.
 
     The result may share the caller's memory. Use `incomplete` to find what is not finite.
@@ -45,14 +45,14 @@ def matrix(values: Any, name: str) -> tuple[Floats, list[Any] | None]:
     return _stack_columns(dict(enumerate(flat.T)), name).reshape(array.shape), None
 
 
-def _stack_columns(columns: dict[Any, Any], name: str) -> Floats:
+def _stack_columns(columns: dict[Any, Any], name: str) -> Array:
     X = np.empty((len(next(iter(columns.values()))), len(columns)), order="F")
     for j, (key, column) in enumerate(columns.items()):
         X[:, j] = _regressor(column, f"Column {key!r} of {name}")
     return X
 
 
-def _regressor(column: Any, name: str) -> Floats:
+def _regressor(column: Any, name: str) -> Array:
     if getattr(getattr(column, "dtype", None), "name", None) == "category":
         raise InputError(
             f"{name} is categorical. For dummies use a formula, and for its values as numbers use "
@@ -62,10 +62,12 @@ def _regressor(column: Any, name: str) -> Floats:
 
 
 def incomplete(
-    X: Floats, name: str, names: list[Any] | None = None, rows: pd.Index | None = None
+    X: Array, name: str, names: list[Any] | None = None, rows: pd.Index | None = None
 ) -> NDArray[np.bool_]:
     """Which rows of a matrix have a missing value. An infinite value is refused."""
-    suspect = np.logical_not(np.isfinite(X).all(axis=1))
+    if (finite := np.isfinite(X)).all():  # several times as fast as asking row by row
+        return np.zeros(len(X), dtype=bool)
+    suspect = np.logical_not(finite.all(axis=1))
     infinite = np.argwhere(np.isinf(X[suspect]))
     if len(infinite):
         j = int(infinite[0, 1])

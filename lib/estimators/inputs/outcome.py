@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 
 from lib.errors import InputError
-from lib.estimators.inputs.columns import Floats, as_series, distinct, is_plain, numeric
+from lib.estimators.inputs.columns import as_series, distinct, is_plain, numeric
 from lib.estimators.inputs.labels import encode
 from lib.estimators.inputs.text import is_no_number, looks_numeric
+from lib.estimators.numerics.blocks import Array
 
 _ANSWERS = {"yes": 1, "no": 0, "y": 1, "n": 0, "true": 1, "false": 0, "t": 1, "f": 0}
 
 
-def zeros_and_ones(values: Any, name: str) -> tuple[Floats, str]:
+def zeros_and_ones(values: Any, name: str) -> tuple[Array, str]:
     """Code the event as 1, its absence as 0 and a missing outcome as NaN, and name the event.
 
     Zeros and ones, booleans, and yes/no or true/false in any case say which is the event. So
@@ -26,7 +27,7 @@ def zeros_and_ones(values: Any, name: str) -> tuple[Floats, str]:
     """
     column = values if is_plain(values) else as_series(values, name)
     cells = [] if column.dtype.kind != "O" else distinct(column, name)[1].tolist()
-    if looks_numeric(cells):
+    if not cells or looks_numeric(cells):
         y = numeric(column, name)
         require_binary(y, name)
         is_truth = column.dtype.kind == "b" or "true" in (str(cell).lower() for cell in cells)
@@ -47,9 +48,9 @@ def zeros_and_ones(values: Any, name: str) -> tuple[Floats, str]:
     )
 
 
-def require_binary(y: Floats, name: str) -> None:
+def require_binary(y: Array, name: str) -> None:
     """Refuse numbers other than 0, 1 and NaN."""
-    if ((y == 0) | (y == 1)).all():
+    if np.count_nonzero(y) == np.count_nonzero(y == 1):
         return
     found = np.unique(y[~np.isnan(y)])
     if not np.isin(found, (0, 1)).all():

@@ -9,7 +9,7 @@ that stands alone is an index by itself.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -103,16 +103,21 @@ def differentiate(
     data = [sp.Symbol(f"data{j}", real=True) for j in range(len(columns))]
     renamed = dict(zip((symbols[name] for name in parameters + columns), theta + data, strict=True))
     f = stabilize(log_density.xreplace(renamed))
-    even = [f.xreplace({t: -t}) == f for t in theta]
     logged = {call.args[0] for call in f.atoms(sp.log, LogGamma)}
     positive = [t in logged or 1 / t in logged for t in theta]
 
     indices: dict[sp.Expr, sp.Symbol] = {}
-    f = _in_indices(f, theta, indices)
+    in_theta, f = f, _in_indices(f, theta, indices)
+    # The sign of a parameter matters if its only place is beside others in one index.
+    even = [
+        (t in indices or sum(index.has(t) for index in indices) != 1)
+        and in_theta.xreplace({t: -t}) == in_theta
+        for t in theta
+    ]
     u = list(indices.values())
     pairs = list(combinations_with_replacement(range(len(u)), 2))
-    first = [f.diff(index) for index in u]
-    second = [first[k].diff(u[l]) for k, l in pairs]
+    first = [_derivative(f, index) for index in u]
+    second = [_derivative(first[k], u[l]) for k, l in pairs]
     if f.has(sp.Abs):  # of a parameter alone, away from zero
         second = [term.replace(sp.DiracDelta, lambda *_: 0) for term in second]
 
@@ -121,7 +126,7 @@ def differentiate(
         [[theta.index(t) for t in term] for term in terms],
         _to_numpy(data, [list(term.values()) for term in terms], cse=False),
         pairs,
-        _to_numpy(u + data, [f, *first, *second], cse=True),
+        _to_numpy(u + data, [f, *first, *second], cse=partial(sp.cse, order="none")),
         even,
         positive,
     )
@@ -175,7 +180,29 @@ def _in_indices(f: Any, theta: list[sp.Symbol], indices: dict[sp.Expr, sp.Symbol
     return f.func(*[_in_indices(argument, theta, indices) for argument in f.args])
 
 
-def _to_numpy(arguments: list[sp.Symbol], results: list[Any], cse: bool) -> Callable[..., Any]:
+def _derivative(f: Any, u: sp.Symbol) -> sp.Expr:
+    """df/du by the rules for sums, products and powers, and by SymPy for the other functions.
+
+    ``f.diff(u)`` gives the same, but spends most of its time on the signs of the parts.
+    """
+    if not f.has(u):
+        return sp.S.Zero
+    if f == u:
+        return sp.S.One
+    if f.is_Add:
+        return sp.Add(*[_derivative(term, u) for term in f.args])
+    if f.is_Mul:
+        varying = [k for k, factor in enumerate(f.args) if factor.has(u)]
+        terms = [(*f.args[:k], _derivative(f.args[k], u), *f.args[k + 1 :]) for k in varying]
+        return sp.Add(*[sp.Mul(*factors) for factors in terms])
+    if f.is_Pow and f.exp.is_number:
+        return sp.Mul(f.exp, f.base ** (f.exp - 1), _derivative(f.base, u))
+    if isinstance(f, sp.exp):
+        return f * _derivative(f.exp, u)
+    return f.diff(u)
+
+
+def _to_numpy(arguments: list[sp.Symbol], results: list[Any], cse: Any) -> Callable[..., Any]:
     try:
         function = sp.lambdify(arguments, results, [NUMERIC, "scipy"], cse=cse, docstring_limit=0)
         with np.errstate(all="ignore"):  # a function that SciPy lacks shows only when called

@@ -9,7 +9,6 @@ from functools import reduce
 import numpy as np
 import scipy.special
 import sympy as sp
-from sympy.codegen.cfunctions import expm1
 
 
 class Expit(sp.Function):
@@ -24,6 +23,13 @@ class LogExpit(sp.Function):
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
         return Expit(-self.args[0])
+
+
+class Expm1(sp.Function):
+    """:math:`e^a - 1`. SymPy's own is slow to import."""
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return sp.exp(self.args[0])
 
 
 class LogAddExp(sp.Function):
@@ -50,6 +56,7 @@ class LogGamma(sp.Function):
 NUMERIC = {
     "Expit": scipy.special.expit,
     "LogExpit": scipy.special.log_expit,
+    "Expm1": np.expm1,
     "LogAddExp": np.logaddexp,
     "LogNormalCdf": scipy.special.log_ndtr,
     "LogGamma": scipy.special.loggamma,
@@ -115,7 +122,7 @@ def _log_sum(value: sp.Add) -> sp.Expr:
             return sp.log(2 * constant) + LogNormalCdf(sign * sp.sqrt(2) * function.args[0])
         if isinstance(function, sp.exp):
             a = function.exp
-            return sp.log(constant) + (-LogExpit(-a) if sign > 0 else sp.log(-expm1(a)))
+            return sp.log(constant) + (-LogExpit(-a) if sign > 0 else sp.log(-Expm1(a)))
     if not value.has(sp.exp):
         return sp.log(value)
     # Over one denominator, 1 - 1 / (1 + E) loses its subtraction.

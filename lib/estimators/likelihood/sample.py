@@ -13,7 +13,7 @@ from lib.estimators.numerics.newton import Point, dense_solver
 if TYPE_CHECKING:
     from lib.estimators.likelihood.density import Density
 
-_ROWS_PER_BLOCK = 8192
+_ROWS_PER_BLOCK = 16384
 
 
 class SampleLikelihood:

@@ -4,8 +4,7 @@ Every function returns an effect followed by its gradient with respect to :math:
 array, so that effects can be subtracted and the delta method can give their standard errors.
 """
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,14 +16,9 @@ from lib.estimators.inputs.columns import numeric
 from lib.estimators.inputs.design import Design
 from lib.estimators.inputs.lookup import suggestion
 from lib.estimators.numerics.blocks import Array
+from lib.estimators.numerics.log_odds import slope
 
 _STEP = 1e-4  # in standard deviations. The extrapolated difference errs by its fourth power.
-
-
-def slope(log_odds: Array) -> Array:
-    r""":math:`d\pi / d\eta = \pi (1 - \pi)`."""
-    odds = np.exp(-np.abs(log_odds))
-    return odds / (1 + odds) ** 2
 
 
 def average_probability(design: Design, beta: Array, values: Mapping[Any, Any]) -> Array:
@@ -34,18 +28,13 @@ def average_probability(design: Design, beta: Array, values: Mapping[Any, Any]) 
         _require_known(name, known)
         if np.ndim(value) or pd.isna(value):
             raise InputError(f"{name} must be set to one value, not {value!r:.60}.")
-    columns = [j for name in values if (j := _own_column(design, name)) is not None]
-    if len(columns) < len(values):
-        X, columns, numbers = _encode(design, values), [], []
-    else:
-        X, numbers = design.X, [numeric([value], str(name))[0] for name, value in values.items()]
-    # Columns that are set are left out of the product, which saves a copy of X.
+    X, columns, changed = design.X, _columns(design, values), _encode(design, values)
     others = beta.copy()
     others[columns] = 0
-    log_odds = X @ others + beta[columns] @ numbers
+    log_odds = X @ others + changed @ beta[columns]
     weights = slope(log_odds) / len(X)
     gradient = weights @ X
-    gradient[columns] = weights.sum() * np.array(numbers)
+    gradient[columns] = weights @ changed
     return np.append(expit(log_odds).mean(), gradient)
 
 
@@ -73,14 +62,17 @@ def marginal_effects(design: Design, beta: Array, chosen: Any) -> dict[Any, Arra
                 found[f"{name}[T.{level}]" if values.dtype == "category" else name] = other - base
         elif _is_constant(values):
             continue
-        elif (j := _own_column(design, name)) is not None:  # d is 1 in column j and 0 elsewhere
+        elif _is_own_column(design, name):  # d is 1 in column j and 0 elsewhere
+            (j,) = _columns(design, [name])
             gradient = beta[j] * mean_bend
             gradient[j] += mean_weight
             found[name] = np.append(beta[j] * mean_weight, gradient)
         else:
-            D = _row_derivatives(design, name, values)
-            rates = D @ beta
-            found[name] = np.append(weights @ rates, weights @ D + (bends * rates) @ X)
+            columns, D = _columns(design, [name]), _row_derivatives(design, name, values)
+            rates = D @ beta[columns]
+            gradient = (bends * rates) @ X
+            gradient[columns] += weights @ D
+            found[name] = np.append(weights @ rates, gradient)
     if not found:
         raise InputError("No variable varies, so there is no marginal effect to report.")
     return found
@@ -98,15 +90,16 @@ def _require_known(name: Any, known: dict[Any, Any]) -> None:
         raise InputError(f"The model has no variable {name!r}. {suggestion(name, known)}")
 
 
-def _own_column(design: Design, name: Any) -> int | None:
-    """The position of the variable in X, if it is a column of X and no other column uses it."""
-    if design.names is None:
-        return int(name)
-    if design.variables is not None:
-        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-        if [column for column in design.names if word.search(column)] != [name]:
-            return None
-    return design.names.index(name)
+def _columns(design: Design, variables: Iterable[Any]) -> list[int]:
+    """The positions of the columns of X that depend on these variables."""
+    names = design.names or range(design.X.shape[1])
+    used = variables if design.recipe is None else design.recipe.using(variables).names
+    return [names.index(name) for name in used]
+
+
+def _is_own_column(design: Design, name: Any) -> bool:
+    """Whether the variable is a column of X, and no other column uses it."""
+    return design.recipe is None or design.recipe.using([name]).names == [name]
 
 
 def _is_constant(values: Any) -> bool:
@@ -131,20 +124,25 @@ def _levels(design: Design, name: Any, values: Any) -> list[Any]:
 
 
 def _encode(design: Design, changes: Mapping[Any, Any]) -> Array:
-    """X, rebuilt with some variables replaced."""
-    return design.encode({**_variables(design), **changes})
+    """The `_columns` that depend on some variables, rebuilt with new values for them."""
+    if design.recipe is None:
+        row = np.array([numeric([value], str(name))[0] for name, value in changes.items()])
+        return np.broadcast_to(row, (len(design.X), len(row)))
+    part = design.recipe.using(changes)
+    new = {**dict(part.variables.items()), **changes}
+    return np.broadcast_to(part.encode(new), (len(design.X), len(part.names)))
 
 
 def _row_derivatives(design: Design, name: str, values: pd.Series) -> Array:
-    """The derivative of each row of X with respect to a variable, by central differences."""
+    """The derivative of the `_columns` that depend on a variable, by central differences."""
     x = values.to_numpy(dtype=float)
     step = _STEP * (np.minimum(x.std(), x) if x.min() > 0 else x.std())  # log(x) stays defined
     step = np.maximum(step, 16 * np.spacing(np.abs(x)))
 
     def difference(h: Array) -> Array:
-        change = _encode(design, {name: x + h})
-        change -= _encode(design, {name: x - h})
-        change /= ((x + h) - (x - h))[:, None]
+        above, below = x + h, x - h
+        change = _encode(design, {name: above}) - _encode(design, {name: below})
+        change /= (above - below)[:, None]
         return change
 
     no_derivative = InputError(
@@ -154,7 +152,9 @@ def _row_derivatives(design: Design, name: str, values: pd.Series) -> Array:
     )
     try:
         near, far = difference(step), difference(2 * step)
-        responds = (_encode(design, {name: np.roll(x, 1)}) != _encode(design, {})).any(axis=0)
+        responds = (_encode(design, {name: np.roll(x, 1)}) != _encode(design, {name: x})).any(
+            axis=0
+        )
     except InputError as error:
         raise no_derivative from error
     size = np.abs(near).sum(axis=0)

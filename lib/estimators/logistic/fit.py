@@ -12,11 +12,12 @@ from lib.estimators.inference.clustered import adjusted_scores
 from lib.estimators.inference.covariance import robust_covariance, sandwich
 from lib.estimators.inference.estimates import Estimates
 from lib.estimators.inference.likelihood_fit import LikelihoodFit
-from lib.estimators.inputs.columns import row_labels
+from lib.estimators.inputs.columns import labels_of_new
 from lib.estimators.inputs.design import Design
 from lib.estimators.logistic import effects
 from lib.estimators.numerics.blocks import Array, Rows, row_blocks
 from lib.estimators.numerics.factor import Factor
+from lib.estimators.numerics.log_odds import slope
 from lib.estimators.numerics.newton import Maximum
 
 if TYPE_CHECKING:
@@ -62,10 +63,11 @@ class LogitFit(LikelihoodFit):
             self.design.require_unchanged()
             X, names = self.design.X, self.design.index
         else:
-            X, names = self.design.encode(new), row_labels(new)
-        log_odds = self.combine(X, names=names if names is None or len(names) == len(X) else None)
-        slope = effects.slope(log_odds.estimate)
-        return log_odds.through(expit, slope, title=f"Probability that {self.event}")
+            X = self.design.encode(new)
+            names = labels_of_new(new, len(X))
+        log_odds = self.combine(X, names=names)
+        title = f"Probability that {self.event}"
+        return log_odds.through(expit, slope(log_odds.estimate), title=title)
 
     def first_difference(self, before: Mapping[Any, Any], after: Mapping[Any, Any]) -> Estimates:
         """The change in probability when some variables are set to `after` instead of `before`.
@@ -148,7 +150,7 @@ def _robust(
     design.require_unchanged()
     B, sign = likelihood.basis, likelihood.sign
     log_odds = np.concatenate([block @ path.theta for _, block in row_blocks(B)])
-    weights, resid = effects.slope(log_odds), sign * expit(-sign * log_odds)
+    weights, resid = slope(log_odds), sign * expit(-sign * log_odds)
     if design.clusters is None or cov == "CR1":
         return robust_covariance(B, resid, bread, cov, design.clusters, weights)
     # At the MLE, logit is least squares of the Pearson residuals on the weighted rows.

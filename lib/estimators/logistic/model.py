@@ -15,7 +15,8 @@ from lib.estimators.inputs.design import Design, build_design
 from lib.estimators.inputs.lookup import pick_columns
 from lib.estimators.logistic.fit import LogitFit
 from lib.estimators.logistic.search import find_maximum
-from lib.estimators.numerics.blocks import Array, Rows, row_blocks
+from lib.estimators.numerics.blocks import Array, Rows, row_blocks, weighted_gram
+from lib.estimators.numerics.log_odds import log_probability
 from lib.estimators.numerics.newton import (
     Point,
     dense_solver,
@@ -129,13 +130,12 @@ class LogitLikelihood:
         for rows, X in row_blocks(self.basis):
             sign = self.sign[rows]
             log_odds = sign * (X @ beta)  # of the outcome that was observed
-            # Its probability and the opposite's, found with no overflow and no 1 - pi.
-            log_observed = np.minimum(log_odds, 0) - np.log1p(np.exp(-np.abs(log_odds)))
+            log_observed = log_probability(log_odds)
             observed, opposite = np.exp(log_observed), np.exp(log_observed - log_odds)
             loglik += log_observed.sum()
             score += (sign * opposite) @ X  # y - pi = sign * opposite
             if with_hessian:  # it takes half of the time
-                hessian -= X.T @ (X * (observed * opposite)[:, None])  # pi (1 - pi)
+                hessian -= weighted_gram(X, observed * opposite)  # pi (1 - pi)
         self.latest = beta, hessian
         return float(loglik), score, hessian
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.special import expit
 
 from lib.errors import IdentificationError, NoMaximumError
 from lib.estimators.inputs.design import Design
 from lib.estimators.logistic.separation import require_overlap
 from lib.estimators.numerics.blocks import Array
 from lib.estimators.numerics.factor import factorize
+from lib.estimators.numerics.log_odds import slope
 from lib.estimators.numerics.newton import (
     CONVERGED,
     SLOW,
@@ -120,8 +120,7 @@ def _reweighted(likelihood: LogitLikelihood, beta: Array) -> tuple[LogitLikeliho
     even though the columns of X are not.
     """
     B = likelihood.basis[..., :, :]
-    log_odds = B @ beta
-    weighted = B * np.sqrt(expit(log_odds) * expit(-log_odds))[:, None]
+    weighted = B * np.sqrt(slope(B @ beta))[:, None]
     with suppress(IdentificationError):
         if (T := factorize(weighted).transform) is not None:
             rebased = replace(likelihood, basis=B @ T, transform=likelihood.transform @ T)

@@ -1,5 +1,5 @@
 """Arithmetic on plain arrays.
 
 ``factor`` judges the rank of X, ``refine`` solves least squares and ``newton`` climbs a likelihood.
-``blocks`` and ``extended`` do their sums, and ``limits`` refuses what would not fit in memory.
+``blocks``, ``extended`` and ``log_odds`` do the arithmetic, and ``limits`` guards the memory.
 """

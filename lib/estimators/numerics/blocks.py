@@ -4,7 +4,7 @@ A block stays in the processor's cache while several operations use it, and no t
 large as X. Leading axes, where there are any, hold the replications of a stack.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,6 +15,7 @@ Array = NDArray[Any]
 
 _NUMBERS_PER_BLOCK = 2**15
 _FEWEST_ROWS = 1024
+_WIDE = 32  # columns. From here on, BLAS gains by computing only half of a symmetric product
 
 
 class Rows(Protocol):
@@ -35,14 +36,30 @@ def row_blocks(X: Rows, at_least: int = 0) -> Iterator[tuple[slice, Array]]:
         yield rows, X[..., rows, :]
 
 
-def gram(X: Rows, weights: Array | None = None) -> Array:
-    """X'WX = Σ wᵢ xᵢxᵢ' for weights wᵢ ≥ 0, or X'X without them."""
+def gram(X: Rows) -> Array:
+    """X'X = Σ xᵢxᵢ'."""
+    return outer_sum(block for _, block in row_blocks(X))
+
+
+def outer_sum(blocks: Iterable[Array]) -> Array:
+    """Σ xᵢxᵢ' over the rows of all the blocks."""
     total: Any = 0.0
-    for rows, block in row_blocks(X):
-        if weights is not None:
-            block = block * np.sqrt(weights[..., rows, None])
+    for block in blocks:
         total += block.mT @ block
     return total
+
+
+def weighted_gram(block: Array, weights: Array) -> Array:
+    """X'WX = Σ wᵢ xᵢxᵢ' over one block, for weights wᵢ ≥ 0."""
+    if block.shape[1] < _WIDE:
+        return block.T @ (block * weights[:, None])
+    root = block * np.sqrt(weights)[:, None]
+    return root.T @ root
+
+
+def all_finite(values: Array) -> bool:
+    """Whether no entry is NaN or infinite. On a small array, counting is quicker than ``all``."""
+    return np.count_nonzero(np.isfinite(values)) == values.size
 
 
 def times(A: Array, v: Array) -> Array:
@@ -72,4 +89,5 @@ def length(v: Array) -> Array:
         return np.sqrt(squares)
     largest = np.abs(v).max(axis=-1, keepdims=True)
     scaled = v / np.where(largest > 0, largest, 1)
-    return np.sqrt(row_dots(scaled, scaled)) * largest[..., 0]
+    with np.errstate(over="ignore"):  # a length beyond 1e308 is infinite, as above
+        return np.sqrt(row_dots(scaled, scaled)) * largest[..., 0]

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 from lib.errors import IdentificationError, InputError
-from lib.estimators.numerics.blocks import Array, Rows, gram, length, row_blocks
+from lib.estimators.numerics.blocks import Array, Rows, gram, length, row_blocks, row_dots
 from lib.estimators.numerics.extended import power_of_two, product
 
 #: Columns of unit length with a condition number above this are collinear. Rounding leaves an
@@ -26,6 +27,7 @@ _MAX_INFLATION = 200.0
 _SAFE_SQUARES = 1e-100, 1e100
 _LARGEST_EXPONENT = 950
 _MOST_NAMED = 12
+_FEW_COLUMNS = 32  # up to here, NumPy's wrappers take longer than the LAPACK calls inside them
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,11 @@ class Factor(NamedTuple):
             np.matmul(block, self.root, out=Q[..., rows, :])
         return Q
 
+    def leverages(self) -> Array:
+        """The diagonal of P = QQ'."""
+        Q_blocks = (block @ self.root for _, block in row_blocks(self.basis))
+        return np.concatenate([row_dots(Q, Q) for Q in Q_blocks], axis=-1)
+
     def in_basis(self, new: Array) -> Array:
         """New rows of X as rows of B."""
         if not isinstance(self.basis, Basis):
@@ -150,15 +157,23 @@ def _cholesky(B: Rows, T: Array | None) -> tuple[Factor, Any]:
         bread = root
     else:
         try:
-            lower: Array = np.linalg.cholesky(cross)
+            root = _inverse_root(cross)
         except np.linalg.LinAlgError:
             # Singular to working precision. A small ridge still shows which columns are to blame.
-            lower = np.linalg.cholesky(cross * (1 + 1e-9 * np.eye(p)))
-        root = np.linalg.inv(lower.mT)
+            root = _inverse_root(cross * (1 + 1e-9 * np.eye(p)))
         bread = root @ root.mT
         unsafe = bread.diagonal(0, -2, -1) * squares > _MAX_INFLATION
     factor = Factor(B, T, lengths, root, bread)
     return factor, unsafe.reshape(-1, p).any(axis=0) if np.count_nonzero(unsafe) else None
+
+
+def _inverse_root(cross: Array) -> Array:
+    """R⁻¹, for the upper triangular R with R'R = `cross`."""
+    if cross.ndim == 2 and len(cross) <= _FEW_COLUMNS:
+        R, failed = lapack.dpotrf(cross)
+        if not failed:
+            return lapack.dtrtri(R)[0]
+    return np.linalg.inv(np.linalg.cholesky(cross).mT)
 
 
 def _replace(

@@ -47,11 +47,9 @@ class Maximum:
         """The log-likelihood at the last iterate."""
         return self.logliks[-1]
 
-    def history(self, names: Sequence[Any] | pd.Index | None = None) -> pd.DataFrame:
+    def history(self, names: Sequence[Any] | pd.Index) -> pd.DataFrame:
         """One row an iterate: the parameters, then ``loglik``."""
-        frame = pd.DataFrame(
-            self.iterates, columns=None if names is None else list(names)
-        ).rename_axis("step")
+        frame = pd.DataFrame(self.iterates, columns=list(names)).rename_axis("step")
         frame.insert(frame.shape[1], "loglik", self.logliks, allow_duplicates=True)
         return frame
 
@@ -68,7 +66,6 @@ def maximize(
     *,
     max_steps: int = 500,
     tolerance: float = CONVERGED,
-    step_tolerance: float = math.inf,
     if_slow: Callable[[], None] | None = None,
 ) -> Maximum:
     r"""Climb a log-likelihood by the steps :math:`\theta \leftarrow \theta + t(-H)^{-1}S`.
@@ -88,8 +85,6 @@ def maximize(
         After this many steps, `NotConvergedError` is raised.
     tolerance
         A decrement that is small enough, provided that the last step cut it a millionfold.
-    step_tolerance
-        For parameters that have no units: go on while any of them moves by more than this.
     if_slow
         Called once if convergence is suspiciously slow.
 
@@ -118,14 +113,13 @@ def maximize(
             decrement = abs(float(point.score @ step))
             if not math.isfinite(decrement):
                 break
-            settled = step_tolerance == math.inf or np.abs(step).max() <= step_tolerance
             # A small decrement that is falling slowly may be a plateau, and rise again.
             enough = max(min(CONVERGED, previous / 10), min(tolerance, previous / 1e6), 1e-30)
-            if settled and decrement <= enough:
+            if decrement <= enough:
                 path.iterates.append(theta + step)
                 path.logliks.append(path.loglik)
                 return path
-            if settled and overshot and previous <= decrement <= NEAR:
+            if overshot and previous <= decrement <= NEAR:
                 return path  # only rounding error is left in the score
             accepted = _line_search(evaluate, theta, point.loglik, step, decrement)
             if accepted is None:
@@ -155,7 +149,7 @@ def _line_search(
     # Near the top, rounding error in a long sum can exceed the rise that is left.
     rounding = 1e-13 * abs(loglik) + (NEAR if decrement <= NEAR else 0.0)
     length = 1.0
-    while ((trial := theta + length * direction) != theta).any():
+    while np.count_nonzero((trial := theta + length * direction) != theta):
         point = evaluate(trial)
         rise = point.loglik - loglik
         if math.isfinite(rise) and rise >= SUFFICIENT_RISE * length * decrement - rounding:

@@ -17,6 +17,7 @@ _MAX_CANCELLATION_IF_ILL_CONDITIONED = 1e2
 # Anything this small beside y is below what twice the precision can tell from zero.
 _NEGLIGIBLE = 1e-26
 _MAX_STEPS = 6
+_LARGE = 1e200  # no product of a smaller y with the basis comes near to overflowing
 _LARGEST_EXPONENT = 1020
 
 
@@ -35,6 +36,7 @@ def solve(X: Array, y: Array, factor: Factor) -> Solution:
     b = Tγ. Regressing the residuals on B, which should give zero, then corrects γ.
     """
     B, T = factor.basis, factor.transform
+    _require_in_range(y, factor)
     gamma = times(factor.bread, transpose_times(B, y))
     resid = np.empty(y.shape)
     leftover: Any = 0.0
@@ -70,6 +72,19 @@ def rounding_shows(solution: Solution, factor: Factor) -> NDArray[np.bool_]:
         noise += times(np.abs(factor.transform), np.abs(gamma))
         limit = _MAX_CANCELLATION_IF_ILL_CONDITIONED
     return (noise / limit > np.abs(coef)) | (terms / limit > spread)[..., None]
+
+
+def _require_in_range(y: Array, factor: Factor) -> None:
+    """Refuse a y so large that its length, B'y or γ could overflow."""
+    size = length(y)
+    if not np.count_nonzero(size > _LARGE):
+        return
+    growth = max(1.0, factor.lengths.max(), np.sqrt(factor.bread.max()))
+    if size.max() > 2.0**_LARGEST_EXPONENT / growth:
+        raise InputError(
+            "The values of y are too close to the largest floating-point number, 1e308, to be "
+            "summed over the rows. Measure y in less extreme units."
+        )
 
 
 def _on_x(T: Array, gamma: Array) -> Array:

@@ -25,8 +25,10 @@ def require_maximum(games: Games) -> None:
     arrows. The home advantage is finite when, besides, some cycle of arrows has more away
     wins than home wins and another has more home wins than away wins.
     """
-    graph = games.graph(games.wins).copy()
-    graph.sum_duplicates()  # a home win and an away win over the same player are one arrow
+    graph = games.graph(games.wins)
+    if games.venue is not None:  # a home win and an away win over the same player are one arrow
+        graph = graph.copy()
+        graph.sum_duplicates()
     groups, group = csgraph.connected_components(graph, connection="strong")
     if groups > 1:
         _require_one_league(graph, games.players)

@@ -13,10 +13,11 @@ from lib.estimators.inference.fit import Fit
 from lib.estimators.inference.table import Table, estimates_table, format_number
 from lib.estimators.inputs.columns import align, as_array, is_table, row_labels, table_columns
 from lib.estimators.numerics.limits import require_room
+from lib.estimators.numerics.log_odds import slope
 from lib.estimators.numerics.newton import Maximum
 from lib.estimators.paired.games import HOME
 from lib.estimators.paired.information import Information
-from lib.estimators.paired.inputs import find_players
+from lib.estimators.paired.inputs import find_players, read_home
 
 _QUICK_INVERSE = 1000  # players whose full covariance takes a fraction of a second
 _BLOCK_ENTRIES = 2**22
@@ -41,8 +42,6 @@ class BradleyTerryFit(Fit):
         The number of games used, and the number of rows left out.
     loglik
         The maximum of the log-likelihood.
-    free_parameters
-        The number of estimates, less one for the constraint on the strengths.
     """
 
     def __init__(
@@ -52,7 +51,6 @@ class BradleyTerryFit(Fit):
         self.players = games.players
         self.reference = None if reference is None else games.players[reference]
         self.loglik = maximum.loglik
-        self.free_parameters = games.parameters - 1
         self._maximum = maximum
         self._information = information
         # The strengths are reported relative to this weighted mean of them.
@@ -95,15 +93,13 @@ class BradleyTerryFit(Fit):
         >>> chance.coef.round(2).item(), chance.conf_int().round(2).to_numpy().tolist()
         (0.75, [[0.59, 0.86]])
         """
-        if not isinstance(home, bool | np.bool_):
-            raise InputError("home must be True or False. With True, the first player is the host.")
+        home = read_home(home)
         if home and self.games.venue is None:
             raise InputError("This fit has no home advantage. Refit with home=True.")
         venue = "at home" if home else "on neutral ground"
         title = f"Probability that the first player wins, {venue}"
         log_odds = self._log_odds(first, second, home, "beats", title)
-        slope = special.expit(log_odds.estimate) * special.expit(-log_odds.estimate)
-        return log_odds.through(special.expit, slope, title=title)
+        return log_odds.through(special.expit, slope(log_odds.estimate), title=title)
 
     def predict(self, new: Any) -> Estimates:
         """`win_probability` for fixtures: a table of two columns, or a list of pairs.

@@ -28,7 +28,7 @@ class Games:
     wins: np.ndarray
     venue: np.ndarray | None = None
 
-    @property
+    @cached_property
     def parameters(self) -> int:
         """One strength a player, and the home advantage if there is one."""
         return len(self.players) + (self.venue is not None)
@@ -41,7 +41,7 @@ class Games:
     def by_player(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Sum one value an entry over each player's wins, and over each player's losses."""
         has_won, first_win = self._runs
-        in_wins, in_losses = np.zeros((2, len(self.players)))
+        in_wins, in_losses = np.zeros(len(self.players)), np.zeros(len(self.players))
         in_wins[has_won] = np.add.reduceat(values, first_win)
         np.add.at(in_losses, self.loser, values)
         return in_wins, in_losses
@@ -97,7 +97,8 @@ def _sum_by_key(
     """The keys that occur, in order, and the total count (by default 1 a row) of each."""
     if possible <= 4 * len(key):  # a table of every possible key is small, and saves a sort
         totals = np.bincount(key, counts)
-        return np.flatnonzero(totals), totals[totals > 0]
+        occurring = np.flatnonzero(totals > 0)
+        return occurring, totals[occurring]
     if possible < 2**31:
         key = key.astype(np.int32)  # sorts twice as fast
     if counts is None:

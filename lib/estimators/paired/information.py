@@ -32,13 +32,14 @@ class Information:
     def __init__(self, games: Games, weights: np.ndarray) -> None:
         self.games = games
         self.weights = weights
-        self._degree = np.add(*games.by_player(weights))
+        self._degree = self._diagonal = np.add(*games.by_player(weights))
         self._home_column = None
         if games.venue is not None:
             self._home_column = games.by_parameter(weights * games.venue)
+            self._diagonal = np.append(self._degree, self._home_column[-1])
         # This u is on the scale of each row, so it swamps no player with few games.
         self._u = np.zeros(games.parameters)
-        self._u[: len(self._degree)] = self._degree / np.sqrt(self._degree.sum() or 1.0)
+        self._u[: len(self._degree)] = self._degree / (self._degree.sum() or 1.0) ** 0.5
 
     def toarray(self) -> np.ndarray:
         """:math:`I_n` as a dense array."""
@@ -46,7 +47,7 @@ class Information:
         require_room((size, size), f"The information matrix of {len(games.players):,} players")
         between = np.bincount(games.winner * size + games.loser, -self.weights, size * size)
         matrix = between.reshape(size, size) + between.reshape(size, size).T
-        np.fill_diagonal(matrix, self._diagonal)
+        matrix.flat[:: size + 1] = self._diagonal
         if self._home_column is not None:
             matrix[-1] = matrix[:, -1] = self._home_column
         return matrix
@@ -54,7 +55,7 @@ class Information:
     def invertible(self) -> np.ndarray:
         r""":math:`I_n + uu^\top` as a dense array."""
         matrix = self.toarray()
-        matrix += np.outer(self._u, self._u)
+        matrix += self._u[:, None] * self._u
         return matrix
 
     def solve(self, target: np.ndarray, tolerance: float) -> np.ndarray:
@@ -72,12 +73,6 @@ class Information:
                 "could not be solved. Fit the parts separately, or add games between them."
             )
         return x
-
-    @cached_property
-    def _diagonal(self) -> np.ndarray:
-        if self._home_column is None:
-            return self._degree
-        return np.append(self._degree, self._home_column[-1])
 
     def _iterate(
         self, target: np.ndarray, roughly_solve: Callable, tolerance: float, iterations: int

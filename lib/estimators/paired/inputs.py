@@ -17,7 +17,7 @@ from lib.estimators.inputs.columns import (
     row_name,
     table_columns,
 )
-from lib.estimators.inputs.labels import clean, encode
+from lib.estimators.inputs.labels import clean, encode, renumber
 from lib.estimators.inputs.lookup import suggestion
 from lib.estimators.paired.games import HOME, Games, tally
 
@@ -82,6 +82,13 @@ def read_matrix(matrix: Any) -> tuple[Games, int]:
     return tally(players, winner[won], loser[won], None, wins[won], False), dropped
 
 
+def read_home(home: Any) -> bool:
+    """The option `home`, which is easily mistaken for a column of hosts."""
+    if not isinstance(home, bool | np.bool_):
+        raise InputError("home must be True or False. With True, the first player is the host.")
+    return bool(home)
+
+
 def find_players(players: pd.Index, names: Any, what: str) -> np.ndarray:
     """The position among `players` of each of a column of names, with -1 for missing."""
     codes, levels = encode(names, what)
@@ -91,7 +98,7 @@ def find_players(players: pd.Index, names: Any, what: str) -> np.ndarray:
         raise InputError(
             f"{what} names {name!r}, who has no games in this fit. {suggestion(name, players)}"
         )
-    return np.append(positions, -1)[codes]
+    return renumber(codes, positions)
 
 
 def find_player(players: pd.Index, name: Any, what: str) -> int:
@@ -109,7 +116,7 @@ def _encode_players(first: Any, second: Any) -> tuple[np.ndarray, np.ndarray, pd
         return one, other, one_names
     code, players = encode([*one_names, *other_names], "The list of players")
     one_code, other_code = np.split(code, [len(one_names)])
-    return np.append(one_code, -1)[one], np.append(other_code, -1)[other], players
+    return renumber(one, one_code), renumber(other, other_code), players
 
 
 def _read_outcome(values: Any) -> np.ndarray:

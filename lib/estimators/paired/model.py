@@ -14,12 +14,13 @@ from typing import Any
 import numpy as np
 
 from lib.errors import InputError
+from lib.estimators.numerics.log_odds import log_probability
 from lib.estimators.numerics.newton import Point, maximize
 from lib.estimators.paired.existence import require_maximum, require_precision
 from lib.estimators.paired.fit import BradleyTerryFit
 from lib.estimators.paired.games import Games
 from lib.estimators.paired.information import Information
-from lib.estimators.paired.inputs import find_player, read_games, read_matrix
+from lib.estimators.paired.inputs import find_player, read_games, read_home, read_matrix
 
 _STEP_ACCURACY = 1e-4  # a rough Newton step will do, since the next one corrects it
 
@@ -79,10 +80,9 @@ def bradley_terry(
     >>> bradley_terry([[0, 3], [1, 0]], reference=1).coef.round(4).tolist()
     [1.0986, 0.0]
     """
-    if not isinstance(home, bool | np.bool_):
-        raise InputError("home must be True or False. With True, the first player is the host.")
+    home = read_home(home)
     if second is not None:
-        games, dropped = read_games(first, second, outcome, counts, bool(home))
+        games, dropped = read_games(first, second, outcome, counts, home)
     elif outcome is None and counts is None and not home:
         games, dropped = read_matrix(first)
     else:
@@ -146,8 +146,7 @@ def _evaluate(beta: Any, games: Games) -> tuple[float, np.ndarray, Information]:
     if beta.shape != (games.parameters,):
         raise InputError(f"beta must have {games.parameters} entries, like the fit's coef.")
     eta = games.log_odds(beta)
-    # log p = -log(1 + exp(-eta)), arranged so that no exponential overflows.
-    log_p = np.minimum(eta, 0) - np.log1p(np.exp(-np.abs(eta)))
+    log_p = log_probability(eta)
     # W (1 - p). Subtracting p from 1 would lose the digits of a lopsided pair.
     surprise = games.wins * np.exp(log_p - eta)
 
@@ -175,5 +174,5 @@ def _start(games: Games) -> np.ndarray:
     """Each player's log odds of winning, kept moderate. It saves about one Newton step."""
     won, lost = games.by_player(games.wins)
     beta = np.zeros(games.parameters)
-    beta[: len(won)] = np.clip(np.log(won / lost), -2, 2)
+    beta[: len(won)] = np.log(won / lost).clip(-2, 2)
     return beta

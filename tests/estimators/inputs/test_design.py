@@ -104,3 +104,12 @@ def test_a_large_x_is_borrowed_and_an_edit_is_noticed(monkeypatch):
     given[[0, 1]] = given[[1, 0]]
     with pytest.raises(InputError, match="changed after the fit"):
         got.require_unchanged()
+
+
+def test_a_large_stack_is_borrowed_and_an_edit_is_noticed():
+    given = np.random.default_rng(0).normal(size=(500, 100, 3))
+    got = build_design(given[..., 0], given)
+    assert got.X is given
+    given[7, 5, 1] = 0
+    with pytest.raises(InputError, match="changed after the fit"):
+        got.require_unchanged()

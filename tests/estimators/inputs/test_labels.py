@@ -56,3 +56,10 @@ def test_long_identifiers_are_exact_or_refused():
     assert encode(ids, "id")[0].tolist() == [0, 1]
     with pytest.raises(InputError, match="too large"):
         encode(np.array(ids, dtype=float), "id")
+
+
+@pytest.mark.parametrize("shift", [0, -3, 100])
+def test_integers_are_numbered_in_order_whatever_their_range(shift):
+    codes, levels = encode(np.array([4, 1, 4, 2, 1], dtype=np.int8) + shift, "firm")
+    assert codes.tolist() == [2, 0, 2, 1, 0]
+    assert levels.tolist() == [1 + shift, 2 + shift, 4 + shift]

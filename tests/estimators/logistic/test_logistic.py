@@ -180,3 +180,10 @@ def test_predictions_stay_inside_the_unit_interval():
 def test_refusals(call, message):
     with pytest.raises(lib.EstimationError, match=message):
         call()
+
+
+def test_the_hessian_of_a_wide_design_is_the_formula():
+    rng = np.random.default_rng(0)
+    X, y, beta = rng.normal(size=(300, 40)), rng.integers(2, size=300), rng.normal(size=40) / 6
+    pi = 1 / (1 + np.exp(-X @ beta))
+    np.testing.assert_allclose(hessian(beta, y, X), -(X.T * pi * (1 - pi)) @ X, atol=1e-12)

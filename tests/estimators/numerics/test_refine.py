@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from lib.errors import InputError
 from lib.estimators.fwl import fwl
 from lib.estimators.least_squares import ols
 
@@ -135,3 +136,15 @@ def test_a_stack_refines_just_the_replications_that_need_it():
         coef, _, variances, _ = exact_fit(y[rep], X[rep])
         assert_exact(fit.coef[rep], coef, variances)
         np.testing.assert_allclose(fit.se[rep], np.sqrt(variances["HC3"]), rtol=1e-12)
+
+
+@pytest.mark.parametrize("stacked", [False, True])
+def test_a_huge_y_is_fitted_or_refused_but_never_overflows(stacked):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(200, 3)), rng.normal(size=(2, 200) if stacked else 200)
+    plain, huge = ols(y, X), ols(y * 1e300, X)
+    np.testing.assert_allclose(huge.coef / 1e300, plain.coef, rtol=1e-12)
+    np.testing.assert_allclose(huge.se / 1e300, plain.se, rtol=1e-12)
+    for y_unit, x_unit in [(1e306, 1), (1e307, 1), (1e290, 1e40), (1e290, 1e-40)]:
+        with pytest.raises(InputError, match="less extreme units"):
+            ols(y * y_unit, X * x_unit)

@@ -9,7 +9,7 @@ from formulaic.materializers import PandasMaterializer
 from numpy.typing import NDArray
 
 from lib.errors import InputError
-from lib.estimators.inputs.columns import Floats
+from lib.estimators.numerics.blocks import Array
 from lib.estimators.numerics.limits import require_room
 
 
@@ -23,7 +23,7 @@ class Expansion(PandasMaterializer):
 
     INTERFACE_EXPLICIT_OVERRIDES = False
 
-    def expand(self, spec: Any, n: int, keep: NDArray[np.intp] | None) -> tuple[Floats, Any]:
+    def expand(self, spec: Any, n: int, keep: NDArray[np.intp] | None) -> tuple[Array, Any]:
         """X, and the spec that gives the same columns for new data."""
         self._n, self._keep = n, keep
         matrix: Any = self.get_model_matrix(spec, output="numpy", na_action="ignore")

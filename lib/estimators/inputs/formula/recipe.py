@@ -1,5 +1,6 @@
 """From a formula and a table to y and X, and from new data to the same columns of X."""
 
+import copy
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -12,13 +13,14 @@ from numpy.typing import NDArray
 
 from lib.errors import EstimationError, InputError
 from lib.estimators.inputs import labels
-from lib.estimators.inputs.columns import Floats, count_rows, is_table, numeric, row_labels
+from lib.estimators.inputs.columns import count_rows, is_table, numeric, row_labels
 from lib.estimators.inputs.formula.evaluation import evaluate, find_names
 from lib.estimators.inputs.formula.expansion import Expansion
 from lib.estimators.inputs.formula.syntax import Expression, parse
 from lib.estimators.inputs.formula.variables import read_like, read_variable, with_levels
 from lib.estimators.inputs.lookup import column_names, pick_columns
 from lib.estimators.inputs.outcome import zeros_and_ones
+from lib.estimators.numerics.blocks import Array
 from lib.estimators.numerics.limits import require_room
 
 Data = dict[str, pd.Series]
@@ -45,6 +47,7 @@ class Recipe:
         self._states: dict[str, dict] = {}
         self._levels: dict[str, pd.CategoricalDtype | None] = {}
         self._declared: set[str] = set()
+        self._parts: dict[frozenset, Recipe] = {}
         self.outcome = parsed.outcome.text
         self.event: str | None = None
 
@@ -62,7 +65,7 @@ class Recipe:
                 data[name] = pd.Series(self._read_outcome(column), column.index, copy=False)
         return data
 
-    def learn(self, data: Data, keep: Rows) -> tuple[Floats, Floats]:
+    def learn(self, data: Data, keep: Rows) -> tuple[Array, Array]:
         """y and X on the rows `keep` (None for all), sharing no memory with the data."""
         self.index = _take(next(iter(data.values())).index, keep)
         if self._outcome.code:
@@ -90,7 +93,7 @@ class Recipe:
         """The columns that the right side uses, on the fitted rows."""
         return pd.DataFrame(self._variables, self.index, copy=False)
 
-    def encode(self, new: Any) -> Floats:
+    def encode(self, new: Any) -> Array:
         """X for new data, with NaN in the rows where a variable is missing."""
         if isinstance(new, pd.Series):
             is_column = list(self._variables) == [new.name]
@@ -125,6 +128,23 @@ class Recipe:
             X[keep] = self._expand(data, keep, index[keep])[0]
         return X
 
+    def using(self, variables: Iterable[Any]) -> "Recipe":
+        """The recipe for only those columns of X whose terms use one of these variables."""
+        wanted = frozenset(variables)
+        if wanted in self._parts:
+            return self._parts[wanted]
+        touched = {factor.text for factor in self._factors if wanted & _roles([factor]).keys()}
+        terms = [t for t in self._spec.formula if touched & {factor.expr for factor in t.factors}]
+        needed = {factor.expr for term in terms for factor in term.factors}
+        part = self._parts[wanted] = copy.copy(self)
+        part._parts = {}
+        vars(part).pop("_not_by_row", None)
+        part._spec = self._spec.subset(terms)
+        part._factors = [factor for factor in self._factors if factor.text in needed]
+        part._variables = {name: self._variables[name] for name in _roles(part._factors)}
+        part.names = list(part._spec.column_names)
+        return part
+
     @cached_property
     def _not_by_row(self) -> str | None:
         """A term such as I(x - x.mean()), found by evaluating its extreme rows by themselves."""
@@ -145,7 +165,7 @@ class Recipe:
                     return factor.text
         return None
 
-    def _read_outcome(self, column: Any) -> Floats:
+    def _read_outcome(self, column: Any) -> Array:
         if isinstance(column, dict):
             raise InputError(f"The outcome {self.outcome} must be one column.")
         column = getattr(column, "__wrapped__", column)
@@ -154,7 +174,7 @@ class Recipe:
         y, self.event = zeros_and_ones(column, self.outcome)
         return y
 
-    def _expand(self, data: Data, keep: Rows, index: pd.Index) -> tuple[Floats, Any]:
+    def _expand(self, data: Data, keep: Rows, index: pd.Index) -> tuple[Array, Any]:
         values = {f.text: self._factor(f, data, keep, index) for f in self._factors}
         try:
             return Expansion(None, values).expand(self._spec, len(index), keep)

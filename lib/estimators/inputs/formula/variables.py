@@ -33,7 +33,7 @@ def read_variable(column: pd.Series, name: str, roles: Collection[str]) -> pd.Se
             merged, levels = labels.encode(cells, name)
             if "term" in roles:
                 _require_few_levels(levels, len(column), name)
-            codes = np.append(merged, -1)[codes]
+            codes = labels.renumber(codes, merged)
             return _as_column(pd.Categorical.from_codes(codes, levels), column)
     try:
         return _as_column(numeric(column, name), column)
@@ -62,7 +62,7 @@ def with_levels(column: pd.Series, name: str, dtype: pd.CategoricalDtype) -> pd.
                 f"{name} is {label!r} in row {row_name(column.index, codes == code)}, which is not "
                 f"one of the levels fitted. {suggestion(label, known)}"
             )
-    codes = np.array([*map(known.get, seen), -1])[codes]
+    codes = labels.renumber(codes, [known[label] for label in seen])
     return _as_column(pd.Categorical.from_codes(codes, dtype=dtype), column)
 
 
@@ -74,7 +74,7 @@ def _clean_categories(column: pd.Series, name: str) -> pd.Categorical:
     """Tidy the labels of a categorical, keeping their order and the unused ones."""
     categories = column.cat.categories
     merged, levels = labels.encode(pd.Categorical(categories, categories), name)
-    codes = np.append(merged, -1)[column.cat.codes.to_numpy()]
+    codes = labels.renumber(column.cat.codes.to_numpy(), merged)
     return pd.Categorical.from_codes(codes, levels, column.cat.ordered)
 
 
@@ -82,13 +82,12 @@ def _require_few_levels(levels: pd.Index, n: int, name: str) -> None:
     """Refuse to make a dummy of each identifier, date or measurement."""
     sample = [str(level) for level in levels[:1000]]
     is_many = len(levels) > _MANY_LEVELS
+    like_numbers = sum(text[0].isdigit() or text[0] in "$€£" for text in sample)
     if looks_like_dates(sample):
         kind, remedy = "dates", "convert them with pd.to_datetime and then to a number of days"
     elif len(levels) == n > 2 or (is_many and 2 * len(levels) > n):
         kind, remedy = "identifiers", "leave it out of the formula"
-    elif is_many and 2 * sum(text[0].isdigit() or text[0] in "$€£" for text in sample) > len(
-        sample
-    ):
+    elif is_many and 2 * like_numbers > len(sample):
         kind, remedy = "measurements", "convert them to numbers"
     else:
         return
