@@ -46,11 +46,15 @@ sphinx:
       use_download_button: true
       use_fullscreen_button: false
     language: en
+    toc_object_entries: false
     myst_dmath_double_inline: true
     myst_heading_anchors: 3
     nb_code_prompt_hide: Hide code
     nb_code_prompt_show: Show code
     nb_render_markdown_format: myst
+    napoleon_use_ivar: true
+    napoleon_use_param: false
+    nitpick_ignore_regex: [["py:.*", ".*"]]  # types in docstrings have no pages here
     nitpicky: true
     numfig: false
     latex_elements:

@@ -13,8 +13,8 @@ from lib.errors import InputError
 
 if TYPE_CHECKING:
     from lib.estimators.fwl import FWLFit
-    from lib.estimators.likelihood_fit import LikelihoodFit
-    from lib.estimators.paired_fit import BradleyTerryFit
+    from lib.estimators.inference.likelihood_fit import LikelihoodFit
+    from lib.estimators.paired.fit import BradleyTerryFit
 
 _MOST_PLAYERS = 200
 

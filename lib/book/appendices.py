@@ -1,6 +1,7 @@
 """The parts of the appendices that are written from the ledger, as MyST Markdown."""
 
 from collections.abc import Iterator
+from importlib.resources import files
 from itertools import groupby
 from statistics import NormalDist
 
@@ -26,6 +27,7 @@ def generated_text(lines: list[Line], simulations: int) -> dict[str, str]:
         ),
         "claims on the slides": _ledger_table(on_slides),
         "claims beyond the slides": _ledger_table(beyond),
+        "data credit": files("lib.datasets").joinpath("CREDIT.md").read_text(encoding="utf-8"),
         "notes": "\n\n".join(_notes(notes)),
         "formulas": "\n\n".join(_formulas(claims)),
     }
