@@ -1,6 +1,7 @@
 """Show a check and file it under a claim. The kind of evidence is read from the check itself."""
 
 import re
+from dataclasses import replace
 
 from IPython.display import Markdown, display
 
@@ -23,7 +24,7 @@ def record(claim: str, *checks: Check, family: str | None = None) -> None:
     kinds = [_kind(check, "proved") for check in checks]
     if family:
         kinds = [f"proved for {family}" if kind == "proved" else kind for kind in kinds]
-    _file(claim, checks, kinds)
+    _file(claim, checks, kinds, f"✓ `{claim}` · {', '.join(dict.fromkeys(kinds))}")
 
 
 def counterexample(claim: str, *checks: Check) -> None:
@@ -31,7 +32,7 @@ def counterexample(claim: str, *checks: Check) -> None:
     kinds = [_kind(check, "refuted") for check in checks]
     # Filed under a true claim, it shows where that claim stops and is no evidence for it.
     role = "limit shown" if isinstance(register().get(claim), Claim) else "counterexample"
-    _file(claim, checks, [f"{role}, {kind}" for kind in kinds])
+    _file(claim, checks, [f"{role}, {kind}" for kind in kinds], f"`{claim}` · {role}")
 
 
 def _kind(check: Check, status: str) -> str:
@@ -50,11 +51,15 @@ def _kind(check: Check, status: str) -> str:
     return "proved" if check.general else "instance"
 
 
-def _file(claim: str, checks: tuple[Check, ...], kinds: list[str]) -> None:
+def _file(claim: str, checks: tuple[Check, ...], kinds: list[str], label: str) -> None:
     if claim not in register() and not EXERCISE_ID.fullmatch(claim):
         raise ValueError(f"{claim!r} is not in the register of claims, lib/book/claims.")
     if not checks:
         raise ValueError(f"No check was given for {claim!r}.")
-    display(*checks)
-    label = f"✓ `{claim}` · {'; '.join(dict.fromkeys(kinds))}"
+    display(*map(_as_solution, checks))
     display(Markdown(label), metadata={"evidence": {"id": claim, "kinds": kinds}})
+
+
+def _as_solution(check: Check) -> Check:
+    """Drop the opening "Right.", since the book's own answer needs no congratulation."""
+    return replace(check, feedback=check.feedback[1:]) if isinstance(check, Mark) else check

@@ -47,11 +47,10 @@ def _cells(cells: list[NotebookNode], chapter: int | None, printed: bool) -> Ite
             yield cell
             continue
         tags = cell.metadata.setdefault("tags", [])
-        # A derivation's code repeats its output, so only JupyterLab shows it unasked.
-        if {"hide-input", "derivation"} & set(tags):
+        # A check's code repeats its output, so only JupyterLab shows it unasked.
+        if {"check", "derivation", "hide-input"} & set(tags):
             tags.append("remove-input" if printed else "hide-input")
-        if printed:
-            cell.outputs = [out for out in cell.outputs if not _asks_for_an_answer(out)]
+        cell.outputs = [output for output in cell.outputs if not _asks_for_an_answer(output)]
         _attach_caption(cell, printed)
         for output in cell.outputs:
             if evidence := output.get("metadata", {}).get("evidence"):

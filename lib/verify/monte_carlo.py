@@ -96,7 +96,7 @@ def assert_mean(
     expected
         The mean that theory gives.
     rival
-        A description of the wrong answer to rule out, and its value.
+        The wrong answer, worded to follow "This rules out", and its value.
 
     Examples
     --------
@@ -118,17 +118,19 @@ def assert_mean(
     name, wrong = rival
     decimals = max(0, 1 - int(np.floor(np.log10(se))))
     distance, rival_distance = abs(estimate - expected) / se, abs(estimate - wrong) / se
-    finding = (
-        f"{estimate:.{decimals}f} (standard error {se:.{decimals}f}, {len(values):,} draws). "
-        f"Theory's {expected:z.{decimals}f} is {distance:.1f} standard errors away, "
-        f"and {STANDARD_ERRORS_ALLOWED} are allowed."
+    simulated = (
+        f"{estimate:z.{decimals}f} in {len(values):,} draws, with a Monte Carlo standard error of "
+        f"{se:.{decimals}f}. Theory says {expected:z.{decimals}f}"
     )
     if not distance <= STANDARD_ERRORS_ALLOWED:
-        raise AssertionError(f"{what}: {finding}")
+        raise AssertionError(f"{what}: {simulated}, which is {distance:.1f} standard errors away.")
     if not abs(wrong - expected) >= 2 * STANDARD_ERRORS_ALLOWED * se:
-        raise AssertionError(f"{what}: too few draws to tell {expected:g} from {name}. {finding}")
-    rejection = f"Rejected: {name}, {wrong:z.{decimals}f}, is {rival_distance:.0f} away."
-    return MonteCarlo(what, f"{finding} {rejection}", estimate, se)
+        raise AssertionError(f"{what}: {simulated}, but too few draws to tell that from {name}.")
+    finding = (
+        f"{simulated}, within the {STANDARD_ERRORS_ALLOWED} errors allowed. "
+        f"This rules out {name} ({wrong:z.{decimals}f}, or {rival_distance:.0f} errors away)."
+    )
+    return MonteCarlo(what, finding, estimate, se)
 
 
 def assert_variance(

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 
 from lib.errors import EstimationError
 
+_MOST_SHOWN = 4
+
 
 @dataclass(frozen=True, repr=False)
 class Comparison:
@@ -39,7 +41,7 @@ def assert_close(
     Parameters
     ----------
     what
-        The two things compared, in words.
+        What was computed, and perhaps what it is compared with, in words.
     computed, expected
         Arrays of one shape, compared by position. A scalar ``expected`` stands for every entry.
     tolerance
@@ -50,7 +52,7 @@ def assert_close(
     Examples
     --------
     >>> assert_close("A tenth, three times", 0.1 + 0.1 + 0.1, 0.3)
-    A tenth, three times: both are 0.3, to within 1e-10 (relative).
+    A tenth, three times: 0.3, as expected, to within 1e-10 (relative).
     """
     ours, theirs = _finite(what, computed), _finite(what, expected)
     if theirs.ndim and ours.shape != theirs.shape:
@@ -61,11 +63,12 @@ def assert_close(
     if not gap <= tolerance:
         raise AssertionError(f"{what}: the largest gap is {gap:.3g}, but only {allowed} may be.")
     # The gap itself is rounding noise that differs between machines, so it is not shown.
-    if ours.size == 1:
-        agreement = f"both are {theirs.item():.6g}" if theirs.any() else "it is 0"
+    if ours.size <= _MOST_SHOWN:
+        shown = np.where(np.abs(theirs) > tolerance * size, theirs, 0)
+        values = ", ".join(f"{value:.5g}" for value in np.broadcast_to(shown, ours.shape).flat)
+        agreement = f"({values}), as expected" if ours.size > 1 else f"{values}, as expected"
     else:
-        entries = "both entries" if ours.size == 2 else f"all {ours.size:,} entries"
-        agreement = f"{entries} {'agree' if theirs.any() else 'are 0'}"
+        agreement = f"all {ours.size:,} entries {'agree' if theirs.any() else 'are 0'}"
     return Comparison(what, f"{agreement}, to within {allowed}.")
 
 

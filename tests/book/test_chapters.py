@@ -9,7 +9,7 @@ from lib.book.ledger import evidence_in
 from lib.book.notebooks import book_root, notebook_paths
 
 NOTEBOOKS = {path.stem: nbformat.read(path, as_version=4) for path in notebook_paths(book_root())}
-TAGS = {"derivation", "hide-input", "remove-input", "solution"}
+TAGS = {"check", "derivation", "hide-input", "remove-input", "solution"}
 CHAPTERS = [name for name in NOTEBOOKS if name[:2].isdigit()]
 
 

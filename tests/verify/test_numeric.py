@@ -7,7 +7,7 @@ from lib.verify import assert_close, assert_less, assert_refuses
 
 def test_a_pass_shows_the_tolerance_and_not_the_noise():
     shown = repr(assert_close("Sums", [0.1 + 0.2, 1], [0.3, 1], tolerance=1e-12))
-    assert shown == "Sums: both entries agree, to within 1e-12 (relative)."
+    assert shown == "Sums: (0.3, 1), as expected, to within 1e-12 (relative)."
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def test_a_mismatch_raises(computed, expected, cause):
 
 
 def test_scale_sets_the_size_against_which_zero_is_judged():
-    assert "it is 0" in repr(assert_close("A sum", 1e-7, 0, scale=1e6))
+    assert "0, as expected" in repr(assert_close("A sum", 1e-7, 0, scale=1e6))
     with pytest.raises(AssertionError):
         assert_close("A sum", 1e-3, 0, scale=1e6)
 
