@@ -1,20 +1,14 @@
 """Plots of fitted models. Each draws on the axes given, or on new ones, and returns them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
-
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from lib.errors import InputError
-
-if TYPE_CHECKING:
-    from lib.estimators.fwl import FWLFit
-    from lib.estimators.inference.likelihood_fit import LikelihoodFit
-    from lib.estimators.paired.fit import BradleyTerryFit
+from lib.estimators.fwl import FWLFit
+from lib.estimators.inference.likelihood_fit import LikelihoodFit
+from lib.estimators.paired.fit import BradleyTerryFit
 
 _MOST_PLAYERS = 200
 
@@ -30,6 +24,8 @@ def added_variable(fit: FWLFit, *, ax: Axes | None = None) -> Axes:
     >>> lib.plots.added_variable(fit).get_xlabel()
     'poverty, net of the controls'
     """
+    if not isinstance(fit, FWLFit):
+        raise InputError("An added-variable plot needs the result of lib.fwl(y, x, controls).")
     if fit.x_resid.shape[1] != 1:
         raise InputError("An added-variable plot shows one column of X1. Move the others to X2.")
     ax = ax or plt.subplots()[1]
@@ -53,6 +49,8 @@ def iterations(fit: LikelihoodFit | BradleyTerryFit, *, ax: Axes | None = None) 
     >>> lib.plots.iterations(fit).get_ylabel()
     'Log-likelihood'
     """
+    if not isinstance(fit, LikelihoodFit | BradleyTerryFit):
+        raise InputError("Only lib.mle, lib.logit and lib.bradley_terry have iterations to plot.")
     ax = ax or plt.subplots()[1]
     ax.plot(fit.history.iloc[:, -1], "o-")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -72,9 +70,11 @@ def ranking(
     >>> [label.get_text() for label in lib.plots.ranking(fit).get_yticklabels()]
     ['Bob', 'Ann']
     """
+    if not isinstance(fit, BradleyTerryFit):
+        raise InputError("A ranking plot needs the result of lib.bradley_terry.")
     if min(top or len(fit.players), len(fit.players)) > _MOST_PLAYERS:
         raise InputError(f"A ranking plot holds {_MOST_PLAYERS} players at most. Pass top=30, say.")
-    table: Any = fit.ranking(level, top=top)
+    table = fit.ranking(level, top=top)
     ax = ax or plt.subplots(figsize=(6.4, 1 + 0.22 * len(table)), layout="constrained")[1]
     rows = np.arange(len(table))
     ax.axvline(0, color="0.6", lw=0.8)

@@ -47,3 +47,9 @@ def test_the_ranking_puts_the_strongest_first_and_keeps_names_as_text(ax):
     assert [label.get_text() for label in ax.get_yticklabels()] == players[::-1]
     assert ax.yaxis_inverted()
     assert ax.lines[-1].get_xdata() == pytest.approx([np.log(3) / 2, -np.log(3) / 2])
+
+
+@pytest.mark.parametrize("plot", ["added_variable", "iterations", "ranking"])
+def test_the_wrong_kind_of_fit_is_told_which_kind_to_bring(plot):
+    with pytest.raises(lib.InputError, match=r"lib\.(fwl|bradley_terry)"):
+        getattr(lib.plots, plot)(lib.ols([1, 2, 4], [[1], [2], [3]]))

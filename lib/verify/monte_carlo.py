@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from lib.errors import InputError
@@ -25,6 +26,7 @@ def simulate(
     ----------
     experiment
         ``experiment(rng)`` returns one replication: a number, an array, or a dict of them.
+        A Series is lined up by label with the first one returned.
     reps
         How many replications to make.
     seed
@@ -47,9 +49,10 @@ def simulate(
     """
     from tqdm import tqdm
 
-    for name, count in {"reps": reps, "batch": 1 if batch is None else batch}.items():
-        if not isinstance(count, int | np.integer) or count < 1:
-            raise InputError(f"{name} must be a whole number of at least 1, not {count!r}.")
+    counts = [("reps", reps, 1), ("seed", seed, 0), ("batch", 1 if batch is None else batch, 1)]
+    for name, count, least in counts:
+        if not isinstance(count, int | np.integer) or count < least:
+            raise InputError(f"{name} must be a whole number of at least {least}, not {count!r}.")
     rng = np.random.default_rng(seed)
     sizes = [min(batch or 1, reps - done) for done in range(0, reps, batch or 1)]
     results = []
@@ -57,17 +60,35 @@ def simulate(
         for size in sizes:
             results.append(experiment(rng, size) if batch else experiment(rng))
             progress.update(size)
+    return _join(results, sizes if batch else None)
 
-    def join(parts: list[Any]) -> np.ndarray:
-        if not batch:
-            return np.stack(parts)
-        if [np.shape(part)[:1] for part in parts] != [(size,) for size in sizes]:
-            raise InputError("With batch, experiment(rng, size) must return size replications.")
-        return np.concatenate(parts)
 
-    if isinstance(results[0], Mapping):
-        return {key: join([result[key] for result in results]) for key in results[0]}
-    return join(results)
+def _join(parts: list[Any], sizes: list[int] | None) -> Any:
+    """Put replications, or batches of these sizes, along the first axis."""
+    first = parts[0]
+    if isinstance(first, Mapping):
+        if any(part.keys() != first.keys() for part in parts):
+            raise InputError("The experiment must return the same keys every time.")
+        return {key: _join([part[key] for part in parts], sizes) for key in first}
+    if isinstance(first, pd.Series) and sizes is None:
+        parts = [_in_order(part, first.index) for part in parts]
+    if sizes and [np.shape(part)[:1] for part in parts] != [(size,) for size in sizes]:
+        raise InputError("With batch, experiment(rng, size) must return size replications.")
+    try:
+        return np.concatenate(parts) if sizes else np.stack(parts)
+    except ValueError as error:
+        raise InputError(
+            "The experiment must return the same shape every time. For several results of "
+            "different shapes, return a dict."
+        ) from error
+
+
+def _in_order(part: pd.Series, labels: pd.Index) -> pd.Series:
+    if part.index.equals(labels):
+        return part
+    if not labels.is_unique or len(part) != len(labels) or set(part.index) != set(labels):
+        raise InputError("The experiment must return a Series with the same labels every time.")
+    return part[labels]
 
 
 @dataclass(frozen=True, repr=False)

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from lib.errors import InputError
@@ -54,3 +55,24 @@ def test_a_probability_that_was_never_seen_to_fail_keeps_its_error():
 def test_draws_that_show_nothing_fail(draws):
     with pytest.raises(AssertionError, match="draws"):
         assert_mean("Mean", draws, 1, rival=("zero", 0))
+
+
+def test_series_are_lined_up_by_label():
+    def shuffled(rng):
+        return pd.Series({"a": 1, "b": 2}).sample(frac=1, random_state=rng)
+
+    assert not simulate(shuffled, 20, seed=1).std(axis=0).any()
+
+
+@pytest.mark.parametrize(
+    "experiment",
+    [
+        lambda rng: np.ones(rng.integers(1, 9)),
+        lambda rng: (1.0, np.ones(2)),
+        lambda rng: {rng.integers(9): 1},
+        lambda rng: pd.Series({rng.integers(9): 1}),
+    ],
+)
+def test_results_that_do_not_line_up_are_refused(experiment):
+    with pytest.raises(InputError, match="every time"):
+        simulate(experiment, 20, seed=1)
