@@ -63,7 +63,7 @@ def assert_close(
     if not gap <= tolerance:
         raise AssertionError(f"{what}: the largest gap is {gap:.3g}, but only {allowed} may be.")
     # The gap itself is rounding noise that differs between machines, so it is not shown.
-    if ours.size <= _MOST_SHOWN:
+    if ours.squeeze().ndim <= 1 and ours.size <= _MOST_SHOWN:
         shown = np.where(np.abs(theirs) > tolerance * size, theirs, 0)
         values = ", ".join(f"{value:.5g}" for value in np.broadcast_to(shown, ours.shape).flat)
         agreement = f"({values}), as expected" if ours.size > 1 else f"{values}, as expected"
