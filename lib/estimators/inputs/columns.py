@@ -157,25 +157,28 @@ def align(inputs: Mapping[Any, Any]) -> dict[Any, Any]:
     >>> align({"y": y, "x": x})["x"].tolist()
     [10, 20]
     """
-    given = {name: values for name, values in inputs.items() if values is not None}
-    lengths = {name: count_rows(values, str(name)) for name, values in given.items()}
+    lengths, labelled = {}, {}
+    for name, values in inputs.items():
+        if values is not None:
+            lengths[name] = count_rows(values, str(name))
+            if (rows := row_labels(values)) is not None:
+                labelled[name] = rows
     if len(set(lengths.values())) > 1:
         counts = ", ".join(f"{name} has {length:,}" for name, length in lengths.items())
         raise InputError(f"The inputs must have the same number of rows, but {counts}.")
 
     aligned = dict(inputs)
-    labelled = {name: rows for name, v in given.items() if (rows := row_labels(v)) is not None}
     first = next(iter(labelled), None)
     for name, rows in labelled.items():
         if rows.equals(labelled[first]):
             continue
         order = _match(rows, labelled[first], f"{first} and {name}")
-        if unlabelled := [key for key in given if key not in labelled]:
+        if unlabelled := [key for key in lengths if key not in labelled]:
             raise InputError(
                 f"{first} and {name} have their rows in different orders, and {unlabelled[0]} has "
                 "no row labels to say which order it follows. Take them all from one data frame."
             )
-        values = given[name]
+        values = inputs[name]
         values = pd.DataFrame(align(values)) if isinstance(values, Mapping) else values
         aligned[name] = values.iloc[order]
     return aligned

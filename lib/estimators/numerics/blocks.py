@@ -80,10 +80,10 @@ def row_dots(A: Array, B: Array) -> Array:
     return np.einsum("...j,...j->...", A, B)
 
 
-def length(v: Array) -> Array:
+def length(v: Array) -> Any:
     """‖v‖ along the last axis, even if the squares of its entries overflow or underflow."""
     if v.ndim == 1:
-        return np.array(dnrm2(v))
+        return np.float64(dnrm2(v))
     squares = row_dots(v, v)
     if ((squares > 1e-250) & (squares < np.inf)).all():
         return np.sqrt(squares)

@@ -110,7 +110,7 @@ def maximize(
                 if_slow()
             # Leave out any part of the step that is too small to change theta in float64.
             step = (theta + point.solve(point.score)) - theta
-            decrement = abs(float(point.score @ step))
+            decrement = abs(float(point.score.dot(step)))
             if not math.isfinite(decrement):
                 break
             # A small decrement that is falling slowly may be a plateau, and rise again.
@@ -129,7 +129,7 @@ def maximize(
             theta, point = accepted
             path.iterates.append(theta)
             path.logliks.append(float(point.loglik))
-            previous, overshot = decrement, bool(point.score @ step <= 0)
+            previous, overshot = decrement, point.score.dot(step) <= 0
     error = NotConvergedError(
         f"Newton's method had not reached a maximum after {len(path.iterates) - 1} steps. "
         "Check that the data can determine every parameter, or simplify the model."
