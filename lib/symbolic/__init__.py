@@ -59,8 +59,9 @@ from lib.symbolic.notation import (
     vector,
     zeros,
 )
+from lib.symbolic.protocol import Counterexample
 from lib.symbolic.shapes import ShapeError
-from lib.symbolic.verdict import Counterexample, Verdict
+from lib.symbolic.verdict import Verdict
 from lib.symbolic.written import NotationError, Written
 
 __all__ = [

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import sympy as sp
 
 from lib.symbolic import shapes
-from lib.symbolic.judge import check
+from lib.symbolic.conditions import conditions
+from lib.symbolic.judge import SECONDS, check_next
 from lib.symbolic.layout import Line
 from lib.symbolic.report import Passage, Report, as_text, chain, paragraph, small_print
-from lib.symbolic.verdict import Status, Verdict, scope
-from lib.symbolic.written import NotationError, Written, distinct_letters, written
+from lib.symbolic.verdict import Status, Verdict
+from lib.symbolic.written import NotationError, Written, distinct_letters, hypotheses, written
 
 
 class Step(NamedTuple):
@@ -66,11 +67,11 @@ class Derivation(Report):
 
     def __init__(self, start: Any, given: Any = ()) -> None:
         self.start = written(start)
-        self.given = hypotheses(given)
+        self.given = tuple(map(written, hypotheses(given)))
         self.steps: tuple[Step, ...] = ()
         distinct_letters([self.start, *self.given])
 
-    def step(self, formula: Any, reason: str, **options: float) -> Derivation:
+    def step(self, formula: Any, reason: str, seconds: float = SECONDS) -> Derivation:
         """Add a line, if it provably equals the last one, and return this derivation.
 
         Parameters
@@ -78,8 +79,8 @@ class Derivation(Report):
         formula : formula
         reason : str
             Text, with any mathematics between dollar signs.
-        **options
-            Passed to `check`: ``seconds`` allows a hard step more time.
+        seconds : float
+            The most processor time to spend on the step.
 
         Raises
         ------
@@ -93,8 +94,9 @@ class Derivation(Report):
                 r'If it holds LaTeX, put an r before the quotes, as in r"definition of $\beta$".'
             )
         distinct_letters([*self.given, *self.lines, formula])
-        shapes.alike(self.end, formula, f"take step {number}, which equates")
-        verdict = check(self.end, formula, given=self.given, **options)
+        require_shape([*self.lines, formula], f"Step {number}")
+        before = [step.verdict for step in self.steps]
+        verdict = check_next(before, self.end, formula, self.given, seconds)
         if not verdict:
             raise StepError(number, reason, verdict)
         self.steps += (Step(formula, reason, verdict),)
@@ -122,7 +124,7 @@ class Derivation(Report):
 
     @property
     def assumed(self) -> tuple[sp.Basic, ...]:
-        """The matrices assumed invertible and the scalars assumed non-zero."""
+        """The matrices assumed invertible and the scalars assumed non-zero or positive."""
         return tuple(dict.fromkeys(each for step in self.steps for each in step.verdict.assumed))
 
     @property
@@ -138,16 +140,14 @@ class Derivation(Report):
         board = chain(self.start.tex, [Line(step.formula.tex, step.reason) for step in self.steps])
         if not self:
             return [board, small_print("No steps yet, so nothing is proved.")]
-        return [board, small_print(f"Every step checked{scope([s.verdict for s in self.steps])}")]
+        scope = conditions([step.verdict for step in self.steps])
+        return [board, small_print(f"Every step checked{scope}")]
 
 
-def hypotheses(given: Any) -> tuple[Written, ...]:
-    """One hypothesis or several, as formulas."""
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    items = list(given) if several else [given]
-    if any(isinstance(item, bool) for item in items):
-        raise NotationError("Write a given equation as equal(lhs, rhs). Python's == is not one.")
-    return tuple(map(written, items))
+def require_shape(lines: Sequence[Written], step: str) -> None:
+    """Refuse a last line whose shape is not that of the others, even across a plain 0."""
+    for above in reversed(lines[:-1]):
+        shapes.require_same(above, lines[-1], step)
 
 
 def explain_step(number: int, reason: str, verdict: Verdict) -> list[Passage]:

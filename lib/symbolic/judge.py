@@ -1,27 +1,34 @@
 """`check`: a prover and an independent search for counterexamples, combined into one verdict."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 from types import ModuleType
 from typing import Any
 
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
-from lib.symbolic import calculus, matrices
-from lib.symbolic.matrices.reading import walk
-from lib.symbolic.protocol import Budget, Claim, Undecided
+from lib.symbolic import calculus, matrices, shapes
+from lib.symbolic.calculus.nodes import NODES, Cell, Index
+from lib.symbolic.calculus.scope import lengths
+from lib.symbolic.prose import listed
+from lib.symbolic.protocol import Budget, Claim, Counterexample, Evidence, Undecided
+from lib.symbolic.trees import walk
 from lib.symbolic.verdict import Verdict
-from lib.symbolic.written import Written, distinct_letters, meaning
+from lib.symbolic.written import Written, distinct_letters, hypotheses, meaning, written
 
+SECONDS = 10.0
+_MOST_NODES = 200_000
+DIFFERENT_SHAPES = "the two sides have different shapes"
 NO_WITNESS = (
     "no values were found at which the hypotheses hold and every inverse and quotient exists. "
     "If there are none, the claim is about nothing, and anything could be derived from it"
 )
 
 
-def check(lhs: Any, rhs: Any, given: Iterable[Any] = (), seconds: float = 10.0) -> Verdict:
+def check(lhs: Any, rhs: Any, given: Iterable[Any] = (), seconds: float = SECONDS) -> Verdict:
     """Decide whether two formulas are equal for all sizes and all values.
 
     The claim is that the sides agree wherever the hypotheses hold and every inverse and quotient
@@ -52,31 +59,83 @@ def check(lhs: Any, rhs: Any, given: Iterable[Any] = (), seconds: float = 10.0) 
     """
     if not 0 < seconds < math.inf:
         raise ValueError(f"seconds must be a positive, finite number, not {seconds!r}.")
-    hypotheses = (given,) if isinstance(given, Written | sp.Basic) else tuple(given)
-    distinct_letters(x for x in (lhs, rhs, *hypotheses) if isinstance(x, Written))
-    claim = Claim(meaning(lhs), meaning(rhs), tuple(map(meaning, hypotheses)))
-    verdict = Verdict("undecided", lhs, rhs, hypotheses=hypotheses)
+    given = hypotheses(given)
+    distinct_letters(x for x in (lhs, rhs, *given) if isinstance(x, Written))
+    claim = Claim(meaning(lhs), meaning(rhs), tuple(map(meaning, given)))
+    verdict, budget, reasons = Verdict("undecided", lhs, rhs, hypotheses=given), Budget(seconds), []
     try:
+        _require_readable(claim)
         verdict = replace(verdict, general=_is_general(claim))
-        return replace(verdict, **_decide(_branch(claim), claim, seconds))
+        for branch in _branches(claim):
+            try:
+                return replace(verdict, **_decide(branch, claim, budget))
+            except Undecided as obstacle:
+                reasons.append(str(obstacle))
     except Undecided as obstacle:
-        return replace(verdict, reason=str(obstacle))
+        reasons.append(str(obstacle))
     except RecursionError:
-        return replace(verdict, reason="the formula is nested too deeply")
+        reasons.append("the formula is nested too deeply")
+    return replace(verdict, reason=reasons[0])
 
 
-def _branch(claim: Claim) -> ModuleType:
+def check_next(
+    before: Sequence[Verdict], lhs: Any, rhs: Any, given: Any, seconds: float
+) -> Verdict:
+    """Check one more step of a chain, whose lines must all be defined at one point.
+
+    Given ab = 0, one step may divide by a and another by b. Each is sound, and the chain is not.
+    """
+    verdict = check(lhs, rhs, given, seconds)
+    earlier, own = {each for step in before for each in step.assumed}, set(verdict.assumed)
+    if not (verdict and earlier - own and own - earlier):
+        return verdict
+    lines = [*(step.lhs for step in before if step.assumed), lhs, rhs]
+    together = reduce(Written.__add__, map(written, lines)).expr
+    claim = Claim(together, together, tuple(map(meaning, verdict.hypotheses)))
+    try:
+        evidence = _branches(claim)[0].search(claim, Budget(seconds))
+    except Undecided:  # no one search reads all the lines, so each step keeps its own witness
+        return verdict
+    if not evidence.witnessed:
+        reason = f"taking this step together with those before it, {NO_WITNESS}"
+        return replace(verdict, status="undecided", reason=reason)
+    return replace(verdict, **_limits(evidence))
+
+
+def _require_readable(claim: Claim) -> None:
+    """Refuse a tree too large to look through, or one in which a name means two things."""
+    counts: dict[int, int] = {}
+
+    def count(node: sp.Basic) -> int:
+        if id(node) not in counts:
+            counts[id(node)] = 1 + sum(map(count, node.args))
+        return counts[id(node)]
+
+    if sum(map(count, (claim.lhs, claim.rhs, *claim.given))) > _MOST_NODES:
+        raise Undecided("written out in full, the formula is too long; try a smaller step")
+    named: dict[tuple[str, bool], sp.Basic] = {}
+    letters = [(x, False) for x in walk(claim.whole, skip=(sp.IndexedBase, Index, sp.Dummy))]
+    letters += [(x.label, True) for x in walk(claim.whole) if isinstance(x, sp.IndexedBase)]
+    for letter, has_indices in letters:
+        is_letter = isinstance(letter, sp.Symbol | sp.MatrixSymbol)
+        if is_letter and named.setdefault((letter.name, has_indices), letter) != letter:
+            raise Undecided(
+                f"two different symbols are both named {letter.name}; they differ in shape, "
+                "assumptions or randomness, so rename one"
+            )
+
+
+def _branches(claim: Claim) -> list[ModuleType]:
     """Choose who judges. SymPy writes ``(u.T * v)[0, 0]`` as a sum, yet it is matrix algebra."""
-    nodes = list(walk(sp.Tuple(claim.lhs, claim.rhs, *claim.given)))
-    sums = [node for node in nodes if isinstance(node, sp.Sum)]
-    if sums and all(x.has(MatrixElement) and x.limits[0][1] == 0 for x in sums):
-        return matrices
-    return calculus if calculus.applies(claim.lhs, claim.rhs, claim.given) else matrices
+    sums = [node for node in walk(claim.whole) if isinstance(node, sp.Sum)]
+    over_entries = all(x.has(MatrixElement) and x.limits[0][1] == 0 for x in sums)
+    if sums and over_entries and not claim.whole.has(sp.Indexed, *NODES):
+        return [matrices, calculus]
+    return [calculus if calculus.applies(claim.lhs, claim.rhs, claim.given) else matrices]
 
 
-def _decide(branch: ModuleType, claim: Claim, seconds: float) -> dict[str, Any]:
+def _decide(branch: ModuleType, claim: Claim, budget: Budget) -> dict[str, Any]:
     """Return the fields of a verdict that is proved or refuted, or raise `Undecided`."""
-    budget = Budget(seconds)
     evidence = branch.search(claim, budget)
     if evidence.counterexample is None:
         if not evidence.witnessed:
@@ -91,17 +150,38 @@ def _decide(branch: ModuleType, claim: Claim, seconds: float) -> dict[str, Any]:
             if evidence.counterexample is None:
                 raise
         else:
-            return {"status": "proved", "assumed": proof.assumed, "rules": proof.rules}
+            found = {"status": "proved", "assumed": proof.assumed, "rules": proof.rules}
+            return found | _limits(evidence)
     example = evidence.counterexample
-    shapes = {getattr(side, "shape", (1, 1)) for side in (example.lhs, example.rhs)}
-    reason = "the two sides have different shapes" if len(shapes) > 1 else ""
-    return {"status": "refuted", "counterexample": example, "reason": reason}
+    if len({shapes.shape(side) or (1, 1) for side in (example.lhs, example.rhs)}) > 1:
+        return {"status": "refuted", "counterexample": example, "reason": DIFFERENT_SHAPES}
+    if claim.whole.has(sp.Float) and _is_rounding(example):
+        raise Undecided("the sides differ only by the rounding of a float; use fractions")
+    return {"status": "refuted", "counterexample": example}
+
+
+def _limits(evidence: Evidence) -> dict[str, Any]:
+    """Return the fields which say that a proof is about special sizes only, if it is."""
+    if not evidence.forced:
+        return {}
+    ties = sorted(f"${written(a).tex} = {written(b).tex}$" for a, b in evidence.forced)
+    return {"general": False, "reason": f"only where {listed(ties)}"}
+
+
+def _is_rounding(example: Counterexample) -> bool:
+    lhs, rhs = (sp.Matrix([side]).evalf(30) for side in (example.lhs, example.rhs))
+    return bool(max(abs(lhs - rhs)) * 10**12 <= max(1, *abs(lhs)))
 
 
 def _is_general(claim: Claim) -> bool:
     """Say whether every size but 1, and the length of every sum, is left symbolic."""
-    nodes = list(walk(sp.Tuple(claim.lhs, claim.rhs, *claim.given)))
-    sized = sp.MatrixSymbol | sp.Identity | sp.OneMatrix | sp.ImmutableMatrix
-    sizes = [sp.sympify(size) for x in nodes if isinstance(x, sized) for size in x.shape]
+    nodes, sizes = list(walk(claim.whole)), lengths(claim.whole)
+    symbolic = {size for size in sizes if not size.is_number}
+    is_written_out = not symbolic and any(
+        isinstance(x, sp.Indexed | Cell) and all(k.is_number for k in x.args[1:]) for x in nodes
+    )
+    bounds = [x for x in claim.given if isinstance(x, sp.Lt | sp.Le | sp.Gt | sp.Ge)]
+    is_bounded = any(x.lts in symbolic and x.gts.is_number for x in bounds)
     limits = [y[-1] for x in nodes if isinstance(x, sp.Sum | sp.Product) for y in x.limits]
-    return not any(x.is_number for x in limits + [size for size in sizes if size != 1])
+    is_explicit = bool(sizes - symbolic - {1}) or any(limit.is_number for limit in limits)
+    return not (is_written_out or is_bounded or is_explicit)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import sympy as sp
@@ -62,12 +62,20 @@ def terms(tex: str) -> list[str]:
     return [tex[a:b].strip() for a, b in zip([0, *cuts], [*cuts, len(tex)], strict=True)]
 
 
-def sympy_tex(expr: sp.Basic) -> str:
-    """LaTeX for a plain SymPy expression, in the same style as a written formula."""
-    return _BookPrinter().doprint(expr)
+def sympy_tex(expr: sp.Basic, typed: Mapping[sp.Basic, str] | None = None) -> str:
+    """LaTeX for a plain SymPy expression, in the book's style. Parts in `typed` are quoted."""
+    return _BookPrinter(typed or {}).doprint(expr)
 
 
 class _BookPrinter(LatexPrinter):
+    def __init__(self, typed: Mapping[sp.Basic, str]) -> None:
+        super().__init__()
+        self.typed = typed
+
+    def _print(self, expr: Any, **options: Any) -> str:
+        is_typed = isinstance(expr, sp.Basic) and expr in self.typed and not options
+        return self.typed[expr] if is_typed else super()._print(expr, **options)
+
     def _print_Symbol(self, expr: sp.Symbol, style: str = "plain") -> str:
         return letter_tex(expr.name)
 

@@ -9,16 +9,24 @@ from typing import Any, Literal
 
 import sympy as sp
 
-from lib.symbolic import nodes, shapes
+from lib.symbolic import nodes
 from lib.symbolic.calculus.nodes import Area, Index, Mean, Partial
-from lib.symbolic.derivation import Derivation, explain_step, hypotheses
-from lib.symbolic.judge import check
+from lib.symbolic.conditions import conditions
+from lib.symbolic.derivation import Derivation, explain_step, require_shape
+from lib.symbolic.judge import SECONDS, check, check_next
 from lib.symbolic.latex import spelling
 from lib.symbolic.layout import Line
 from lib.symbolic.prose import listed
 from lib.symbolic.report import Passage, Report, chain, paragraph, small_print
-from lib.symbolic.verdict import Verdict, scope
-from lib.symbolic.written import NotationError, Written, distinct_letters, written
+from lib.symbolic.verdict import Verdict
+from lib.symbolic.written import (
+    NotationError,
+    Written,
+    distinct_letters,
+    hypotheses,
+    in_prose,
+    written,
+)
 
 Outcome = Literal["right", "wrong", "unfinished", "undecided", "unreadable", "unanswered"]
 _UNWORKED = (*nodes.MOMENTS, nodes.Gradient, Partial, Mean, Area, sp.Derivative, sp.Integral)
@@ -84,18 +92,18 @@ class Exercise(Report):
     ) -> None:
         if using is not None and goal is not None:
             raise NotationError("A goal already fixes the answer's letters, so leave out `using`.")
-        self.question, self.given = written(question), hypotheses(given)
+        self.question, self.given = written(question), tuple(map(written, hypotheses(given)))
         self.using = None if using is None else tuple(map(written, using))
         self.goal = None if goal is None else written(goal)
 
     def passages(self) -> list[Passage]:
         """The task."""
-        given = f"Given {_math(self.given)}, " if self.given else ""
+        given = f"Given {in_prose(self.given)}, " if self.given else ""
         if self.goal is not None:
             task, formula = "show step by step that", f"{self.question.tex} = {self.goal.tex}"
         else:
             task, formula = "work out", self.question.tex
-        closing = [paragraph(f"in terms of {_math(self.using)} only.")] if self.using else []
+        closing = [paragraph(f"in terms of {in_prose(self.using)} only.")] if self.using else []
         return [paragraph(given + task if given else task.capitalize()), chain(formula), *closing]
 
     def mark(self, answer: Any) -> Mark:
@@ -110,7 +118,7 @@ class Exercise(Report):
             steps = _steps(answer)
             return _unanswered() if steps is None else self._mark(steps)
         except sp.ShapeError as error:
-            return Mark("wrong", [paragraph(str(error), "The shapes do not fit.")])
+            return Mark("wrong", [_misshapen(error)])
         except (TypeError, ValueError) as error:
             return Mark("unreadable", [paragraph(str(error), "This answer cannot be read.")])
 
@@ -120,22 +128,35 @@ class Exercise(Report):
         verdicts: list[Verdict] = []
         for number, (last, (formula, reason)) in enumerate(zip(lines, steps, strict=False), 1):
             try:
-                verdict = _follows(last, formula, self.given)
+                require_shape(lines[: number + 1], f"Step {number}" if steps[1:] else "The answer")
             except sp.ShapeError as error:
-                name = f"Step {number}" if steps[1:] else "The answer"
-                return Mark(
-                    "wrong", [paragraph(str(error), f"{name} has the wrong shape.")], number
-                )
+                return Mark("wrong", [_misshapen(error)], number)
+            verdict = check_next(verdicts, last, formula, self.given, SECONDS)
             if not verdict:
                 outcome: Outcome = "wrong" if verdict.status == "refuted" else "undecided"
                 told = explain_step(number, reason, verdict) if steps[1:] else _explain(verdict)
                 return Mark(outcome, told, number)
             verdicts.append(verdict)
+        if objection := self._extra_assumption(verdicts):
+            return Mark("wrong", objection)
         board = chain(self.question.tex, [Line(formula.tex, reason) for formula, reason in steps])
         if missing := self._missing(lines):
             return Mark("unfinished", [paragraph(missing, "True, but not finished."), board])
-        checked = small_print(f"Checked{scope(verdicts)}")
+        checked = small_print(f"Checked{conditions(verdicts)}")
         return Mark("right", [paragraph("", "Right."), board, checked])
+
+    def _extra_assumption(self, verdicts: list[Verdict]) -> list[Passage]:
+        """The objection to steps that hold only because they assume more than the question."""
+        heading = "Not right."
+        if verdicts[1:] and any(verdict.assumed for verdict in verdicts):
+            whole = check(self.question, verdicts[-1].rhs, self.given)
+            if whole.status == "refuted":
+                told = "A step assumes an inverse, a quotient or a logarithm that need not exist."
+                return [paragraph(told, heading), *whole.objection()]
+        special = [verdict.reason for verdict in verdicts if verdict.reason]
+        if special and not check(self.question, self.question, self.given).reason:
+            return [paragraph(f"What you wrote is defined {special[-1]}.", heading)]
+        return []
 
     def _missing(self, lines: list[Written]) -> str:
         """What a true answer still lacks, if anything."""
@@ -180,7 +201,7 @@ class FindTheWrongStep(Report):
             raise NotationError("Give a list of the first line and at least one step.")
         self.lines = [formula for formula, _ in steps]
         self.reasons = [reason for _, reason in steps[1:]]
-        self.given = hypotheses(given)
+        self.given = tuple(map(written, hypotheses(given)))
         distinct_letters([*self.lines, *self.given])
 
     def passages(self) -> list[Passage]:
@@ -191,7 +212,7 @@ class FindTheWrongStep(Report):
                 zip(self.lines[1:], self.reasons, strict=True), 1
             )
         ]
-        given = f"You are given {_math(self.given)}. " if self.given else ""
+        given = f"You are given {in_prose(self.given)}. " if self.given else ""
         return [
             paragraph(f"{given}Which is the first wrong step?"),
             chain(self.lines[0].tex, steps),
@@ -217,18 +238,18 @@ class FindTheWrongStep(Report):
 
     def _judge(self, number: int) -> tuple[Outcome, list[Passage]]:
         try:
-            verdict = _follows(self.lines[number - 1], self.lines[number], self.given)
+            require_shape(self.lines[number - 1 : number + 1], f"Step {number}")
         except sp.ShapeError as error:
-            return "wrong", [paragraph(str(error), f"Step {number} has the wrong shape.")]
+            return "wrong", [_misshapen(error)]
+        verdict = check(self.lines[number - 1], self.lines[number], self.given)
         if verdict:
             return "right", []
         told = explain_step(number, self.reasons[number - 1], verdict)
         return "wrong" if verdict.status == "refuted" else "undecided", told
 
 
-def _follows(last: Written, formula: Written, given: tuple[Written, ...]) -> Verdict:
-    shapes.alike(last, formula, "equate")
-    return check(last, formula, given=given)
+def _misshapen(error: sp.ShapeError) -> Passage:
+    return paragraph(str(error), "The shapes do not fit.")
 
 
 def _steps(answer: Any) -> list[tuple[Written, str]] | None:
@@ -270,7 +291,3 @@ def _ingredients(formula: Written) -> set[str]:
     inside_letters = set().union(*(letter.expr.atoms(*_UNWORKED) for letter in letters))
     unworked = formula.expr.atoms(*_UNWORKED) - inside_letters
     return {letter.tex for letter in letters} | {written(node).tex for node in unworked}
-
-
-def _math(formulas: Iterable[Written]) -> str:
-    return listed([f"${formula.tex}$" for formula in formulas])

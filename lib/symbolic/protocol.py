@@ -7,11 +7,14 @@ A branch offers two functions that share no algebra::
 """
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
 
-from sympy import Basic
+from sympy import Basic, Integer, Tuple
 
-from lib.symbolic.verdict import Counterexample
+Coincidences = frozenset[tuple[Basic, Basic]]
 
 
 class Undecided(Exception):
@@ -42,13 +45,18 @@ class Claim:
     rhs: Basic
     given: tuple[Basic, ...] = ()
 
+    @property
+    def whole(self) -> Tuple:
+        """The sides and the hypotheses as one tree."""
+        return Tuple(self.lhs, self.rhs, *self.given)
+
 
 @dataclass(frozen=True)
 class Proof:
     """What a proof rests on.
 
-    `assumed` holds the matrices taken to be invertible and the scalars taken to be non-zero.
-    `rules` names the theorems that were used without proof.
+    `assumed` holds the matrices taken to be invertible, the scalars taken to be non-zero, and
+    inequalities such as x > 0 under a logarithm. `rules` names the theorems used without proof.
     """
 
     assumed: tuple[Basic, ...] = ()
@@ -56,12 +64,37 @@ class Proof:
 
 
 @dataclass(frozen=True)
+class Counterexample:
+    """Exact values at which the two sides differ.
+
+    Attributes
+    ----------
+    values : mapping
+        The value of each dimension, scalar and matrix, keyed by its SymPy symbol.
+    lhs, rhs : sympy.Basic
+        What each side comes to there.
+    """
+
+    values: Mapping[Any, Any]
+    lhs: Any
+    rhs: Any
+
+
+@dataclass(frozen=True)
 class Evidence:
     """What trying values showed.
 
     `witnessed` says that at some point the hypotheses hold and both sides are defined.
-    `counterexample` is such a point at which the sides differ.
+    `counterexample` is such a point at which the sides differ. `forced` holds the coincidences,
+    such as n = p, that all such points had in common.
     """
 
-    witnessed: bool
+    witnessed: bool = False
     counterexample: Counterexample | None = None
+    forced: Coincidences = frozenset()
+
+    def including(self, sizes: Mapping[Basic, int]) -> "Evidence":
+        """The evidence once the sides have been seen to agree at a point with these sizes."""
+        pairs = {(a, b) for a, b in combinations(sizes, 2) if sizes[a] == sizes[b]}
+        found = frozenset(pairs | {(a, Integer(size)) for a, size in sizes.items()})
+        return Evidence(True, forced=found & self.forced if self.witnessed else found)

@@ -56,13 +56,20 @@ def alike(left: Operand, right: Operand, action: str) -> tuple[sp.Basic, sp.Basi
         return a, sp.ZeroMatrix(*a.shape)
     if is_number(a) and is_number(b):
         return as_matrix(a), as_matrix(b)
-    if not (shape(a) and shape(b)):
-        hint = " To put a scalar on a diagonal, multiply it by an identity matrix."
-    else:
-        hint = " Is a transpose missing?" if shape(a) == shape(b)[::-1] else ""
     raise ShapeError(
-        f"Cannot {action} {named(left)} and {named(right)}: they must have the same shape.{hint}"
+        f"Cannot {action} {named(left)} and {named(right)}: "
+        f"they must have the same shape.{_hint(a, b)}"
     )
+
+
+def require_same(above: Operand, below: Operand, step: str) -> None:
+    """Refuse a step that changes the shape of a formula."""
+    a, b = above.expr, below.expr
+    if shape(a) != shape(b) and sp.S.Zero not in (a, b) and not (is_number(a) and is_number(b)):
+        raise ShapeError(
+            f"{step} changes the shape: {above} is {describe(a)}, "
+            f"but {below} is {describe(b)}.{_hint(a, b)}"
+        )
 
 
 def require_square(operand: Operand, action: str) -> None:
@@ -123,6 +130,13 @@ def power(base: Operand, exponent: Operand) -> sp.Basic:
     if is_number(a):
         return sp.Pow(as_scalar(a), k, evaluate=False)
     raise ShapeError(f"A power of {named(base)} must be a whole number, such as 2 or -1.")
+
+
+def _hint(a: sp.Basic, b: sp.Basic) -> str:
+    if shape(a) and shape(b):
+        return " Is a transpose missing?" if shape(a) == shape(b)[::-1] else ""
+    is_square = len(set(shape(a) + shape(b))) == 1
+    return " To put a scalar on a diagonal, multiply it by an identity matrix." * is_square
 
 
 def _sum(a: sp.Basic, b: sp.Basic) -> sp.Basic:

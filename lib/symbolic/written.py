@@ -21,6 +21,8 @@ from lib.symbolic import shapes
 from lib.symbolic.latex import bracketed, letter_tex, spelling, sympy_tex, terms
 from lib.symbolic.layout import fitted
 from lib.symbolic.plain import plain_text
+from lib.symbolic.prose import listed
+from lib.symbolic.trees import exact
 
 
 class NotationError(ValueError):
@@ -40,11 +42,16 @@ class Precedence(IntEnum):
 
 
 class Letter(NamedTuple):
-    """A letter and what it stands for. A hidden one occurs only inside a definition."""
+    """A letter and what it stands for. A hidden one occurs only inside a definition.
+
+    A *phrase* is no letter but a whole divisor or base, kept so that an assumption about it can
+    be quoted as it was typed.
+    """
 
     tex: str
     expr: sp.Basic
     hidden: bool = False
+    is_phrase: bool = False
 
 
 @dataclass(frozen=True, repr=False)
@@ -133,12 +140,12 @@ class Written:
     def __truediv__(self, other: Any) -> Written:
         other = written(other)
         tex = rf"\frac{{{self.tex}}}{{{other.tex}}}"
-        return compose(shapes.divide(self, other), tex, Precedence.FRACTION, self, other)
+        return compose(shapes.divide(self, other), tex, Precedence.FRACTION, self, quotable(other))
 
     def __pow__(self, other: Any) -> Written:
         other = written(other)
         tex = f"{self.at(Precedence.ATOM)}^{{{other.tex}}}"
-        return compose(shapes.power(self, other), tex, Precedence.POWER, self, other)
+        return compose(shapes.power(self, other), tex, Precedence.POWER, quotable(self), other)
 
     def __radd__(self, other: Any) -> Written:
         return written(other) + self
@@ -173,11 +180,19 @@ def compose(expr: sp.Basic, tex: str, precedence: Precedence, *parts: Written) -
     return Written(expr, tex, precedence, distinct_letters(parts))
 
 
+def quotable(formula: Written) -> Written:
+    """The same formula, remembering how it was typed."""
+    if r"\underbrace" in formula.tex:
+        return formula
+    phrase = Letter(formula.tex, formula.expr, hidden=True, is_phrase=True)
+    return Written(formula.expr, formula.tex, formula.precedence, formula.letters | {phrase})
+
+
 def distinct_letters(formulas: Iterable[Written]) -> frozenset[Letter]:
     """Collect the letters of some formulas, and refuse one that stands for two things."""
     letters = frozenset().union(*(formula.letters for formula in formulas))
     seen: dict[str, Letter] = {}
-    for letter in letters:
+    for letter in (letter for letter in letters if not letter.is_phrase):
         first = seen.setdefault(spelling(letter.tex), letter)
         if first.expr != letter.expr:
             kinds = sorted(shapes.describe(each.expr) for each in (first, letter))
@@ -216,15 +231,27 @@ def meaning(value: Any) -> sp.Basic:
     return value if isinstance(value, sp.Basic) else written(value).expr
 
 
+def hypotheses(given: Any) -> tuple[Any, ...]:
+    """One hypothesis or several, as a tuple."""
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    items = tuple(given) if several else (given,)
+    if any(isinstance(item, bool) for item in items):
+        raise NotationError("Write a given equation as equal(lhs, rhs). Python's == is not one.")
+    return items
+
+
+def in_prose(formulas: Iterable[Any]) -> str:
+    """Formulas as part of a sentence, each once: "$a$, $b$ and $c$"."""
+    return listed(list(dict.fromkeys(f"${written(each).tex}$" for each in formulas)))
+
+
 def _decimal(value: float) -> Written:
     """Read 0.1 as one tenth, and Python's 1 / 3 as one third."""
-    typed, simple = Fraction(repr(value)), Fraction(value).limit_denominator(10_000)
-    if float(simple) == value and simple != typed:
-        return written(simple)
-    if "e" in repr(value):
-        return written(typed)
+    meant = exact(sp.Float(value))
+    if meant != Fraction(repr(value)) or "e" in repr(value):
+        return written(meant)
     precedence = Precedence.NEGATIVE if repr(value).startswith("-") else Precedence.ATOM
-    return Written(sp.Rational(typed), repr(value), precedence)
+    return Written(sp.Rational(meant), repr(value), precedence)
 
 
 def _precedence(expr: sp.Basic, tex: str) -> Precedence:

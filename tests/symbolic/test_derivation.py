@@ -10,12 +10,12 @@ from lib.symbolic import (
     Verdict,
     check,
     define,
-    derivation,
     dimensions,
     equal,
     explicit,
     identity,
     inv,
+    judge,
     matrix,
     symmetric,
     vector,
@@ -58,10 +58,10 @@ def test_the_first_wrong_step_raises_with_a_counterexample():
 
 
 def test_an_undecided_step_raises_too(monkeypatch):
-    def give_up(lhs, rhs, given):
+    def give_up(lhs, rhs, *_):
         return Verdict("undecided", lhs, rhs, reason="out of time")
 
-    monkeypatch.setattr(derivation, "check", give_up)
+    monkeypatch.setattr(judge, "check", give_up)
     with pytest.raises(StepError, match=r"(?s)Step 1 was neither proved nor refuted.*out of time"):
         Derivation(P * P).step(P, "idempotent")
 
@@ -99,7 +99,7 @@ def test_a_letter_keeps_its_meaning_from_line_to_line():
 
 
 def test_mistyped_steps_are_named():
-    with pytest.raises(ShapeError, match="step 1"):
+    with pytest.raises(ShapeError, match="Step 1 changes the shape: P is n × n, but X is n × p"):
         Derivation(P).step(X, "a slip")
     with pytest.raises(NotationError, match="an r before"):
         Derivation(P).step(P, "about $\beta$")

@@ -110,3 +110,28 @@ def test_a_proof_past_its_budget_is_undecided_in_any_thread():
 def test_the_budget_must_be_positive_and_finite(seconds):
     with pytest.raises(ValueError, match="seconds"):
         check(A, A, seconds=seconds)
+
+
+def test_determinants_of_products_transposes_and_inverses():
+    det, c = sp.Determinant, sp.Symbol("c", positive=True)
+    assert check(det(c * A.T * Inverse(B)), c**n * det(A) / det(B))
+    assert check(det(c * A), c * det(A)).status == "refuted"
+    assert check(det(X.T * X), det(X * X.T)).status == "refuted"
+
+
+def test_an_orthogonal_matrix():
+    assert check(A * A.T, I, [Q.orthogonal(A)])
+    assert check(A * A, I, [Q.orthogonal(A)]).status == "refuted"
+
+
+def test_what_is_too_large_is_refused_before_it_is_built():
+    i, x = sp.Symbol("i"), sp.IndexedBase("x")
+    doubled, tower = s, A + 2 * I
+    for _ in range(40):
+        doubled = sp.Add(doubled, doubled, evaluate=False)
+    for _ in range(6):
+        tower = sp.MatPow(tower, 99)
+    for lhs in (doubled, tower, sp.Sum(x[i], (i, 1, 10**12))):
+        verdict = check(lhs, lhs)
+        assert verdict.status == "undecided"
+        assert "too" in verdict.reason

@@ -13,6 +13,7 @@ from lib.symbolic import (
     indexed,
     indices,
     inv,
+    judge,
     marking,
     matrix,
     partial,
@@ -88,10 +89,11 @@ def test_a_proof_must_reach_its_goal_by_steps():
 
 
 def test_undecided_is_neither_right_nor_wrong(monkeypatch):
-    def give_up(lhs, rhs, given):
+    def give_up(lhs, rhs, *_):
         return Verdict("undecided", lhs, rhs, reason="out of time")
 
     monkeypatch.setattr(marking, "check", give_up)
+    monkeypatch.setattr(judge, "check", give_up)
     assert SQUARE.mark(I - P).outcome == "undecided"
     assert FindTheWrongStep([P, I]).mark(1).outcome == "undecided"
 

@@ -3,6 +3,7 @@
 import itertools
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -17,9 +18,8 @@ from lib.symbolic.calculus.averages import example
 from lib.symbolic.calculus.expansion import Expansion
 from lib.symbolic.calculus.families import FAMILIES
 from lib.symbolic.calculus.intervals import sign
-from lib.symbolic.calculus.scope import Scope, common_shape, compares, scope_of
-from lib.symbolic.protocol import Budget, Claim, Evidence, Undecided
-from lib.symbolic.verdict import Counterexample
+from lib.symbolic.calculus.scope import Scope, common_shape, compares, free_indices, scope_of
+from lib.symbolic.protocol import Budget, Claim, Counterexample, Evidence, Undecided
 
 _FRACTIONS = [Fraction(*pair) for pair in [(1, 2), (1, 3), (2, 3), (1, 4), (3, 4), (1, 5)]]
 _WHOLE = [Fraction(k) for k in (1, 2, 3, 4, 5)]
@@ -28,6 +28,8 @@ _ANY = [*_SIGNED, Fraction(0), *_FRACTIONS, *(-each for each in _FRACTIONS)]
 # A pool is tried only when those before it led outside the domain.
 _POOLS = [_SIGNED, _WHOLE, _FRACTIONS, _ANY, _WHOLE + _FRACTIONS, _ANY] * 3
 _SIZES = [(1,), (2,), (3, 2, 1), (2, 3)]  # of the first dimension, the second, and so on in turn
+# These are tried only while every point so far has had a coincidence of sizes, such as n = p.
+_MORE_SIZES = [(3,), *itertools.permutations((1, 2, 3)), (4, 2), (2, 4), (5, 3), (3, 5)]
 _SIGNS = {"==": {0}, "!=": {-1, 1}, "<": {-1}, "<=": {-1, 0}, ">": {1}, ">=": {0, 1}}
 
 
@@ -35,42 +37,61 @@ def search(claim: Claim, budget: Budget) -> Evidence:
     """Look for a point at which the sides differ, and for one at which both are defined."""
     scope, generator = scope_of(claim), random.Random(0)
     common_shape(claim.lhs, claim.rhs)
-    witnessed = False
-    for trial, whole in enumerate(_sizes_and_indices(claim, scope, generator)):
-        for pool in [_ANY] * (trial % 3 == 2) + _POOLS:
-            point = _Point(scope, whole, pool, generator, budget)
-            if (differs := point.separates(claim)) is None:
-                continue
-            if differs:
-                point.shrink(claim)
-                lhs, rhs = (exact(point.value(side)) for side in (claim.lhs, claim.rhs))
-                return Evidence(True, Counterexample(point.shown(claim), lhs, rhs))
-            witnessed = True
-            break
-    return Evidence(witnessed)
-
-
-def _sizes_and_indices(
-    claim: Claim, scope: Scope, generator: random.Random
-) -> Iterator[dict[sp.Basic, int]]:
-    """A few sizes and, for each, one choice of the free indices for every pattern of ties."""
-    for pattern in _SIZES if scope.sizes else _SIZES * 2:
-        is_thorough = pattern == (2,)
+    bounds = [x for each in claim.given if each.is_Relational for x in each.args if x.is_Integer]
+    beyond = [(int(x) + k,) for x in bounds if 0 < x <= 30 for k in (0, 1, 2)]
+    evidence, trials = Evidence(), itertools.count()
+    for number, pattern in enumerate(_SIZES + _MORE_SIZES + beyond if scope.sizes else _SIZES * 2):
         sizes: dict[sp.Basic, int] = dict(zip(scope.sizes, itertools.cycle(pattern)))
-        if not all(_fits(size, value) for size, value in sizes.items()):
+        if scope.sizes and number >= len(_SIZES) and evidence.including(sizes) == evidence:
             continue
-        ranges = [range(1, int(size.subs(sizes)) + 1) for size in scope.free.values()]
-        choices = list(itertools.islice(itertools.product(*ranges), 500))
-        if not is_thorough:
-            generator.shuffle(choices)
-        seen = set()
-        for choice in choices:
-            whole = sizes | dict(zip(scope.free, choice, strict=True))
-            ties = choice if is_thorough else tuple(map(choice.index, choice))
-            known = [each.xreplace(whole) for each in claim.given if compares(each, whole)]
-            if ties not in seen and all(known):
-                seen.add(ties)
-                yield whole
+        for whole in _indices(claim, scope, sizes, pattern == (2,), generator):
+            for pool in [_ANY] * (next(trials) % 3 == 2) + _POOLS:
+                point = _Point(scope, whole, pool, generator, budget)
+                if (differs := point.separates(claim)) is None:
+                    continue
+                point.scope = _at_every_index(claim, scope)
+                if differs and point.separates(claim):
+                    point.shrink(claim)
+                    lhs, rhs = (exact(point.value(side)) for side in (claim.lhs, claim.rhs))
+                    return Evidence(True, Counterexample(point.shown(claim), lhs, rhs))
+                evidence = evidence.including(sizes)
+                break
+    return evidence
+
+
+def _at_every_index(claim: Claim, scope: Scope) -> Scope:
+    """Beside a sum, y_i = 1 may be meant for every i, so a counterexample must meet it for all."""
+    if not claim.whole.has(nodes.Repeated, sp.Sum, sp.Product):
+        return scope
+    compared = [each for each in claim.given if compares(each, scope.free)]
+    loose = free_indices(sp.Tuple(*claim.given)) - free_indices(sp.Tuple(*compared))
+    loose -= {side for each in compared for side in each.args}
+    ranges = {index: size for index, size in scope.free.items() if index in loose}
+    return replace(scope, universal=scope.universal | ranges)
+
+
+def _indices(
+    claim: Claim,
+    scope: Scope,
+    sizes: dict[sp.Basic, int],
+    is_thorough: bool,
+    generator: random.Random,
+) -> Iterator[dict[sp.Basic, int]]:
+    """Every choice of the free indices at these sizes, or else one for each pattern of ties."""
+    if not all(_fits(size, value) for size, value in sizes.items()):
+        return
+    ranges = [scope.values(size, sizes)[:500] for size in scope.free.values()]
+    choices = list(itertools.islice(itertools.product(*ranges), 500))
+    if not is_thorough:
+        generator.shuffle(choices)
+    seen = set()
+    for choice in choices:
+        whole = sizes | dict(zip(scope.free, choice, strict=True))
+        ties = choice if is_thorough else tuple(map(choice.index, choice))
+        known = [each.xreplace(whole) for each in claim.given if compares(each, whole)]
+        if ties not in seen and all(known):
+            seen.add(ties)
+            yield whole
 
 
 class _Point:
@@ -119,7 +140,7 @@ class _Point:
 
     def satisfy(self, given: tuple[sp.Basic, ...]) -> None:
         """Make each equation true by solving for one value, then test every hypothesis."""
-        ranges = (range(1, int(x.subs(self.whole)) + 1) for x in self.scope.universal.values())
+        ranges = (self.scope.values(x, self.whole) for x in self.scope.universal.values())
         places = [
             dict(zip(self.scope.universal, x, strict=True)) for x in itertools.product(*ranges)
         ]

@@ -22,9 +22,10 @@ from lib.symbolic.calculus.arithmetic import Term, Undefined, Value, plus, times
 from lib.symbolic.calculus.families import moment
 from lib.symbolic.latex import sympy_tex
 from lib.symbolic.protocol import Budget, Undecided
+from lib.symbolic.trees import exact
 
 Cell = tuple[int, ...]
-_FUNCTIONS = (sp.exp, sp.log, sp.Abs, sp.erf, sp.gamma, sp.factorial, sp.loggamma)
+_LONGEST = 1000  # terms of one sum, or entries of one matrix
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Expansion:
             case sp.Integer():
                 return int(expr)
             case sp.Rational() | sp.Float():
-                return Fraction(str(expr))
+                return exact(expr)
             case sp.Symbol() | sp.Indexed() | nodes.Cell() | MatrixElement():
                 return self._entry(*self._locate(expr))
             case sp.Add() | sp.Mul():
@@ -97,6 +98,10 @@ class Expansion:
         """Whether a comparison of indices holds."""
         if condition is sp.true:
             return True
+        if isinstance(condition, sp.And | sp.Or):
+            return (all if isinstance(condition, sp.And) else any)(
+                map(self.compare, condition.args)
+            )
         if not isinstance(condition, sp.Rel):
             raise Undecided(f"${sympy_tex(condition)}$ is not a single comparison of indices")
         return bool(condition.func(*map(self._integer, condition.args)))
@@ -111,11 +116,16 @@ class Expansion:
         first, last = self._integer(low), self._integer(high)
         if last < first - 1:  # SymPy and the textbooks disagree on what such a sum means
             raise Undefined
+        _require_short(last - first)
         return range(first, last + 1)
 
     def _locate(self, entry: sp.Basic) -> tuple[sp.Basic, Cell]:
         letter, indices = nodes.letter_and_indices(entry)
-        return letter, tuple(map(self._integer, indices))
+        cell = tuple(map(self._integer, indices))
+        sizes = entry.base.shape if isinstance(entry, sp.Indexed) else None
+        if any(k > self.whole.get(size, k) for k, size in zip(cell, sizes or (), strict=False)):
+            raise Undefined
+        return letter, cell
 
     def _entry(self, letter: sp.Basic, cell: Cell) -> Value:
         if letter.is_Matrix:
@@ -143,6 +153,7 @@ class Expansion:
             case sp.MatPow(exp=sp.Integer(p=count)) if 0 < count < 10:
                 return reduce(matmul, [self.value(expr.base)] * count)
         rows, columns = map(self._integer, expr.shape)
+        _require_short(rows * columns)
         cells = list(np.ndindex(rows, columns))
         match expr:
             case sp.MatrixSymbol() | nodes.Entrywise():
@@ -166,7 +177,9 @@ class Expansion:
             return averages.example(expr.func, *map(self.value, expr.args))
         if expr in (sp.pi, sp.E):
             return arithmetic.PI if expr == sp.pi else Term(sp.exp, 1)
-        if expr.func not in _FUNCTIONS or len(expr.args) != 1:
+        if expr.func in nodes.SPELLED_OUT:
+            return self.value(nodes.SPELLED_OUT[expr.func](*expr.args))
+        if expr.func not in nodes.FUNCTIONS or len(expr.args) != 1:
             raise Undecided(f"the checker has no rules for ${sympy_tex(expr)}$")
         x = self.value(expr.args[0]) + int(expr.func == sp.factorial)
         if expr.func in (sp.exp, sp.erf):
@@ -258,6 +271,11 @@ class Expansion:
         calls = body.atoms(nodes.Density)
         densities = [(call.func, [moved.value(x) for x in call.args[1:]]) for call in calls]
         return averages.integral(moved.value(body), y, densities)
+
+
+def _require_short(length: int) -> None:
+    if length > _LONGEST:
+        raise Undecided(f"more than {_LONGEST} terms are too many to try; use a symbolic size")
 
 
 def _determinant(matrix: np.ndarray) -> Value:

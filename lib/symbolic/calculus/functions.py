@@ -179,17 +179,19 @@ def _irreducible(poly: Poly) -> tuple[Number, list[tuple[Poly, int]]]:
         return poly.number, []
     atoms = sorted(poly.atoms, key=atom_key)
     rows = [([dict(monomial).get(atom, 0) for atom in atoms], value) for monomial, value in poly]
-    unit = math.lcm(*(exponent.denominator for row, _ in rows for exponent in row))
-    degree = max(max(row) for row, _ in rows) * unit
+    # Each atom has its own root, since a letter that may be negative must not be given one.
+    units = [math.lcm(*(row[k].denominator for row, _ in rows)) for k in range(len(atoms))]
+    rows = [([int(e * unit) for e, unit in zip(row, units, strict=True)], v) for row, v in rows]
+    degree = max(max(row) for row, _ in rows)
     # Factoring cannot be interrupted, and leaving a polynomial whole is always safe.
     if len(atoms) > 8 or len(poly) > 30 or degree > 8 or (len(poly) < 4 and degree == 1):
         return 1, [(poly, 1)]
     ring = sp.ring([f"a{number}" for number in range(len(atoms))], sp.QQ)[0]
-    whole = {tuple(int(e * unit) for e in row): sp.QQ(*v.as_integer_ratio()) for row, v in rows}
+    whole = {tuple(row): sp.QQ(*v.as_integer_ratio()) for row, v in rows}
     value, factors = ring(whole).factor_list()
 
     def restored(row: tuple[int, ...], number: Any) -> Poly:
-        powers = {atom: Fraction(e, unit) for atom, e in zip(atoms, row, strict=True)}
+        powers = {atom: Fraction(e, unit) for atom, e, unit in zip(atoms, row, units, strict=True)}
         return term(powers, Fraction(int(number.numerator), int(number.denominator)))
 
     return Fraction(int(value.numerator), int(value.denominator)), [

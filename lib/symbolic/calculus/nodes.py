@@ -4,6 +4,7 @@ None of them simplifies itself, and none is ever rewritten by substitution: whoe
 carries a table of what each index stands for, so an index cannot be captured by a sum.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import sympy as sp
@@ -141,6 +142,12 @@ class Entrywise(sp.MatrixExpr):
 
 
 NODES = (Index, Chance, Density, Exchange, Entrywise, _Scalar)
+FUNCTIONS = (sp.exp, sp.log, sp.Abs, sp.erf, sp.gamma, sp.factorial, sp.loggamma)
+SPELLED_OUT: dict[type, Callable[..., sp.Expr]] = {
+    sp.erfc: lambda x: 1 - sp.erf(x, evaluate=False),
+    sp.tanh: lambda x: 1 - 2 / (1 + sp.exp(2 * x, evaluate=False)),
+    sp.binomial: lambda n, k: sp.factorial(n) / (sp.factorial(k) * sp.factorial(n - k)),
+}
 
 
 def letter_and_indices(entry: sp.Basic) -> tuple[sp.Basic, tuple[sp.Basic, ...]]:

@@ -11,7 +11,7 @@ from lib.symbolic.calculus import nodes
 from lib.symbolic.calculus.letters import axes, distinct_indices, each_entry, number
 from lib.symbolic.latex import bracketed
 from lib.symbolic.notation import scalar
-from lib.symbolic.written import NotationError, Precedence, Written, compose, written
+from lib.symbolic.written import NotationError, Precedence, Written, compose, quotable, written
 
 
 def total(formula: Any, *over: Any) -> Written:
@@ -109,21 +109,18 @@ def exp(formula: Any) -> Written:
 
 def log(formula: Any) -> Written:
     """The natural logarithm. It is split over a product only if the factors are positive."""
-    x = number(formula)
+    x = quotable(number(formula))
     expr = sp.log(x.expr, evaluate=False)
-    if x.precedence in (
-        Precedence.OPERATOR,
-        Precedence.FRACTION,
-        Precedence.POWER,
-        Precedence.ATOM,
-    ):
+    # Without brackets, the logarithm of a log b would read as log a times log b.
+    is_open = x.precedence == Precedence.OPERATOR and x.tex.startswith((r"\sum", r"\prod"))
+    if is_open or x.precedence >= Precedence.FRACTION:
         return compose(expr, rf"\log {x.tex}", Precedence.OPERATOR, x)
     return compose(expr, r"\log" + bracketed(x.tex), Precedence.POWER, x)
 
 
 def sqrt(formula: Any) -> Written:
     """The square root that is not negative."""
-    x = number(formula)
+    x = quotable(number(formula))
     expr = sp.Pow(x.expr, sp.S.Half, evaluate=False)
     return compose(expr, rf"\sqrt{{{x.tex}}}", Precedence.POWER, x)
 

@@ -125,7 +125,10 @@ class Reader(AlgebraReader):
         variable, read_at = self._every_entry(letter, at)
         first = len(self.assumed)
         result = self.read(body, at)
-        self.assumed[first:] = [nodes.At(each, letter, value) for each in self.assumed[first:]]
+        for k, each in enumerate(self.assumed[first:], first):
+            is_sign = isinstance(each, sp.Gt)
+            there = nodes.At(each.lhs if is_sign else each, letter, value)
+            self.assumed[k] = sp.Gt(there, 0, evaluate=False) if is_sign else there
         if variable.kind != Kind.REAL:
             self.rules.append(f"that the value of ${sympy_tex(letter)}$ is {variable.kind}")
 

@@ -19,6 +19,7 @@ from lib.symbolic.protocol import Budget, Undecided
 Number = int | Fraction
 BUDGET: ContextVar[Budget] = ContextVar("budget")
 LARGEST_POWER = 200
+MOST_PRODUCTS = 100_000
 
 
 class Kind(StrEnum):
@@ -102,6 +103,8 @@ class Poly:
         return self + other.scaled(-1)
 
     def __mul__(self, other: Poly) -> Poly:
+        if len(self) * len(other) > MOST_PRODUCTS:
+            raise Undecided("the proof grew too large; try a smaller step")
         return Poly(self._products(other))
 
     def scaled(self, factor: Number) -> Poly:

@@ -2,11 +2,12 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import sympy as sp
 
 from lib.symbolic.calculus import functions, nodes, sums
-from lib.symbolic.calculus.limits import Places
+from lib.symbolic.calculus.limits import Places, recounted
 from lib.symbolic.calculus.operators import Reader
 from lib.symbolic.calculus.orderings import orderings, vanishes
 from lib.symbolic.calculus.polynomials import (
@@ -21,7 +22,7 @@ from lib.symbolic.calculus.polynomials import (
     mentions,
     single,
 )
-from lib.symbolic.calculus.scope import common_shape, compares, scope_of
+from lib.symbolic.calculus.scope import Scope, common_shape, compares, scope_of
 from lib.symbolic.latex import sympy_tex
 from lib.symbolic.protocol import Budget, Claim, Proof, Undecided
 
@@ -30,10 +31,34 @@ def prove(claim: Claim, budget: Budget) -> Proof:
     """Prove the claim for every size and every value of its free indices, or raise `Undecided`."""
     BUDGET.set(budget)
     scope = scope_of(claim)
+    first = scope.origin
+    ranges = [
+        rf"the range ${first} \le {sympy_tex(index)} \le {sympy_tex(first + size - 1)}$"
+        for index, size in scope.free.items()
+        if not isinstance(index, nodes.Index)
+    ]
+    proof = _prove(claim, scope) if scope.origin else _prove_from_zero(claim, scope)
+    return Proof(proof.assumed, (*ranges, *proof.rules))
+
+
+def _prove_from_zero(claim: Claim, scope: Scope) -> Proof:
+    """Count every index from 1, prove that claim, and count the assumptions from 0 again."""
+    free = {*scope.free, *scope.universal}
+    bound = {index for sign in claim.whole.atoms(sp.Sum, sp.Product) for index in sign.variables}
+    names = {index: sp.Dummy(index.name, integer=True) for index in sp.ordered(free | bound)}
+    lhs, rhs, *given = recounted(claim.whole, names, 1, free)
+    scope = replace(
+        scope,
+        free={names[index]: size for index, size in scope.free.items()},
+        universal={names[index]: size for index, size in scope.universal.items()},
+    )
+    proof = _prove(Claim(lhs, rhs, tuple(given)), scope)
+    old = {new: index for index, new in names.items()}
+    return replace(proof, assumed=tuple(recounted(x, old, -1, set(old)) for x in proof.assumed))
+
+
+def _prove(claim: Claim, scope: Scope) -> Proof:
     reader = Reader(scope, claim.given)
-    for index, size in scope.free.items():
-        if not isinstance(index, nodes.Index):
-            reader.rules.append(rf"the range $1 \le {sympy_tex(index)} \le {sympy_tex(size)}$")
     sides = (claim.lhs, claim.rhs)
     shape = common_shape(*sides)
     row, column = sp.Dummy(), sp.Dummy()

@@ -30,6 +30,7 @@ from lib.symbolic.calculus.polynomials import (
 from lib.symbolic.calculus.scope import Scope
 from lib.symbolic.latex import sympy_tex
 from lib.symbolic.protocol import Undecided
+from lib.symbolic.trees import exact
 
 LOG_OF_PRODUCT = "the logarithm of a product or power of positive numbers"
 HALF = Fraction(1, 2)
@@ -43,6 +44,8 @@ class AlgebraReader:
         self.assumed: list[sp.Basic] = []
         self.rules: list[str] = []
         self._divisors: list[Poly] = []
+        strict = [each for each in given if isinstance(each, sp.Lt | sp.Gt)]
+        self._bounds = {(self._every(each.lts), self._every(each.gts)) for each in strict}
 
     def read(self, expr: sp.Basic, at: Places) -> Poly:
         """A scalar."""
@@ -50,7 +53,7 @@ class AlgebraReader:
         if expr in at:
             return sums.position(at[expr])
         if isinstance(expr, sp.Rational | sp.Float):
-            return constant(Fraction(str(expr)))
+            return constant(exact(expr))
         if isinstance(expr, sp.Symbol | sp.Indexed):
             label, indices = nodes.letter_and_indices(expr)
             return self._letter(label, tuple(self.place(index, at) for index in indices))
@@ -127,6 +130,10 @@ class AlgebraReader:
 
     def guard(self, condition: sp.Basic, at: Places) -> Poly:
         """One where a comparison of two indices holds, and zero elsewhere."""
+        if isinstance(condition, sp.And):
+            return multiply(self.guard(each, at) for each in condition.args)
+        if isinstance(condition, sp.Or):
+            return ONE - multiply(ONE - self.guard(each, at) for each in condition.args)
         if not isinstance(condition, sp.Rel):
             raise Undecided(f"${sympy_tex(condition)}$ is not a single comparison of indices")
         a, b = (self.place(index, at) for index in condition.args)
@@ -139,11 +146,14 @@ class AlgebraReader:
             return sums.letter(self._kind(label), sums.Symmetric([label]), places)
         return sums.letter(self._kind(label), label, places)
 
+    def _every(self, side: sp.Basic) -> sp.Basic:
+        """The letter, if a hypothesis about this entry is about all of them."""
+        label, places = nodes.letter_and_indices(side)
+        is_general = len(set(places) & set(self.scope.universal)) == len(places)
+        return label if isinstance(side, sp.Indexed) and is_general else side
+
     def _kind(self, label: sp.Basic) -> Kind:
-        if isinstance(label, sp.Symbol) and (label.is_real is False or not label.is_commutative):
-            raise Undecided(f"every letter must be a real number, unlike ${sympy_tex(label)}$")
-        bounds = {each.canonical for each in self.given if isinstance(each, sp.Lt | sp.Gt)}
-        bounds = {(bound.lts, bound.gts) for bound in bounds}
+        bounds = self._bounds
         if isinstance(label, nodes.Chance):
             return Kind.UNIT
         if label.is_positive or label in self.scope.sizes or (0, label) in bounds:
@@ -212,7 +222,7 @@ class AlgebraReader:
         if when is sp.true:
             return self.read(value, at)
         first = self.guard(when, at) * self.read(value, at)
-        return first + self.guard(when.negated, at) * self._cases(others, at)
+        return first + self.guard(sp.Not(when).to_nnf(), at) * self._cases(others, at)
 
     def _require_positive(self, value: Poly, expr: sp.Basic, what: str) -> None:
         if not functions.has_positive_factors(value):
@@ -226,11 +236,14 @@ class AlgebraReader:
         if times.number is None:
             self._require_positive(value, base, "a symbolic power")
             return functions.exp(times * functions.log(value))
-        if times.number < 0 or times.number != int(times.number):
-            self._assume_nonzero(value, base)
+        if times.number != int(times.number):
+            self._assume(value, _positive(base))
+        elif times.number < 0:
+            self._assume(value, base)
         return functions.power(value, times.number)
 
-    def _assume_nonzero(self, value: Poly, expr: sp.Basic) -> None:
+    def _assume(self, value: Poly, expr: sp.Basic) -> None:
+        """Note that a value must not be zero or, if `expr` is an inequality, must be positive."""
         if value.number is None and not functions.has_positive_factors(value):
             self.assumed.append(expr)
             self._divisors.append(value)
@@ -241,8 +254,9 @@ class AlgebraReader:
         if isinstance(expr, AppliedUndef) and expr.args:
             arguments = [self.read(arg, at) for arg in expr.args]
             return functions.call(expr.func, (0,) * len(arguments), *arguments)
-        known = (sp.exp, sp.log, sp.Abs, sp.erf, sp.gamma, sp.factorial, sp.loggamma)
-        if expr.func not in known or len(expr.args) != 1:
+        if expr.func in nodes.SPELLED_OUT:
+            return self.read(nodes.SPELLED_OUT[expr.func](*expr.args), at)
+        if expr.func not in nodes.FUNCTIONS or len(expr.args) != 1:
             raise Undecided(f"the checker has no rules for ${sympy_tex(expr)}$")
         x = self.read(expr.args[0], at)
         if expr.func == sp.exp:
@@ -253,11 +267,18 @@ class AlgebraReader:
                 functions.call(functions.NORMAL_CDF, (0,), functions.opened(scaled)).scaled(2) - ONE
             )
         if expr.func in (sp.gamma, sp.factorial, sp.loggamma):
-            x = functions.call(sp.gamma, (0,), x + ONE if expr.func == sp.factorial else x)
+            shift = int(expr.func == sp.factorial)
+            self._assume(x := x + constant(shift), _positive(expr.args[0] + shift))
+            x = functions.call(sp.gamma, (0,), x)
             return functions.log(x) if expr.func == sp.loggamma else x
-        self._assume_nonzero(x, expr.args[0])
         if expr.func == sp.Abs:
+            self._assume(x, expr.args[0])
             return functions.power(x * x, HALF)
+        self._assume(x, _positive(expr.args[0]))
         if (result := functions.log(x)) != single(Atom(Kind.LOG, inner=(x,))):
             self.rules.append(LOG_OF_PRODUCT)
         return result
+
+
+def _positive(expr: sp.Basic) -> sp.Basic:
+    return sp.Gt(expr, 0, evaluate=False)

@@ -18,9 +18,10 @@ from lib.symbolic.matrices.polynomials import (
     subtract,
     total,
 )
-from lib.symbolic.matrices.reading import Shape, Symbols, exact
+from lib.symbolic.matrices.reading import Shape, Symbols
 from lib.symbolic.matrices.rewriting import MAX_TERMS, TOO_LARGE, Rewriter, Rule
 from lib.symbolic.protocol import Budget, Undecided
+from lib.symbolic.trees import exact
 
 ONE = sp.S.One
 

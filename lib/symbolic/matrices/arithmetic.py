@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from lib.symbolic.protocol import Budget
+from lib.symbolic.protocol import Budget, Undecided
 
 Array = np.ndarray
+_LARGEST = 1 << 100_000  # one product of much longer numbers would outlast any budget
 
 
 class Undefined(Exception):
@@ -87,6 +88,8 @@ def matmul(a: Array, b: Array) -> Array:
     denominators = [lcm(*(x.denominator for x in m.flat)) for m in (a, b)]
     a, b = map(_numerators, (a, b), denominators)
     scale = denominators[0] * denominators[1]
+    if max(scale, abs(a).max(), abs(b).max()) > _LARGEST:
+        raise Undecided("the numbers grew too large to work with; try a smaller step")
     return a @ b if scale == 1 else _fractions(a @ b, scale)
 
 

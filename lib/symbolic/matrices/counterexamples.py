@@ -1,6 +1,7 @@
 """Trying a matrix claim at exact points, the smallest first."""
 
 from collections import Counter
+from contextlib import suppress
 from random import Random
 
 import sympy as sp
@@ -11,43 +12,74 @@ from lib.symbolic.matrices.evaluation import MAX_SIZE, Evaluator, Point
 from lib.symbolic.matrices.reading import Reading, is_matrix, is_zero, matrix_symbols, shape
 from lib.symbolic.matrices.sampling import Sampler, allows
 from lib.symbolic.nodes import MOMENTS
-from lib.symbolic.protocol import Budget, Claim, Evidence, Undecided
-from lib.symbolic.verdict import Counterexample
+from lib.symbolic.protocol import Budget, Claim, Counterexample, Evidence, Undecided
 
 ATTEMPTS = 300
+SHRINKS = 24
 
 
 def search(claim: Claim, budget: Budget, points: int = 4) -> Evidence:
     """Look for a counterexample among `points` points at which the hypotheses hold.
 
+    The search goes on while those points share a coincidence of sizes, such as n = p or p = 1.
     The draws are seeded, so a claim always gets the same counterexample.
     """
     reading = Reading(claim)
     if any(size.is_number and size > MAX_SIZE for size in reading.sizes):
         raise Undecided(f"a size above {MAX_SIZE} is too large to try; use a symbolic dimension")
     is_misshapen = len({shape(x) for x in (claim.lhs, claim.rhs) if not is_zero(x)}) > 1
-    random, found = Random(0), 0
+    random, found, evidence = Random(0), 0, Evidence()
     for attempt in range(ATTEMPTS):
         level = 1 + found // 2 + attempt // 6
-        try:
-            evaluate = Evaluator(reading, _draw_dimensions(reading, random, level, attempt), budget)
-            evaluate.outcomes = draw_outcomes(reading, Sampler(evaluate, random, min(level + 1, 4)))
-            for _, point in evaluate.outcomes:
-                _check_hypotheses(reading, evaluate, point)
-            sides = [evaluate.sides(claim.lhs, claim.rhs, x) for _, x in evaluate.outcomes]
-        except Undefined:
-            continue
-        # Sides of different shapes are best shown at sizes that tell the shapes apart.
-        if is_misshapen and sides[0][0].shape == sides[0][1].shape and attempt < ATTEMPTS // 10:
-            continue
-        for (_, point), (lhs, rhs) in zip(evaluate.outcomes, sides, strict=True):
-            if not same(lhs, rhs):
-                _refuse_rounding(reading, lhs, rhs)
-                return Evidence(True, _describe(reading, evaluate, point, lhs, rhs))
-        found += 1
-        if found == points:
+        with suppress(Undefined):
+            sizes = _draw_dimensions(reading, random, level, attempt)
+            if found >= points and evidence.including(sizes) == evidence:
+                continue
+            sampler = Sampler(Evaluator(reading, sizes, budget), random, min(level + 1, 4), False)
+            # Sides of different shapes are best shown at sizes that tell the shapes apart.
+            look_alike = len(set(map(sampler.evaluate.shape, (claim.lhs, claim.rhs)))) == 1
+            if is_misshapen and look_alike and attempt < ATTEMPTS // 10:
+                continue
+            if example := _try(reading, sampler):
+                is_long = reading.moments and not is_misshapen
+                return Evidence(True, _shrunk(reading, example, budget) if is_long else example)
+            found, evidence = found + 1, evidence.including(sizes)
+        if found >= points and not evidence.forced:
             break
-    return Evidence(witnessed=found > 0)
+    return evidence
+
+
+def _try(reading: Reading, sampler: Sampler) -> Counterexample | None:
+    """Draw a point and compare the sides there, or raise `Undefined`."""
+    evaluate = sampler.evaluate
+    evaluate.outcomes = draw_outcomes(reading, sampler)
+    for _, point in evaluate.outcomes:
+        _check_hypotheses(reading, evaluate, point)
+    sides = [evaluate.sides(reading.lhs, reading.rhs, point) for _, point in evaluate.outcomes]
+    for (_, point), (lhs, rhs) in zip(evaluate.outcomes, sides, strict=True):
+        if not same(lhs, rhs):
+            return _describe(reading, evaluate, point, lhs, rhs)
+    return None
+
+
+def _shrunk(reading: Reading, example: Counterexample, budget: Budget) -> Counterexample:
+    """Look for a distribution with fewer outcomes and plainer numbers, to check by hand."""
+
+    def length(example: Counterexample) -> tuple[bool, int]:
+        sizes = [example.values[x] for x in reading.dimensions]
+        is_square = len(sizes) > 1 and len(set(sizes)) == 1  # which hides what regression is about
+        values = [*example.values.values(), example.lhs, example.rhs]
+        parts = [part for x in values for part in getattr(x, "blocks", [x])]
+        return is_square, sum(2 + len(str(entry)) for x in parts for entry in sp.Matrix([x]))
+
+    examples, random = [example], Random(0)
+    for attempt in range(SHRINKS):
+        with suppress(Undefined, Undecided):
+            evaluate = Evaluator(reading, _draw_dimensions(reading, random, 1, attempt), budget)
+            examples += filter(
+                None, [_try(reading, Sampler(evaluate, random, 1 + attempt % 2, True))]
+            )
+    return min(examples, key=length)
 
 
 def _draw_dimensions(
@@ -66,6 +98,9 @@ def _draw_dimensions(
         tallest = max(sizes, key=lambda x: (tallness[x], x.name == "n"))
         others = sum(sizes.values()) - sizes[tallest]
         sizes[tallest] = min(max(others, min(level, 3)) + random.randint(1, min(level, 2)), 7)
+    for bound in reading.inequalities:
+        if not isinstance(bound, sp.Ne) and bound.gts in sizes and bound.lts.is_Integer:
+            sizes[bound.gts] += int(bound.lts) * (attempt % 2)
     for lhs, rhs in reading.equations:
         if lhs in sizes and (value := rhs.xreplace(sizes)) in range(MAX_SIZE):
             sizes[lhs] = int(value)
@@ -87,12 +122,6 @@ def _check_hypotheses(reading: Reading, evaluate: Evaluator, point: Point) -> No
             raise Undefined
     if not all(same(*evaluate.sides(*equation, point)) for equation in reading.equations):
         raise Undefined
-
-
-def _refuse_rounding(reading: Reading, lhs: Array, rhs: Array) -> None:
-    has_floats = any(isinstance(node, sp.Float) for node in reading.nodes)
-    if has_floats and lhs.shape == rhs.shape and abs(lhs - rhs).max() * 10**12 <= abs(lhs).max():
-        raise Undecided("the sides differ only by the rounding of a float; use fractions")
 
 
 def _describe(

@@ -29,13 +29,13 @@ from lib.symbolic.matrices.reading import (
     MAX_POWER,
     Reading,
     as_gradient,
-    exact,
     is_matrix,
     is_zero,
     shape,
 )
 from lib.symbolic.nodes import Covariance, Gradient, MatrixExpectation, ScalarExpectation
 from lib.symbolic.protocol import Budget, Undecided
+from lib.symbolic.trees import exact
 
 MAX_SIZE = 100
 Point = dict[sp.Basic, Array]

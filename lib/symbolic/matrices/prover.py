@@ -1,8 +1,12 @@
 """Proving a matrix identity for every size: rewrite the difference of its sides to zero."""
 
+from collections.abc import Hashable
+from contextlib import suppress
+
 import sympy as sp
 
-from lib.symbolic.matrices.polynomials import Polynomial, monomial, multiply, subtract
+from lib.symbolic.latex import sympy_tex
+from lib.symbolic.matrices.polynomials import Polynomial, monomial, multiply, rank, subtract
 from lib.symbolic.matrices.reading import Reading, common_shape
 from lib.symbolic.matrices.translation import Translator
 from lib.symbolic.protocol import Budget, Claim, Proof, Undecided
@@ -38,10 +42,45 @@ def prove(claim: Claim, budget: Budget) -> Proof:
             "the two sides could not be rewritten to the same form; try a smaller step, or see "
             "whether the claim needs another hypothesis or an argument about rank or sign"
         )
-    if names := ", ".join(sorted(x.name for x in reading.design)):
-        conditional = any(reading.design <= known for known in translate.moments.conditions)
-        rules += [f"conditioning on the design also fixes {names}"] * conditional
+    if any(reading.design <= known for known in translate.moments.conditions):
+        fixed = sorted(map(sympy_tex, reading.design))
+        rules += [f"conditioning on the design also fixes ${letter}$" for letter in fixed]
     return Proof(tuple(translate.assumed), tuple(rules))
+
+
+def fingerprints(formulas: list[sp.Basic]) -> dict[sp.Basic, Hashable]:
+    """Give one key to formulas that are plainly equal, up to a transpose and a number.
+
+    The key is None for one that is certain to have an inverse, as 1'1 = n is.
+    """
+    keys: dict[sp.Basic, Hashable] = {formula: formula for formula in formulas}
+    plain = [x for x in formulas if _is_readable(x)]
+    with suppress(Undecided):
+        reading = Reading(
+            Claim(sp.S.Zero, sp.S.Zero, tuple(sp.Eq(x, x, evaluate=False) for x in plain))
+        )
+        translate = Translator(reading, Budget(1))
+        algebra = translate.algebra
+        sizes = {algebra.scalar(size) for size in reading.dimensions}
+        values = {x: translate(x) for x in plain}
+        for formula, value in values.items():
+            forms = [algebra.simplify(x) for x in (value, algebra.transpose(value))]
+            if all(not word and c > 0 and set(s) <= sizes for (word, s), c in forms[0].items()):
+                keys[formula] = None
+            else:
+                keys[formula] = frozenset(
+                    frozenset((term, c / x[max(x, key=rank)]) for term, c in x.items())
+                    for x in forms
+                )
+    return keys
+
+
+def _is_readable(formula: sp.Basic) -> bool:
+    try:
+        Translator(Reading(Claim(formula, formula)), Budget(1))(formula)
+    except Undecided:
+        return False
+    return True
 
 
 def _assume_hypotheses(reading: Reading, translate: Translator) -> None:

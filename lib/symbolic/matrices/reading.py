@@ -3,8 +3,6 @@
 The prover and the evaluator both start from this reading. It does no algebra.
 """
 
-from collections.abc import Iterator
-from fractions import Fraction
 from functools import lru_cache
 from itertools import pairwise
 
@@ -14,6 +12,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from lib.symbolic.nodes import MOMENTS, ConstantMatrix, Gradient, RandomMatrix
 from lib.symbolic.protocol import Claim, Undecided
+from lib.symbolic.trees import operands, walk
 
 Shape = tuple[sp.Expr, sp.Expr]
 Symbols = frozenset[sp.Basic]
@@ -31,18 +30,6 @@ def is_matrix(expr: sp.Basic) -> bool:
 def is_zero(expr: sp.Basic) -> bool:
     """Say whether this is the plain number 0, which stands for a zero of any shape."""
     return isinstance(expr, sp.Number) and bool(expr.is_zero)
-
-
-def operands(expr: sp.Basic) -> list[sp.Basic]:
-    """Return the arguments of a node, or the blocks of a block matrix."""
-    return list(expr.blocks if isinstance(expr, sp.BlockMatrix) else expr.args)
-
-
-def exact(number: sp.Number) -> Fraction:
-    """Return the number as a fraction, reading a float as the decimal that was typed."""
-    if not number.is_finite:
-        raise Undecided(f"the claim contains {number}, which is not a finite number")
-    return Fraction(repr(float(number))) if number.is_Float else Fraction(number.p, number.q)
 
 
 def as_gradient(derivative: sp.Derivative) -> Gradient:
@@ -100,17 +87,6 @@ def _require(condition: bool, fault: str, expr: sp.Basic) -> None:
         raise Undecided(f"{expr} has no meaning: {fault}")
 
 
-def walk(expr: sp.Basic, skip: tuple[type, ...] = ()) -> Iterator[sp.Basic]:
-    """Yield each distinct subexpression once, passing over nodes of the types in `skip`."""
-    seen, stack = set(), [expr]
-    while stack:
-        node = stack.pop()
-        if node not in seen and not isinstance(node, skip):
-            seen.add(node)
-            yield node
-            stack.extend(reversed(operands(node)))
-
-
 def matrix_symbols(expr: sp.Basic, skip: tuple[type, ...] = ()) -> Symbols:
     """Return the matrix symbols in an expression."""
     return frozenset(node for node in walk(expr, skip) if isinstance(node, sp.MatrixSymbol))
@@ -137,7 +113,7 @@ class Reading:
 
     def __init__(self, claim: Claim) -> None:
         self.lhs, self.rhs = claim.lhs, claim.rhs
-        self.nodes = list(walk(sp.Tuple(claim.lhs, claim.rhs, *claim.given)))
+        self.nodes = list(walk(claim.whole))
         self._read_indices(claim)
         self._read_symbols()
         self.equations: list[tuple[sp.Basic, sp.Basic]] = []
@@ -173,7 +149,7 @@ class Reading:
     def _read_indices(self, claim: Claim) -> None:
         self.indices: dict[sp.Basic, sp.Expr] = {}
         sums = [x for x in self.nodes if isinstance(x, sp.Sum)]
-        free = sp.Tuple(claim.lhs, claim.rhs, *claim.given).free_symbols if sums else set()
+        free = claim.whole.free_symbols if sums else set()
         for node in sums:
             for index, start, stop in node.limits:
                 length = self.indices.setdefault(index, sp.expand(stop + 1))
@@ -184,12 +160,6 @@ class Reading:
     def _read_symbols(self) -> None:
         symbols = [x for x in self.nodes if isinstance(x, sp.Symbol | sp.MatrixSymbol)]
         symbols = sorted((x for x in symbols if x not in self.indices), key=lambda x: x.name)
-        for first, second in pairwise(symbols):
-            if first.name == second.name:
-                raise Undecided(
-                    f"two different symbols are both named {first.name}; they differ in shape, "
-                    "assumptions or randomness, so rename one"
-                )
         self.matrices = [x for x in symbols if isinstance(x, sp.MatrixSymbol)]
         sized = (sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix, sp.OneMatrix, sp.MatrixBase)
         self.sizes = {size for x in self.nodes if isinstance(x, sized) for size in shape(x)}
@@ -221,12 +191,21 @@ class Reading:
             raise Undecided(f"the hypothesis {hypothesis} is not of a supported kind")
 
     def _read_predicate(self, predicate: sp.Predicate, A: sp.Basic) -> None:
-        if predicate not in (sp.Q.symmetric, sp.Q.invertible, sp.Q.positive_definite):
+        if predicate == sp.Q.fullrank:
+            raise Undecided("state full column rank by saying that X.T * X is invertible")
+        if predicate not in (
+            sp.Q.symmetric,
+            sp.Q.invertible,
+            sp.Q.positive_definite,
+            sp.Q.orthogonal,
+        ):
             raise Undecided(f"the hypothesis {predicate(A)} is not of a supported kind")
         _require(
             is_matrix(A) and shape(A)[0] == shape(A)[1], "it needs a square matrix", predicate(A)
         )
-        if predicate != sp.Q.invertible:
+        if predicate == sp.Q.orthogonal:
+            self.equations.append((sp.MatMul(sp.Transpose(A), A), sp.Identity(A.rows)))
+        elif predicate != sp.Q.invertible:
             self.equations.append((sp.Transpose(A), A))
         if predicate != sp.Q.symmetric:
             self.invertible.append(A)

@@ -62,13 +62,17 @@ def _without_lone_inverse(lhs: sp.Basic, rhs: sp.Basic) -> Equation:
 
 
 class Sampler:
-    """Draws points. Entries stay within `spread` of zero, and `definite` symbols are variances."""
+    """Draws points. Entries stay within `spread` of zero, and `definite` symbols are variances.
 
-    def __init__(self, evaluate: Evaluator, random: Random, spread: int) -> None:
+    A `lean` sampler gives an error's variance rank one, so that the error has few outcomes.
+    """
+
+    def __init__(self, evaluate: Evaluator, random: Random, spread: int, lean: bool) -> None:
         self.evaluate = evaluate
         self.budget = evaluate.budget
         self.random = random
         self.spread = spread
+        self.lean = lean
         self.definite = set(evaluate.reading.positive_definite)
 
     def solve(self, unknowns: list[sp.Basic], equations: list[Equation], point: Point) -> Point:
@@ -146,11 +150,11 @@ class Sampler:
             return filled(1, 1, self.random.choice(values[: 3 * self.spread - 2]))
         rows, columns = self.evaluate.shape(symbol)
         entries = self._integers(rows, columns)
-        return (
-            np.tril(entries) @ np.tril(entries).T + eye(rows)
-            if symbol in self.definite
-            else entries
-        )
+        if symbol not in self.definite:
+            return entries
+        if self.lean and symbol not in self.evaluate.reading.positive_definite:
+            return entries[:, :1] @ entries[:, :1].T
+        return np.tril(entries) @ np.tril(entries).T + eye(rows)
 
     def _integers(self, rows: int, columns: int) -> Array:
         values = range(1 - self.spread, self.spread + 1)

@@ -14,7 +14,6 @@ from lib.symbolic.matrices.reading import (
     SCALAR,
     Reading,
     as_gradient,
-    exact,
     is_matrix,
     matrix_symbols,
     shape,
@@ -27,6 +26,7 @@ from lib.symbolic.nodes import (
     ScalarExpectation,
 )
 from lib.symbolic.protocol import Budget, Undecided
+from lib.symbolic.trees import exact
 
 
 class Translator:
@@ -101,7 +101,7 @@ class Translator:
             case sp.Trace():
                 return algebra.trace(self(expr.arg), shape(expr.arg)[0])
             case sp.Determinant():
-                return self.blocks.determinant(self(expr.arg), shape(expr.arg)[0])
+                return self._determinant(expr.arg)
             case sp.BlockMatrix() | sp.MatrixBase():
                 blocks = (expr.blocks if isinstance(expr, sp.BlockMatrix) else expr).tolist()
                 return self.assemble(blocks, [list(map(self, row)) for row in blocks])
@@ -134,7 +134,8 @@ class Translator:
         if not exponent.is_Number:
             exponent = exponent.doit()
         if not exponent.is_Number:
-            if not is_matrix(base) and base.is_positive and not matrix_symbols(exponent):
+            varies = matrix_symbols(exponent) or exponent.has(*self.reading.indices)
+            if not is_matrix(base) and base.is_positive and not varies:
                 return self._unknown_scalar(("power", exponent), self(base))
             raise Undecided(f"the power {exponent} is not a number")
         power, value = exact(exponent), self(base)
@@ -150,6 +151,27 @@ class Translator:
             value = self._root(base, power.denominator)
             value = self.algebra.reciprocal(value) if power < 0 else value
         return self.algebra.product(*[value] * abs(power.numerator))
+
+    def _determinant(self, matrix: sp.Basic) -> Polynomial:
+        """Use det A' = det A, det A^-1 = 1 / det A and det AB = det A det B, for square A."""
+        value, size = self(matrix), shape(matrix)[0]
+        match matrix:
+            case sp.Identity():
+                return value
+            case sp.Transpose():
+                return self._determinant(matrix.arg)
+            case sp.Inverse():
+                return self.algebra.reciprocal(self._determinant(matrix.arg))
+            case sp.MatMul() if all(
+                shape(x) == (size, size) if is_matrix(x) else x.is_positive for x in matrix.args
+            ):
+                return self.algebra.product(
+                    *(
+                        self._determinant(x) if is_matrix(x) else self._power(x, size)
+                        for x in matrix.args
+                    )
+                )
+        return self.blocks.determinant(value, size)
 
     def _root(self, base: sp.Basic, degree: int) -> Polynomial:
         root = self._unknown_scalar(("root", degree), self(base))

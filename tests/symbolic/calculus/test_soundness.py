@@ -138,7 +138,8 @@ def test_hypotheses():
 
 def test_time_is_bounded():
     crowd = sp.Add(*(x[each] for each in range(30)))
-    assert "time" in check(crowd**40, crowd**40, seconds=0.2).reason
+    assert "time" in check(crowd**40, crowd**40, seconds=0.005).reason
+    assert "too large" in check(crowd**40, crowd**40).reason
 
 
 def mutate(expr, rng):

@@ -283,7 +283,7 @@ def test_iterated_expectations_are_reported_only_when_used():
 
 
 def test_a_proof_says_what_it_took_to_be_fixed():
-    assert any(rule.endswith("fixes D") for rule in check(E(D * e, X), D * E(e, X)).rules)
+    assert any(rule.endswith("fixes $D$") for rule in check(E(D * e, X), D * E(e, X)).rules)
 
 
 def test_an_error_that_was_not_declared_random_proves_nothing():

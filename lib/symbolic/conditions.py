@@ -1,0 +1,122 @@
+"""The small print under a proof: for which sizes it holds, given what, and assuming what."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from lib.symbolic import shapes
+from lib.symbolic.calculus.scope import lengths
+from lib.symbolic.latex import sympy_tex
+from lib.symbolic.matrices.prover import fingerprints
+from lib.symbolic.prose import listed
+from lib.symbolic.trees import walk
+from lib.symbolic.width import width
+from lib.symbolic.written import Written, in_prose, written
+
+if TYPE_CHECKING:
+    from lib.symbolic.verdict import Verdict
+
+_WIDEST = 40  # ems of assumptions, past which nobody reads them
+
+
+def conditions(verdicts: Sequence[Verdict]) -> str:
+    """Finish the sentence "Checked..." for some proved steps."""
+    sides = [written(side) for verdict in verdicts for side in (verdict.lhs, verdict.rhs)]
+    given = [written(each) for verdict in verdicts for each in verdict.hypotheses]
+    assumed = dict.fromkeys(each for verdict in verdicts for each in verdict.assumed)
+    needs = _assumptions(list(assumed), sides, given)
+    clauses = [
+        _sizes(verdicts, sides),
+        f" given {in_prose(given)}" if given else "",
+        needs and f" assuming {needs}",
+    ]
+    rules = _merged([rule for verdict in verdicts for rule in verdict.rules])
+    taken = rules and f" Taken as given: {rules}."
+    return (",".join(filter(None, clauses)) or " exactly") + "." + taken
+
+
+def _sizes(verdicts: Sequence[Verdict], sides: Sequence[Written]) -> str:
+    if special := [verdict.reason for verdict in verdicts if verdict.reason]:
+        return f" {special[-1]}"
+    whole = sp.Tuple(*(side.expr for side in sides))
+    signs = [node for node in walk(whole) if isinstance(node, sp.Sum | sp.Product)]
+    indices = {index for sign in signs for index in sign.variables}
+    symbols = sorted(sp.Tuple(*lengths(whole)).free_symbols - indices, key=str)
+    every = f" for all {in_prose(symbols)}" if symbols else ""
+    if all(verdict.general for verdict in verdicts):
+        return every
+    return " at the fixed sizes shown" + (f" and{every}" if every else " only")
+
+
+def _merged(rules: Sequence[str]) -> str:
+    """List each rule once, and join those that differ only in a closing formula."""
+    endings: dict[str, list[str]] = {}
+    for rule in dict.fromkeys(rules):
+        cut = rule.index("$") if rule.count("$") == 2 and rule.endswith("$") else len(rule)
+        endings.setdefault(rule[:cut], []).append(rule[cut:])
+    return "; ".join(opening + listed(formulas) for opening, formulas in endings.items())
+
+
+def _assumptions(assumed: list[sp.Basic], sides: list[Written], given: list[Written]) -> str:
+    """Name what must have an inverse or be positive, as briefly as it was ever typed."""
+    phrases = {each for formula in sides + given for each in formula.letters if each.is_phrase}
+    typed = {}
+    for phrase in sorted(phrases, key=lambda each: (-width(each.tex), each.tex)):
+        typed[phrase.expr] = phrase.tex
+        if shapes.is_number(phrase.expr):
+            typed[shapes.as_scalar(phrase.expr)] = phrase.tex
+    tex = {each: sympy_tex(each, typed) for each in assumed}
+
+    signs = [each for each in assumed if isinstance(each, sp.Gt)]
+    stated = [each.expr for each in given if isinstance(each.expr, sp.AppliedPredicate)]
+    known = [each.arguments[0] for each in stated if each.function != sp.Q.symmetric]
+    known += [each.lhs for each in signs]
+    inverted = sorted((each for each in assumed if each not in signs), key=lambda x: width(tex[x]))
+    needed = {*signs, *_independent(inverted, known)}
+
+    shown: list[sp.Basic] = []
+    for each in (each for each in assumed if each in needed):
+        if not shown or sum(width(tex[x]) + 2 for x in [*shown, each]) <= _WIDEST:
+            shown.append(each)
+    matrices = [f"${tex[each]}$" for each in shown if not shapes.is_number(each)]
+    clauses = [f"{listed(matrices)} {'are' if matrices[1:] else 'is'} invertible"] * bool(matrices)
+    for each in filter(shapes.is_number, shown):
+        clauses.append(f"${tex[each]}$" if each in signs else rf"${tex[each]} \neq 0$")
+    clauses += ["the other formulas above are defined"] * (len(shown) < len(needed))
+    return listed(list(dict.fromkeys(clauses)))
+
+
+def _independent(inverted: list[sp.Basic], known: list[sp.Basic]) -> Iterator[sp.Basic]:
+    """Yield those whose inverses do not follow from the known ones, or from the ones before."""
+    parts = {each: list(_square_factors(each)) for each in [*known, *inverted]}
+    keys = fingerprints([part for each in parts for part in parts[each]])
+    covered: set[Hashable] = {None, *(keys[part] for each in known for part in parts[each])}
+    for each in sorted(inverted, key=lambda each: len(parts[each])):
+        if news := {keys[part] for part in parts[each]} - covered:
+            covered |= news
+            yield each
+
+
+def _square_factors(expr: sp.Basic) -> Iterator[sp.Basic]:
+    """Cut a product into square parts. It has an inverse exactly when each of them does."""
+    run: list[sp.Basic] = []
+    for factor in _factors(expr):
+        if not shapes.shape(factor):
+            yield from [] if factor.is_nonzero else [factor]
+            continue
+        run.append(factor)
+        if shapes.shape(run[0])[0] == shapes.shape(factor)[1]:
+            if run[1:] or not isinstance(factor, sp.Inverse):
+                yield sp.MatMul(*run) if run[1:] else factor
+            run = []
+
+
+def _factors(expr: sp.Basic) -> list[sp.Basic]:
+    if isinstance(expr, sp.Transpose):
+        return [sp.Transpose(x) if shapes.shape(x) else x for x in reversed(_factors(expr.arg))]
+    if isinstance(expr, sp.Mul):
+        return [factor for arg in expr.args for factor in _factors(arg)]
+    return [expr]

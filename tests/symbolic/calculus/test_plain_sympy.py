@@ -1,0 +1,111 @@
+"""Sums as students type them in plain SymPy, counted from 1 to n or from 0 to n - 1."""
+
+import pytest
+import sympy as sp
+from sympy import Derivative, Eq, KroneckerDelta, Ne, Piecewise, Product, Sum, exp, log
+
+from lib.symbolic import check
+from lib.symbolic.calculus import prove
+from lib.symbolic.protocol import Budget, Claim, Undecided
+
+n, p = sp.symbols("n p", integer=True, positive=True)
+i, j, k, m = sp.symbols("i j k m", integer=True)
+x, y, beta, W, X = map(sp.IndexedBase, ["x", "y", "beta", "W", "X"])
+a, b = sp.symbols("a b")
+
+
+def claims(first):
+    """Each true claim, with a right side that is subtly wrong and any hypotheses."""
+    last = n - 1 + first
+
+    def S(body, index=i, size=n):
+        return Sum(body, (index, first, size - 1 + first))
+
+    def chance(j, k):
+        return exp(beta[j]) / (exp(beta[j]) + exp(beta[k]))
+
+    mean, eta, linear = S(x[j], j) / n, a + b * x[i], S(X[i, j] * beta[j], j, p)
+    Phi, phi = (1 + sp.erf(eta / sp.sqrt(2))) / 2, exp(-(eta**2) / 2) / sp.sqrt(2 * sp.pi)
+    games = W[j, k] * log(chance(j, k)) + W[k, j] * log(chance(k, j))
+    paired = Sum(games, (k, j + 1, last), (j, first, last - 1))
+    surprise = W[i, k] - (W[i, k] + W[k, i]) * chance(i, k)
+    weight = (W[i, m] + W[m, i]) * chance(i, m) * chance(m, i)
+    return {
+        "squares": (S((x[i] - mean) ** 2), S(x[i] ** 2) - n * mean**2, S(x[i] ** 2) - mean**2),
+        "the index as a number": (S(i * x[i] + x[i]), S((i + 1) * x[i]), S(i * x[i])),
+        "Poisson score": (
+            Derivative(S(y[i] * eta - exp(eta)), b),
+            S((y[i] - exp(eta)) * x[i]),
+            S(y[i] - exp(eta)),
+        ),
+        "probit score": (
+            Derivative(S(y[i] * log(Phi) + (1 - y[i]) * log(1 - Phi)), b),
+            S((y[i] - Phi) * phi * x[i] / (Phi * (1 - Phi))),
+            S((y[i] - Phi) * x[i]),
+        ),
+        "logit score": (
+            Derivative(S(y[i] * linear - log(1 + exp(linear))), beta[k]),
+            S((y[i] - 1 / (1 + exp(-linear))) * X[i, k]),
+            S((y[i] - 1 / (1 + exp(linear))) * X[i, k]),
+        ),
+        "paired score": (
+            Derivative(paired, beta[i]),
+            S(Piecewise((surprise, Ne(k, i)), (0, True)), k),
+            S(W[i, k] - W[k, i], k),
+        ),
+        "paired Hessian": (Derivative(paired, beta[i], beta[m]), weight, -weight, Ne(i, m)),
+        "either order": (
+            S(S(Piecewise((W[i, j], sp.Or(i < j, i > j)), (0, True))), j),
+            S(S(W[i, j] * (1 - KroneckerDelta(i, j))), j),
+            S(S(W[i, j]), j),
+        ),
+        "a factor outside": (
+            Sum(x[j] * Sum(x[k], (k, j + 1, last)), (j, first, last - 1)),
+            (S(x[i]) ** 2 - S(x[i] ** 2)) / 2,
+            S(x[i]) ** 2 / 2,
+        ),
+        "positive entries": (
+            log(Product(x[j], (j, first, last))),
+            S(log(x[j]), j),
+            log(S(x[j], j)),
+            x[i] > 0,
+        ),
+        "the first entry": (S(KroneckerDelta(i, first) * x[i]), x[first], x[first + 1]),
+        "a given sum": (S((x[i] + a) * y[i]), S(x[i] * y[i]), a, Eq(S(y[i]), 0)),
+    }
+
+
+CLAIMS = {f"{name}, from {first}": x for first in (0, 1) for name, x in claims(first).items()}
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_the_true_side_is_proved_and_the_wrong_one_is_not(name):
+    lhs, right, wrong, *given = CLAIMS[name]
+    verdict = check(lhs, right, given)
+    assert (verdict.status, verdict.general) == ("proved", True)
+    assert check(lhs, wrong, given).status == "refuted"
+    with pytest.raises(Undecided):
+        prove(Claim(lhs, wrong, tuple(given)), Budget(5))
+
+
+def test_assumptions_and_ranges_are_counted_as_the_claim_counts():
+    whole = Sum(x[i], (i, 0, n - 1))
+    verdict = check(
+        (x[k] + x[0]) * (whole + 1) / (whole + x[0]),
+        (x[k] * (whole + 1) + x[0] * (whole + 1)) / (whole + x[0]),
+    )
+    assert verdict.assumed == (whole + x[0],)
+    assert verdict.rules == (r"the range $0 \le k \le n - 1$",)
+
+
+def test_sums_over_the_entries_of_a_vector():
+    u = sp.MatrixSymbol("u", n, 1)
+    cubes = Sum(u[j, 0] ** 3, (j, 0, n - 1))
+    assert check(Sum(u[i, 0] ** 3 + 1, (i, 0, n - 1)), cubes + n)
+
+
+def test_functions_that_are_spelled_out():
+    chance = sp.Symbol("pi", positive=True)
+    assert check(1 / (1 + exp(-a)), (1 + sp.tanh(a / 2)) / 2)
+    assert check(sp.erfc(a), 1 - sp.erf(a))
+    assert check(Derivative(log(sp.binomial(n, p) * chance**p), chance), p / chance)

@@ -1,0 +1,151 @@
+"""Claims that a careless reading would get wrong, however sound the algebra after it."""
+
+import pytest
+import sympy as sp
+from sympy import Derivative, Eq, Sum
+
+from lib.symbolic import (
+    Derivation,
+    Exercise,
+    ShapeError,
+    StepError,
+    at,
+    check,
+    define,
+    delta,
+    dimensions,
+    equal,
+    exp,
+    identity,
+    indexed,
+    indices,
+    inv,
+    log,
+    matrices,
+    matrix,
+    scalars,
+    sqrt,
+    total,
+    vector,
+    written_out,
+)
+from lib.symbolic.protocol import Budget, Claim, Undecided
+
+n, p = dimensions("n p")
+X, A, u = matrix("X", n, p), matrix("A", n, n), vector("u", n)
+P = define("P", X * inv(X.T * X) * X.T)
+a, b = scalars("a b")
+row, Y = indices("i", n), indexed("Y", n)
+
+N, U = n.expr, u.expr
+i, j, k = sp.symbols("i j k", integer=True)
+x, y = sp.IndexedBase("x"), sp.IndexedBase("y")
+t, z = sp.Symbol("t"), sp.Symbol("z", complex=True)
+positive = sp.IndexedBase(sp.Symbol("w"), positive=True)
+negative = sp.Function("f", negative=True)(t)
+
+FALSE = {
+    "a complex letter": (sp.log(sp.exp(z)), z, []),
+    "one entry substituted": (x[1] * sp.Subs(U[0, 0] + U[1, 0], U[0, 0], 0), 0, []),
+    "a long float": (sp.Float("1.00000000000000000001") * A.expr, A.expr, []),
+    "the last digit of a float": (1.0000000000000002 * t, t, []),
+    "a bound on a namesake": (sp.sqrt((x[1] + 50) ** 2), x[1] + 50, [x.label > 0]),
+    "a bound on one entry": (sp.log(x[1] * x[2]), sp.log(x[1]) + sp.log(x[2]), [x[1] * x[2] > 0]),
+    "an index that may be 0": (sp.KroneckerDelta(i, 0), 0, []),
+}
+TRUE = {
+    "two letters with one name": (t, sp.Symbol("t", real=True), []),
+    "one entry substituted": (sp.Subs(x[1] + x[2], x[1], 0), x[2], []),
+    "a third as a float": (t * (1 / 3), t / 3, []),
+    "rounding": (t * (0.1 + 0.2), 0.3 * t, []),
+    "a positive table": (
+        sp.Abs(positive[1] + positive[2], evaluate=False),
+        positive[1] + positive[2],
+        [],
+    ),
+    "a negative function": (sp.Abs(negative, evaluate=False), -negative, []),
+    "an index from 0": (Derivative(Sum(x[i], (i, 0, N - 1)), x[k]), 1, []),
+    "an index up to n - 1": (Derivative(Sum(x[i], (i, 1, N - 1)), x[k]), 1, []),
+    "a hypothesis for every i": (y[i] * Sum(x[j], (j, 1, N)), y[i] * N, [Eq(x[i], 1)]),
+    "an entry past the end": (total(delta(row, 2) * Y[row], row), Y[2], []),
+}
+
+
+@pytest.mark.parametrize("name", FALSE)
+def test_a_false_claim_is_not_proved(name):
+    assert check(*FALSE[name]).status != "proved"
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_a_true_claim_is_not_refuted(name):
+    assert check(*TRUE[name]).status != "refuted"
+
+
+def test_a_power_of_the_index_does_not_leave_its_sum():
+    V = sp.MatrixSymbol("v", N, 1)
+
+    def S(body):
+        return Sum(body, (i, 0, N - 1))
+
+    claim = Claim(S(2**i * U[i, 0]) * S(V[i, 0]), S(U[i, 0]) * S(2**i * V[i, 0]))
+    with pytest.raises(Undecided):
+        matrices.prove(claim, Budget(5))
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs", "given", "told"),
+    [
+        (P * inv(X * X.T) * X * X.T, identity(n), [], "only where n = p"),
+        (inv(u * u.T) * u, u / (u.T * u), [], "only where n = 1"),
+        (A.T.T, A, [equal(n, 3)], "only where n = 3"),
+        (total(1, row, indices("k", p)), n * p, [equal(n, p)], "only where n = p"),
+        (A.T.T, A, [N < 3], "fixed sizes"),
+        (written_out(total(Y[row], row), {n: 2}), Y[1] + Y[2], [], "fixed sizes shown only"),
+    ],
+)
+def test_a_proof_for_special_sizes_is_not_general(lhs, rhs, given, told):
+    verdict = check(lhs, rhs, given)
+    assert (verdict.status, verdict.general) == ("proved", False)
+    assert told in repr(verdict)
+
+
+@pytest.mark.parametrize("lhs", [P, total(Y[row], row)])
+@pytest.mark.parametrize("given", [N > 8, p.expr < N])
+def test_a_lower_bound_leaves_a_proof_general(lhs, given):
+    verdict = check(lhs + lhs, 2 * lhs, [given])
+    assert (verdict.status, verdict.general) == ("proved", True)
+
+
+def test_steps_whose_assumptions_contradict_each_other_prove_nothing():
+    start = u.T * u
+    proof = Derivation(start, given=equal(a * b, 0)).step(start * a / a, "insert")
+    proof.step(start, "cancel")
+    with pytest.raises(StepError, match="together"):
+        proof.step(start * b / b, "insert")
+
+
+def test_steps_that_together_force_a_square_matrix_are_not_general():
+    proof = Derivation(P * X).step(X, "cancel").step(inv(X * X.T) * X * X.T * X, "insert")
+    assert not proof.general
+
+
+def test_a_plain_zero_does_not_join_two_shapes():
+    with pytest.raises(ShapeError, match="Step 2"):
+        Derivation(P * X - X).step(0, "cancel").step(A - A, "cancel")
+
+
+def test_an_answer_may_not_assume_its_way_to_the_end():
+    square = X * X.T * inv(X * X.T)
+    assert Exercise(P).mark(square).outcome == "wrong"
+    assert Exercise(P).mark([P * square, identity(n)]).outcome == "wrong"
+    assert Exercise(a * A, given=equal(a * b * A, 0)).mark([a * b * A / b, 0]).outcome == "wrong"
+
+
+def test_a_logarithm_or_a_root_assumes_a_sign():
+    assert "assuming a > 0" in repr(check(exp(log(a)), a))
+    assert "assuming a - b > 0" in repr(check(sqrt(a - b) ** 2, a - b))
+    assert "> 0" in repr(check(at(exp(log(a)), a, b), b))
+
+
+def test_the_logarithm_of_a_product_keeps_its_brackets():
+    assert repr(log(a * log(b))) == "log(a log b)"
