@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-ROUNDS = 5
+ROUNDS, QUICK_ROUNDS = 5, 100  # many short timings are likelier to include an undisturbed one
 SECONDS_EACH = 2.0  # a contender that has used this much sits out the remaining rounds
-SHORTEST_TIMING = 0.05  # quicker calls are timed in a loop
+SHORTEST_TIMING = 0.005  # quicker calls are timed in a loop
 
 
 @dataclass
@@ -45,7 +45,7 @@ def run(race):
         spent[name] = 0.0
         loops[name] = 1 if race.clocks_itself else max(1, int(SHORTEST_TIMING / best[name]))
     # Taking turns spreads any disturbance of the machine over all of them.
-    for _ in range(ROUNDS):
+    for _ in range(QUICK_ROUNDS if min(best.values()) < SHORTEST_TIMING else ROUNDS):
         for name, work in contenders.items():
             if spent[name] < SECONDS_EACH and best[name] < 3 * SECONDS_EACH:
                 start = time.perf_counter()
