@@ -15,6 +15,7 @@ from lib.errors import NoMaximumError
 CONVERGED = 1e-15  # one more step squares this, which is past what float64 can hold
 NEAR = 1e-6  # from here Newton's method converges at once, unless rounding stops it
 SUFFICIENT_RISE = 1e-4  # the share of the predicted rise that a step must deliver
+_THREADED = 64  # from about this many parameters, a factorisation uses several threads
 SLOW = 12  # a fit that exists seldom takes more steps
 
 
@@ -166,8 +167,7 @@ def dense_solver(hessian: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
     """
 
     def solve(score: np.ndarray) -> np.ndarray:
-        _, direction, failed = lapack.dposv(-hessian, score)
-        if not failed:
+        if (direction := solve_definite(-hessian, score)) is not None:
             return direction
         scale = balance(hessian)
         curvatures, axes = np.linalg.eigh(hessian / scale / scale[:, None])
@@ -175,6 +175,19 @@ def dense_solver(hessian: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         return axes @ (axes.T @ (score / scale) / curvatures) / scale
 
     return solve
+
+
+def solve_definite(matrix: np.ndarray, target: np.ndarray) -> np.ndarray | None:
+    """The x with ``matrix @ x = target``, or None if the matrix is not positive definite."""
+    if len(matrix) < _THREADED:
+        _, x, failed = lapack.dposv(matrix, target)
+        return None if failed else x
+    # SciPy and NumPy each bring a BLAS, whose threads fight for the cores if both are woken.
+    try:
+        lower = np.linalg.cholesky(matrix)
+    except np.linalg.LinAlgError:
+        return None
+    return lapack.dpotrs(lower.T, target)[0]
 
 
 def balance(hessian: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from lib.errors import InputError
+from lib.estimators.numerics.blocks import row_dots
 from lib.estimators.numerics.log_odds import log_probability
 from lib.estimators.numerics.newton import Point, maximize
 from lib.estimators.paired.existence import require_maximum, require_precision
@@ -150,7 +151,7 @@ def _evaluate(beta: Any, games: Games) -> tuple[float, np.ndarray, Information]:
     # W (1 - p). Subtracting p from 1 would lose the digits of a lopsided pair.
     surprise = games.wins * np.exp(log_p - eta)
 
-    loglik = float(games.wins @ log_p)
+    loglik = float(row_dots(games.wins, log_p))
     gradient = games.by_parameter(surprise)  # W_jk (1 - p_jk) - W_kj p_jk = W_jk - N_jk p_jk
     information = Information(games, surprise * np.exp(log_p))  # weights W p (1 - p)
     return loglik, gradient, information

@@ -48,3 +48,11 @@ def test_failure_is_raised_after_one_warning_call():
         maximize(unbounded, np.ones(1), max_steps=30, if_slow=lambda: calls.append(1))
     assert calls == [1]
     assert caught.value.path.theta[0] == pytest.approx(2.0**30)
+
+
+@pytest.mark.parametrize("p", [3, 80])
+@pytest.mark.parametrize("last", [-2.0, 2.0])
+def test_the_direction_leads_uphill_for_few_parameters_and_for_many(p, last):
+    curvatures, score = np.append(-np.arange(1.0, p), last), np.ones(p)
+    direction = dense_solver(np.diag(curvatures))(score)
+    np.testing.assert_allclose(direction, score / np.abs(curvatures))
