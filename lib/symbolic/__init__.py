@@ -35,8 +35,9 @@ from lib.symbolic.calculus.notation import (
     total,
 )
 from lib.symbolic.derivation import Derivation, StepError
+from lib.symbolic.feedback import Mark
 from lib.symbolic.judge import check
-from lib.symbolic.marking import Exercise, FindTheWrongStep, Mark
+from lib.symbolic.marking import Exercise, FindTheWrongStep
 from lib.symbolic.moments import Cov, E, Var, gradient
 from lib.symbolic.notation import (
     blocks,

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
 from lib.symbolic import shapes
+from lib.symbolic.calculus.nodes import Exchange
+from lib.symbolic.calculus.reading import LOG_OF_PRODUCT
 from lib.symbolic.calculus.scope import lengths
 from lib.symbolic.latex import sympy_tex
 from lib.symbolic.matrices.prover import fingerprints
@@ -22,20 +24,27 @@ if TYPE_CHECKING:
 _WIDEST = 40  # ems of assumptions, past which nobody reads them
 
 
-def conditions(verdicts: Sequence[Verdict]) -> str:
+def conditions(verdicts: Sequence[Verdict], repeat_given: bool = True) -> str:
     """Finish the sentence "Checked..." for some proved steps."""
     sides = [written(side) for verdict in verdicts for side in (verdict.lhs, verdict.rhs)]
     given = [written(each) for verdict in verdicts for each in verdict.hypotheses]
     assumed = dict.fromkeys(each for verdict in verdicts for each in verdict.assumed)
     needs = _assumptions(list(assumed), sides, given)
+    stated = stated_hypotheses(given) if repeat_given else ""
     clauses = [
         _sizes(verdicts, sides),
-        f" given {in_prose(given)}" if given else "",
+        stated and f" given {stated}",
         needs and f" assuming {needs}",
     ]
-    rules = _merged([rule for verdict in verdicts for rule in verdict.rules])
+    # The laws of logarithms, like the chain rule, go without saying.
+    rules = _merged([x for verdict in verdicts for x in verdict.rules if x != LOG_OF_PRODUCT])
     taken = rules and f" Taken as given: {rules}."
     return (",".join(filter(None, clauses)) or " exactly") + "." + taken
+
+
+def stated_hypotheses(given: Sequence[Any]) -> str:
+    """The hypotheses in words, less regularity, which is named among the rules if it was used."""
+    return in_prose(each for each in given if written(each).expr != Exchange())
 
 
 def _sizes(verdicts: Sequence[Verdict], sides: Sequence[Written]) -> str:
@@ -79,13 +88,17 @@ def _assumptions(assumed: list[sp.Basic], sides: list[Written], given: list[Writ
 
     shown: list[sp.Basic] = []
     for each in (each for each in assumed if each in needed):
-        if not shown or sum(width(tex[x]) + 2 for x in [*shown, each]) <= _WIDEST:
+        fits = sum(width(tex[x]) + 2 for x in [*shown, each]) <= _WIDEST
+        if fits and "bmatrix" not in tex[each]:
             shown.append(each)
     matrices = [f"${tex[each]}$" for each in shown if not shapes.is_number(each)]
     clauses = [f"{listed(matrices)} {'are' if matrices[1:] else 'is'} invertible"] * bool(matrices)
     for each in filter(shapes.is_number, shown):
         clauses.append(f"${tex[each]}$" if each in signs else rf"${tex[each]} \neq 0$")
-    clauses += ["the other formulas above are defined"] * (len(shown) < len(needed))
+    if unnamed := needed.difference(shown):
+        other = "other " * bool(shown)
+        are_inverses = all(map(shapes.shape, unnamed))
+        clauses.append(f"the {other}{'inverses exist' if are_inverses else 'formulas are defined'}")
     return listed(list(dict.fromkeys(clauses)))
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import numbers
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import sympy as sp
 
@@ -13,6 +13,7 @@ from lib.symbolic import nodes
 from lib.symbolic.calculus.nodes import Area, Index, Mean, Partial
 from lib.symbolic.conditions import conditions
 from lib.symbolic.derivation import Derivation, explain_step, require_shape
+from lib.symbolic.feedback import Mark, Outcome, explain_answer, misshapen, unanswered
 from lib.symbolic.judge import SECONDS, check, check_next
 from lib.symbolic.latex import spelling
 from lib.symbolic.layout import Line
@@ -28,38 +29,11 @@ from lib.symbolic.written import (
     written,
 )
 
-Outcome = Literal["right", "wrong", "unfinished", "undecided", "unreadable", "unanswered"]
 _UNWORKED = (*nodes.MOMENTS, nodes.Gradient, Partial, Mean, Area, sp.Derivative, sp.Integral)
-
-
-@dataclass(frozen=True, repr=False)
-class Mark(Report):
-    """The response to an answer.
-
-    Attributes
-    ----------
-    outcome : {"right", "wrong", "unfinished", "undecided", "unreadable", "unanswered"}
-        An unfinished answer is true, but is not yet in the form that was asked for.
-    feedback : sequence of Passage
-    step : int or None
-        The step, counted from 1, at which a list of steps stopped being provable.
-    """
-
-    outcome: Outcome
-    feedback: Sequence[Passage]
-    step: int | None = None
-
-    @property
-    def correct(self) -> bool:
-        """Whether the answer was proved right."""
-        return self.outcome == "right"
-
-    def __bool__(self) -> bool:
-        return self.correct
-
-    def passages(self) -> list[Passage]:
-        """The feedback."""
-        return list(self.feedback)
+_HOW_TO_TYPE = (
+    "Type `*` to multiply, `**` for a power, and for matrices `A.T`, `inv(A)` and `tr(A)`."
+)
+_SYNTAX = Passage(_HOW_TO_TYPE, _HOW_TO_TYPE.replace("`", ""))
 
 
 class Exercise(Report):
@@ -116,9 +90,9 @@ class Exercise(Report):
         """
         try:
             steps = _steps(answer)
-            return _unanswered() if steps is None else self._mark(steps)
+            return unanswered(_SYNTAX) if steps is None else self._mark(steps)
         except sp.ShapeError as error:
-            return Mark("wrong", [_misshapen(error)])
+            return Mark("wrong", [misshapen(error)])
         except (TypeError, ValueError) as error:
             return Mark("unreadable", [paragraph(str(error), "This answer cannot be read.")])
 
@@ -130,11 +104,16 @@ class Exercise(Report):
             try:
                 require_shape(lines[: number + 1], f"Step {number}" if steps[1:] else "The answer")
             except sp.ShapeError as error:
-                return Mark("wrong", [_misshapen(error)], number)
+                return Mark("wrong", [misshapen(error)], number)
             verdict = check_next(verdicts, last, formula, self.given, SECONDS)
+            if verdict.status == "refuted" and (strangers := self._strangers(formula)):
+                stray = f"Your answer uses {strangers}. {self._allowed()}"
+                return Mark("wrong", [paragraph(stray, "Not in the letters asked for.")], number)
             if not verdict:
                 outcome: Outcome = "wrong" if verdict.status == "refuted" else "undecided"
-                told = explain_step(number, reason, verdict) if steps[1:] else _explain(verdict)
+                told = (
+                    explain_step(number, reason, verdict) if steps[1:] else explain_answer(verdict)
+                )
                 return Mark(outcome, told, number)
             verdicts.append(verdict)
         if objection := self._extra_assumption(verdicts):
@@ -158,6 +137,17 @@ class Exercise(Report):
             return [paragraph(f"What you wrote is defined {special[-1]}.", heading)]
         return []
 
+    def _strangers(self, answer: Written) -> str:
+        """The letters of an answer that the exercise never mentions, even in a definition."""
+        if self.using is None:
+            return ""
+        ours = distinct_letters([self.question, *self.given, *self.using])
+        theirs = {x.tex for x in answer.letters if not x.hidden and type(x.expr) is sp.Symbol}
+        return listed([f"${tex}$" for tex in sorted(theirs - {x.tex for x in ours})])
+
+    def _allowed(self) -> str:
+        return f"Use only {in_prose(self.using or ())}."
+
     def _missing(self, lines: list[Written]) -> str:
         """What a true answer still lacks, if anything."""
         answer, question = lines[-1], self.question
@@ -173,7 +163,8 @@ class Exercise(Report):
             return ""
         allowed = set().union(*map(_ingredients, self.using))
         if extra := sorted(_ingredients(answer) - allowed):
-            return f"Write it without {listed([f'${tex}$' for tex in extra])}."
+            shown = [re.sub(r"^\{(.*)\}_\{\\cdot\}$", r"\1", tex) for tex in extra]
+            return f"Write it without {listed([f'${tex}$' for tex in shown])}. {self._allowed()}"
         return ""
 
 
@@ -221,7 +212,7 @@ class FindTheWrongStep(Report):
     def mark(self, step: Any) -> Mark:
         """Say whether the step with this number is the first wrong one."""
         if step is Ellipsis:
-            return _unanswered()
+            return unanswered()
         count = len(self.reasons)
         is_whole = isinstance(step, numbers.Integral) and not isinstance(step, bool)
         if not (is_whole and 1 <= step <= count):
@@ -240,16 +231,12 @@ class FindTheWrongStep(Report):
         try:
             require_shape(self.lines[number - 1 : number + 1], f"Step {number}")
         except sp.ShapeError as error:
-            return "wrong", [_misshapen(error)]
+            return "wrong", [misshapen(error)]
         verdict = check(self.lines[number - 1], self.lines[number], self.given)
         if verdict:
             return "right", []
         told = explain_step(number, self.reasons[number - 1], verdict)
         return "wrong" if verdict.status == "refuted" else "undecided", told
-
-
-def _misshapen(error: sp.ShapeError) -> Passage:
-    return paragraph(str(error), "The shapes do not fit.")
 
 
 def _steps(answer: Any) -> list[tuple[Written, str]] | None:
@@ -267,18 +254,6 @@ def _steps(answer: Any) -> list[tuple[Written, str]] | None:
 
 def _has_reason(line: Any) -> bool:
     return isinstance(line, list | tuple) and len(line) == 2 and isinstance(line[1], str)
-
-
-def _unanswered() -> Mark:
-    advice = "Put your answer in place of the three dots, and run the cell again."
-    return Mark("unanswered", [paragraph(advice, "Not answered yet.")])
-
-
-def _explain(verdict: Verdict) -> list[Passage]:
-    if verdict.status == "refuted":
-        return [paragraph("", "Not right."), *verdict.objection()]
-    advice = "Your answer may be right, but was neither proved nor refuted. Try a list of steps."
-    return [paragraph(advice, "Undecided."), *verdict.objection()]
 
 
 def _ingredients(formula: Written) -> set[str]:

@@ -6,9 +6,18 @@ from typing import Protocol
 
 import sympy as sp
 
+from lib.symbolic.prose import prose_text
+
 
 class ShapeError(sp.ShapeError):
-    """The shapes of two formulas do not allow the operation between them."""
+    """The shapes of two formulas do not allow the operation between them.
+
+    Its ``sentence`` is the message with the formulas as ``$math$``.
+    """
+
+    def __init__(self, sentence: str) -> None:
+        super().__init__(prose_text(sentence))
+        self.sentence = sentence
 
 
 class Operand(Protocol):
@@ -17,6 +26,10 @@ class Operand(Protocol):
     @property
     def expr(self) -> sp.Basic:
         """The meaning."""
+
+    @property
+    def tex(self) -> str:
+        """The LaTeX."""
 
 
 def shape(expr: sp.Basic) -> tuple[sp.Expr, ...]:
@@ -67,8 +80,8 @@ def require_same(above: Operand, below: Operand, step: str) -> None:
     a, b = above.expr, below.expr
     if shape(a) != shape(b) and sp.S.Zero not in (a, b) and not (is_number(a) and is_number(b)):
         raise ShapeError(
-            f"{step} changes the shape: {above} is {describe(a)}, "
-            f"but {below} is {describe(b)}.{_hint(a, b)}"
+            f"{step} changes the shape: ${above.tex}$ is {describe(a)}, "
+            f"but ${below.tex}$ is {describe(b)}.{_hint(a, b)}"
         )
 
 
@@ -124,6 +137,11 @@ def power(base: Operand, exponent: Operand) -> sp.Basic:
     if not is_number(exponent.expr):
         raise ShapeError(f"An exponent must be a scalar, unlike {named(exponent)}.")
     a, k = base.expr, as_scalar(exponent.expr)
+    if shape(a)[1:] == (1,) and not is_number(a):
+        raise ShapeError(
+            f"Cannot take a power of {named(base)}: it is not square. "
+            "For the sum of the squares of a vector u, write u.T * u."
+        )
     require_square(base, "take a power of")
     if shape(a) and k.is_Integer:
         return sp.Inverse(a) if k == -1 else sp.MatPow(a, k)
@@ -151,4 +169,4 @@ def _product(a: sp.Basic, b: sp.Basic) -> sp.Basic:
 
 def named(operand: Operand) -> str:
     """A formula with its shape, for an error message."""
-    return f"{operand} (which is {describe(operand.expr)})"
+    return f"${operand.tex}$ (which is {describe(operand.expr)})"

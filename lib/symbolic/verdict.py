@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import sympy as sp
 
 from lib.symbolic import shapes
-from lib.symbolic.conditions import conditions
+from lib.symbolic.conditions import conditions, stated_hypotheses
 from lib.symbolic.latex import sympy_tex
 from lib.symbolic.protocol import Counterexample
 from lib.symbolic.report import Passage, Report, chain, paragraph, side_by_side, small_print
@@ -59,7 +60,9 @@ class Verdict(Report):
         lhs, rhs = written(self.lhs).tex, written(self.rhs).tex
         equation = chain(f"{lhs} = {rhs}")
         if self:
-            return [paragraph("", "Proved."), equation, small_print(f"Checked{conditions([self])}")]
+            stated = stated_hypotheses(self.hypotheses)
+            scope = small_print(f"Checked{conditions([self], repeat_given=False)}")
+            return [paragraph(stated and f"Given {stated}:", "Proved."), equation, scope]
         if self.status == "refuted":
             heading = paragraph("This does not always hold:", "Refuted.")
         else:
@@ -70,23 +73,32 @@ class Verdict(Report):
         """Why there is no proof: the counterexample, or else the reason."""
         if (example := self.counterexample) is None:
             return [paragraph(f"The checker says: {self.reason.rstrip('.')}.")]
-        values = sorted(example.values.items(), key=lambda pair: _reading_order(*pair))
+        values = in_order(example.values)
         sides = [(self.lhs, example.lhs), (self.rhs, example.rhs)]
-        # A side that is already a number speaks for itself.
-        telling = [side for side in sides if not written(side[0]).expr.is_Number]
-        outcome = side_by_side([_has_value(*side) for side in telling or sides])
+        worked = [has_value(*side) for side in sides]
+        # A side that is already a number needs no line of its own.
+        for (side, _), other in zip(sides, reversed(worked), strict=True):
+            if written(side).expr.is_Number:
+                worked = [rf"{other} \neq {written(side).tex}"]
+                break
         if not values:
-            return [paragraph("The two sides differ:"), outcome]
+            return [paragraph("The two sides differ:"), side_by_side(worked)]
         given = f" with {in_prose(self.hypotheses)}" if self.hypotheses else ""
         return [
             paragraph(f"For a counterexample{given}, take"),
-            side_by_side([_has_value(*pair) for pair in values]),
+            side_by_side(values),
             paragraph("Then the two sides differ:"),
-            outcome,
+            side_by_side(worked),
         ]
 
 
-def _has_value(formula: Any, value: Any) -> str:
+def in_order(values: Mapping[Any, Any]) -> list[str]:
+    """The values of a counterexample as equations, the simplest first."""
+    return [has_value(*pair) for pair in sorted(values.items(), key=lambda x: _reading_order(*x))]
+
+
+def has_value(formula: Any, value: Any) -> str:
+    """The equation that gives a formula its value, a 1 x 1 being shown as a number."""
     value = written(value)
     is_single = shapes.shape(value.expr) == (1, 1) and isinstance(value.expr, sp.MatrixBase)
     return f"{written(formula).tex} = {sympy_tex(value.expr[0, 0]) if is_single else value.tex}"

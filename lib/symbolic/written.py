@@ -165,6 +165,9 @@ class Written:
     def __xor__(self, other: Any) -> Written:
         raise NotationError("Python writes a power with **, as in sigma**2, and not with ^.")
 
+    def __call__(self, *_: Any) -> Written:
+        raise NotationError("Put * between factors, as in a * (1 - a).")
+
     __matmul__ = __mul__
     __rmatmul__ = __rmul__
 
@@ -220,6 +223,8 @@ def written(value: Any) -> Written:
         return written(sp.Rational(int(value.numerator), int(value.denominator)))
     if isinstance(value, float) and math.isfinite(value):
         return _decimal(float(value))
+    if hasattr(value, "sizes") and hasattr(value, "tex"):
+        raise NotationError(f"{value} needs an index in square brackets, such as [i].")
     raise NotationError(
         f"Expected a formula or a number, but got the {type(value).__name__} {value!r:.60}. "
         "Build formulas, without quotes, from letters made by scalar, vector and matrix."

@@ -69,7 +69,7 @@ def test_a_sum_is_quoted_as_it_was_typed():
 def test_a_long_list_is_cut_short_and_says_so():
     told = assuming(*(1 / (a + k) for k in range(1, 13)))
     assert told.count("≠") < 12
-    assert told.endswith("the other formulas above are defined.")
+    assert told.endswith("the other formulas are defined.")
 
 
 def test_rules_about_several_letters_are_joined():

@@ -17,7 +17,7 @@ from lib.symbolic.matrices.polynomials import (
 )
 from lib.symbolic.matrices.reading import Symbols
 
-LINEARITY = "linearity of expectation (the moments are assumed to exist)"
+LINEARITY = "linearity of expectation"
 ITERATED = "iterated expectations"
 
 

@@ -44,7 +44,7 @@ def prove(claim: Claim, budget: Budget) -> Proof:
         )
     if any(reading.design <= known for known in translate.moments.conditions):
         fixed = sorted(map(sympy_tex, reading.design))
-        rules += [f"conditioning on the design also fixes ${letter}$" for letter in fixed]
+        rules += [f"conditioning also fixes ${letter}$" for letter in fixed]
     return Proof(tuple(translate.assumed), tuple(rules))
 
 
