@@ -12,7 +12,7 @@ from lib.estimators.numerics.limits import require_room
 from lib.estimators.numerics.newton import dense_solver
 from lib.estimators.paired.games import Games
 
-_DENSE_UP_TO = 250  # players; beyond this, conjugate gradients are faster than Cholesky
+_DENSE_UP_TO = 120  # players; beyond this, conjugate gradients are as fast as Cholesky
 _QUICK_ITERATIONS = 40  # ample when any two players are a few games apart
 _FACTOR_ENTRIES, _FACTOR_FLOPS = 1e7, 2e9  # the most to spend on an exact sparse factor
 
