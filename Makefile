@@ -28,6 +28,7 @@ pdf: $(UV)
 # These two variables pin OpenBLAS to older, slower kernels.
 bench: $(UV)
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(RUN) --group bench python -m tests.benchmarks
+	$(RUN) ols-mle refresh chapters/appendix/accuracy_and_speed.ipynb
 
 mutants: $(UV)
 	$(RUN) python -m tests.robustness.mutants
