@@ -9,3 +9,15 @@ addEventListener("load", () => {
   });
   boxes.forEach((box) => observer.observe(box));
 });
+
+// Browsers may break a line between a formula and the comma after it, so bind the two together.
+addEventListener("DOMContentLoaded", () => {
+  for (const formula of document.querySelectorAll("article span.math")) {
+    const after = formula.nextSibling;
+    const mark = after?.nodeType === Node.TEXT_NODE && after.data.match(/^[.,;:?)]+/)?.[0];
+    if (mark) {
+      formula.append(mark);
+      after.deleteData(0, mark.length);
+    }
+  }
+});
