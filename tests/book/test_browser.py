@@ -28,7 +28,7 @@ MATH_FAULTS = r"""() => {
   const article = document.querySelector("article.bd-article");
   const all = (selector) => [...article.querySelectorAll(selector)];
   const prose = article.cloneNode(true);
-  prose.querySelectorAll("mjx-container, pre, code, script, style").forEach((e) => e.remove());
+  prose.querySelectorAll("mjx-container, pre, code, script, .sig").forEach((e) => e.remove());
   return [
     // MathJax shows an undefined macro in red, and not as an error.
     ...all('mjx-merror, mjx-mtext[style*="red"]').map((e) => "broken: " + e.outerHTML),
