@@ -38,7 +38,8 @@ def fwl(y: Any, X1: Any, X2: Any, *, cov: str | None = None, cluster: Any = None
     --------
     >>> import lib
     >>> states = lib.datasets.load("statecrime").assign(one=1)
-    >>> partial = lib.fwl(states.murder, states.poverty, states[["one", "urban"]])
+    >>> controls = states[["one", "urban"]]
+    >>> partial = lib.fwl(states.murder, states.poverty, controls)
     >>> full = lib.ols("murder ~ poverty + urban", states)
     >>> bool(np.isclose(partial.se["poverty"], full.se["poverty"]))
     True
@@ -67,7 +68,7 @@ class FWLFit(LinearFit):
     Attributes
     ----------
     y_resid, x_resid
-        The Series M₂y and the DataFrame M₂X₁, which an added-variable plot draws.
+        The Series :math:`M_2 Y` and the DataFrame :math:`M_2 X_1` of an added-variable plot.
     """
 
     def __init__(

@@ -9,7 +9,6 @@ from lib.errors import InputError
 from lib.estimators.inference.covariance import choose_covariance
 from lib.estimators.inference.estimates import Estimates
 from lib.estimators.inference.linear_fit import LinearFit
-from lib.estimators.inputs.columns import labels_of_new
 from lib.estimators.inputs.design import Design, build_design
 from lib.estimators.numerics.blocks import (
     Array,
@@ -23,7 +22,7 @@ from lib.estimators.numerics.refine import Solution, solve
 
 
 def ols(y: Any, X: Any, *, cov: str | None = None, cluster: Any = None) -> "OLSFit":
-    r"""Fit :math:`Y = X\beta + \varepsilon` by least squares.
+    r"""Fit :math:`Y = X\beta + \epsilon` by least squares.
 
     The estimate is :math:`\hat\beta = (X^\top X)^{-1} X^\top Y`, computed so that it keeps its
     digits however the columns are scaled and however nearly collinear they are.
@@ -37,8 +36,8 @@ def ols(y: Any, X: Any, *, cov: str | None = None, cluster: Any = None) -> "OLSF
     cov
         ``"classical"`` (the default) is :math:`s^2 (X^\top X)^{-1}`. ``"HC0"`` to ``"HC3"`` allow
         each row its own error variance. ``"CR1"`` and ``"CR2"`` (the default with `cluster`) also
-        allow any correlation within a cluster. Tests use t with n − p degrees of freedom, G − 1
-        for CR1, and Bell and McCaffrey's for CR2.
+        allow any correlation within a cluster. Tests use t with :math:`n - p` degrees of freedom,
+        :math:`G - 1` for CR1 with :math:`G` clusters, and Bell and McCaffrey's for CR2.
     cluster
         Each row's cluster or, with a formula, the name of the column that holds it.
 
@@ -72,19 +71,19 @@ class OLSFit(LinearFit):
 
     @property
     def fitted(self) -> Any:
-        """The fitted values Xb = Py: a Series by row, or a (reps, n) array."""
+        r"""The fitted values :math:`X\hat\beta = PY`, as a Series by row or a (reps, n) array."""
         return self._by_row(self.design.y - self._resid)
 
     @property
     def leverage(self) -> Any:
-        """The diagonal of P, hᵢ = xᵢ'(X'X)⁻¹xᵢ, shaped like `fitted`."""
+        r"""The diagonal of P, :math:`h_i = x_i^\top (X^\top X)^{-1} x_i`, shaped like `fitted`."""
         self.design.require_unchanged()
         h = np.broadcast_to(self._factor.leverages(), self._resid.shape)
         return self._by_row(np.minimum(h, 1))
 
     @cached_property
     def r_squared(self) -> Any:
-        """1 − RSS/TSS, or NaN if TSS is zero.
+        r""":math:`R^2 = 1 - \mathrm{RSS} / \mathrm{TSS}`, or NaN if TSS is zero.
 
         TSS is taken about the mean of y if X can fit a constant, and otherwise about zero.
         """
@@ -96,29 +95,32 @@ class OLSFit(LinearFit):
 
     @property
     def loglik(self) -> Any:
-        """The maximised normal log-likelihood, −n/2 (log(2π RSS/n) + 1)."""
+        r"""The normal log-likelihood, :math:`-\frac{n}{2} (\log(2\pi\,\mathrm{RSS}/n) + 1)`."""
         n = self.nobs
         with np.errstate(divide="ignore"):  # a perfect fit has an infinite likelihood
             return -n / 2 * (np.log(2 * np.pi / n) + 2 * np.log(length(self._resid)) + 1)
 
-    def predict(self, new: Any, interval: str = "confidence") -> Estimates:
-        """The predictions x'b at new rows, with ``.coef``, ``.se`` and ``.conf_int()``.
+    def predict(self, new: Any = None, interval: str = "confidence") -> Estimates:
+        r"""The predictions :math:`x^\top \hat\beta`, with ``.coef``, ``.se`` and ``.conf_int()``.
 
         Parameters
         ----------
         new
-            The formula's variables, or rows of X. A row with a missing value gives NaN.
+            The formula's variables, or rows of X. By default, the rows that were fitted. A row
+            with a missing value gives NaN.
         interval
-            ``"confidence"`` is for the mean outcome at x, with variance x'Vx. ``"prediction"``
-            is for one new outcome, with variance x'Vx + s², and assumes normal errors.
+            ``"confidence"`` is for the mean outcome at :math:`x`, with variance
+            :math:`x^\top V x`, where :math:`V` is `vcov`. ``"prediction"`` is for one new
+            outcome. It adds :math:`s^2` to that variance, and assumes normal errors.
 
         Examples
         --------
         >>> import lib
         >>> fit = lib.ols("foodexp ~ income", lib.datasets.load("engel"))
-        >>> fit.predict({"income": [1000]}).conf_int().round().to_numpy()
+        >>> new = {"income": [1000]}
+        >>> fit.predict(new).conf_int().round().to_numpy()
         array([[618., 647.]])
-        >>> fit.predict({"income": [1000]}, interval="prediction").conf_int().round().to_numpy()
+        >>> fit.predict(new, "prediction").conf_int().round().to_numpy()
         array([[407., 858.]])
         """
         if interval not in ("confidence", "prediction"):
@@ -128,13 +130,13 @@ class OLSFit(LinearFit):
                 f"A prediction interval needs the new row's error variance, which {self.cov} "
                 "leaves unknown. Fit with cov='classical' to assume that all rows share one."
             )
-        X = self.design.encode(new)
+        X, names = self.design.rows_to_predict(new)
         if not len(X):
             raise InputError("The new data has no rows.")
         mean = self.combine(
             X,
             times(self._factor.in_basis(X), self._gamma),
-            names=labels_of_new(new, len(X)),
+            names=names,
             title=f"Predicted mean of {self.design.outcome}",
             tests_zero=False,
         )

@@ -13,7 +13,7 @@ from lib.estimators.inference.fit import Fit
 from lib.estimators.inference.likelihood_fit import LikelihoodFit
 from lib.estimators.inputs.columns import align, numeric
 from lib.estimators.inputs.design import Design
-from lib.estimators.inputs.lookup import suggestion
+from lib.estimators.inputs.lookup import as_name, suggestion
 from lib.estimators.likelihood.sample import SampleLikelihood
 from lib.estimators.numerics.blocks import Array, length
 from lib.estimators.numerics.factor import factorize
@@ -24,13 +24,13 @@ _OUTSIDE_SPAN = 1e-8  # the share of a column's length that rounding cannot expl
 
 
 def lr_test(small: Any, big: Any) -> Test:
-    r"""The likelihood-ratio test: :math:`2(\ell_{big} - \ell_{small})` against :math:`\chi^2_q`.
+    r"""The likelihood-ratio test: :math:`2(\ell_1 - \ell_0)` against :math:`\chi^2_q`.
 
     Parameters
     ----------
     small
-        The restricted fit. For `logit` and `mle` it can instead be a dict that fixes some
-        parameters of `big`, such as ``{"age": 0}``.
+        The restricted fit, with log-likelihood :math:`\ell_0`. For `logit` and `mle` it can
+        instead be a dict that fixes some parameters of `big`, such as ``{"age": 0}``.
     big
         A fit of the same kind (`ols`, `logit`, `mle` or `bradley_terry`) to the same rows, with
         q more parameters. Both fits must have the classical covariance.
@@ -44,7 +44,7 @@ def lr_test(small: Any, big: Any) -> Test:
     Examples
     --------
     >>> from lib import logit
-    >>> votes = {"x": [0, 0, 0, 0, 1, 1, 1, 1], "y": [0, 0, 0, 1, 0, 1, 1, 1]}
+    >>> votes = {"x": [0] * 4 + [1] * 4, "y": [0, 0, 0, 1, 0, 1, 1, 1]}
     >>> test = lr_test(logit("y ~ 1", votes), logit("y ~ x", votes))
     >>> round(test.statistic, 3), test.df
     (2.093, 1)
@@ -89,7 +89,8 @@ def score_test(small: Any, big: Any) -> Test:
     For a 2 x 2 table this is Pearson's chi-square:
 
     >>> from lib import logit
-    >>> fit = logit("y ~ x", {"x": [0, 0, 0, 0, 1, 1, 1, 1], "y": [0, 0, 0, 1, 0, 1, 1, 1]})
+    >>> x, y = [0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> fit = logit("y ~ x", {"x": x, "y": y})
     >>> round(score_test({"x": 0}, fit).statistic, 6)
     2.0
     """
@@ -120,6 +121,8 @@ def score_test(small: Any, big: Any) -> Test:
 def _require_classical(fit: Any, test: str) -> None:
     if not isinstance(fit, Fit):
         raise InputError(f"The {test} test compares fitted models, not a {type(fit).__name__}.")
+    if not hasattr(fit, "loglik"):
+        raise InputError(f"The {test} test needs a likelihood. For fwl, use the fit's wald().")
     if fit.cov != "classical":
         raise InputError(
             f"The {test} test assumes that the model is right, and would ignore cov={fit.cov!r}. "
@@ -131,7 +134,7 @@ def _restricted_maximum(fit: Any, null: Mapping[Any, Any]) -> tuple[Array, str]:
     """The maximum with some parameters fixed, in the likelihood's coordinates, and the null."""
     if not isinstance(fit, LikelihoodFit):
         raise InputError("This test needs a logit or mle fit. Use wald(), or lr_test on two fits.")
-    names = [str(key) if hasattr(key, "is_symbol") else key for key in null]
+    names = [as_name(key) for key in null]
     if not names or len(set(names)) < len(names):
         raise InputError("Fix at least one parameter, and each only once, as in {'age': 0}.")
     for name in names:

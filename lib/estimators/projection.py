@@ -51,11 +51,12 @@ def annihilator(X: Any) -> "Operator":
 
 
 class Operator:
-    """The n x n matrix aI + UKU', for a tall U and a small K.
+    r"""The :math:`n \times n` matrix :math:`aI + UKU^\top`, for a tall U and a small K.
 
     P and M have this form with U = Q, and so have their sums, products and multiples. Use ``@``
     on either side of a vector, a matrix or another operator. When X and the operand are both
-    pandas objects their rows are matched by label, and the result is in the order of X.
+    pandas objects their rows are matched by label, and the result is in the order of X. A Polars
+    object goes on the right only.
     """
 
     # Makes NumPy leave `array @ operator` to the methods below.

@@ -161,3 +161,9 @@ def test_stacked_equals_looped(seed, cov, shared):
         alone = results(ols(y[rep], X[0 if shared else rep], cov=cov, cluster=clusters))
         for together, single in zip(stacked, alone, strict=True):
             np.testing.assert_allclose(together[rep], single, rtol=1e-6)
+
+
+def test_predictions_default_to_the_fitted_rows_and_are_headed_as_such():
+    fit = ols("y ~ x", {"y": [1, 3, 2, 5, 4], "x": [1, None, 3, 4, 7]})
+    assert fit.predict().coef.to_dict() == pytest.approx(fit.fitted.to_dict())
+    assert fit.predict().display().header[:2] == ["row", "prediction"]

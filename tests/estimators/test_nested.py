@@ -83,3 +83,9 @@ def test_home_advantage():
 def test_refusals(test, small, message):
     with pytest.raises(lib.InputError, match=message):
         test(small(), logit("vote ~ age + educ", ANES))
+
+
+def test_fwl_has_no_likelihood_to_compare():
+    small, big = (lib.fwl(ANES.selfLR, ANES[x], ANES.educ) for x in (["age"], ["age", "PID"]))
+    with pytest.raises(lib.InputError, match="wald"):
+        lr_test(small, big)

@@ -15,6 +15,9 @@ _HIGH_LEVERAGE = 0.999
 # A leverage this close to one is one, but for rounding.
 _UNIT_LEVERAGE = 1e-20
 
+# A clustered variance this small beside an unclustered one is zero, but for rounding.
+VANISHING = 1e-14
+
 _LEVERAGE_POWER = {"HC2": 0.5, "HC3": 1.0}
 
 
@@ -84,9 +87,28 @@ def robust_covariance(
     if clusters is not None:
         G = count_clusters(clusters)
         scores = row_blocks(_cluster_sums(X, resid, clusters))
-        return sandwich(block @ bread for _, block in scores) * (G / (G - 1) * (n - 1) / (n - p))
+        V = sandwich(block @ bread for _, block in scores) * (G / (G - 1) * (n - 1) / (n - p))
+        return require_variation(V, X, resid, bread)
     factor = n / (n - p) if cov == "HC1" else 1.0
     return sandwich(_row_influences(X, resid, bread, cov, weights)) * factor
+
+
+def require_variation(V: Array, X: Rows, resid: Array, bread: Array) -> Array:
+    """The clustered covariance V, or a refusal if the scores cancel within every cluster."""
+
+    def vanishes_beside(other: Array) -> Any:
+        return (V.diagonal(0, -2, -1) < VANISHING * other.diagonal(0, -2, -1)).all(axis=-1)
+
+    suspect = vanishes_beside(bread)  # HC0 is the yardstick, but it costs a pass over X
+    if (
+        suspect.any()
+        and (suspect & vanishes_beside(robust_covariance(X, resid, bread, "HC0"))).any()
+    ):
+        raise EstimationError(
+            "The regressors fit every cluster's total exactly, so each clustered standard "
+            "error would be zero. Use more clusters, or drop the clusters' own dummies."
+        )
+    return V
 
 
 def _row_influences(

@@ -1,5 +1,6 @@
 """The Jacobian that the delta method needs, by extrapolated differences."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -7,20 +8,29 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import InputError
-from lib.estimators.inputs.lookup import suggestion
+from lib.estimators.inputs.lookup import as_name, suggestion
 from lib.estimators.numerics.blocks import Array
 
 _EPS = np.finfo(float).eps
 
 
-def linearize(
-    function: Callable[[pd.Series], Any], coef: pd.Series, se: Array
-) -> tuple[Array, Array, pd.Index]:
+class _Coefficients(pd.Series):
+    """Estimates that a SymPy symbol picks out as its name does."""
+
+    def __getitem__(self, key: Any) -> Any:
+        return super().__getitem__(as_name(key))
+
+
+def linearize(function: Any, coef: pd.Series, se: Array) -> tuple[Array, Array, pd.Index]:
     """The value of a function of the estimates, its Jacobian, and the names of its entries."""
+    if isinstance(function, str) or hasattr(function, "free_symbols"):
+        function = _read_function(str(function), coef.index)
+    if not callable(function):
+        raise InputError("delta needs a function of the estimates, as in lambda b: b['x'] / 2.")
 
     def call(beta: Array) -> Any:
         with np.errstate(all="ignore"):
-            result = function(pd.Series(beta, coef.index, copy=True))
+            result = function(_Coefficients(beta, coef.index, copy=True))
         return pd.Series(result) if isinstance(result, Mapping) else result
 
     def evaluate(beta: Array) -> Array:
@@ -53,6 +63,33 @@ def linearize(
     if isinstance(result, pd.Series):
         return value, G, result.index
     return value, G, pd.Index(["g"]) if np.ndim(result) == 0 else pd.RangeIndex(len(value))
+
+
+def _read_function(text: str, labels: pd.Index) -> Callable[[pd.Series], Any]:
+    """The function that "a / log(b)" spells. Longer names are matched first, as in `wald`."""
+    names = sorted((name for name in labels if isinstance(name, str)), key=len, reverse=True)
+    bare = [rf"(?<![\w.]){re.escape(name)}(?![\w.])" for name in names if not name.isdigit()]
+    position = {str(label): j for j, label in enumerate(labels)}
+
+    def entry(match: re.Match[str]) -> str:
+        name = match[0] if match[0] in position else match[0].strip("`")
+        return f"_b[{position[name]}]" if name in position else match[0]
+
+    code = re.sub("|".join(["`[^`]*`", *bare]), entry, text).replace("^", "**")
+
+    def function(coef: pd.Series) -> Any:
+        try:
+            return eval(
+                code, {"_b": coef.to_numpy(), "exp": np.exp, "log": np.log, "sqrt": np.sqrt}
+            )
+        except NameError as error:
+            raise KeyError(error.name) from None
+        except (SyntaxError, TypeError):
+            raise InputError(
+                f"Cannot read {text!r}. Write arithmetic in the names {', '.join(position):.200}."
+            ) from None
+
+    return function
 
 
 def _partial(

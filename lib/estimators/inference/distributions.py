@@ -59,7 +59,7 @@ class Test(Displayed):
     def display(self) -> Table:
         """The rounded table that is shown in a terminal, a notebook and a PDF."""
         is_f = isinstance(self.df, tuple)
-        df = ", ".join(format_df(np.mean(part)) for part in (self.df if is_f else [self.df]))
+        df = " and ".join(format_df(np.mean(part)) for part in (self.df if is_f else [self.df]))
         notes = [f"Null hypothesis: {self.hypothesis}."] if self.hypothesis else []
         if np.ndim(self.statistic):
             notes.append(f"Means over {len(self.statistic):,} replications.")
@@ -94,9 +94,9 @@ def describe_df(df: Any) -> str:
     known = np.asarray(df, dtype=float)
     known = known[np.isfinite(known)]
     if not known.size:
-        return "Normal distribution."
+        return "Tests and intervals use the normal distribution."
     span = dict.fromkeys([format_df(known.min()), format_df(known.max())])
-    return f"t distribution, {' to '.join(span)} degrees of freedom."
+    return f"Tests and intervals use t with {' to '.join(span)} degrees of freedom."
 
 
 def quadratic_form(gap: Array, covariance: Array) -> Array:

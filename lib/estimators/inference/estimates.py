@@ -84,7 +84,7 @@ class Estimates(Displayed):
 
     @cached_property
     def df(self) -> Any:
-        """Degrees of freedom: one number, one per estimate, or infinity for the normal."""
+        """Degrees of freedom, as one number, one per estimate, or infinity for the normal."""
         return self._df() if callable(self._df) else self._df
 
     @cached_property
@@ -101,7 +101,7 @@ class Estimates(Displayed):
 
     @property
     def coef(self) -> Any:
-        """The estimates: a Series by name, or a (reps, p) array."""
+        """The estimates, as a Series by name or a (reps, p) array."""
         return self._labelled(self.estimate)
 
     @property
@@ -121,7 +121,7 @@ class Estimates(Displayed):
 
     @property
     def vcov(self) -> Any:
-        """The covariance: a DataFrame by name, or a (reps, p, p) array."""
+        """The covariance, as a DataFrame by name or a (reps, p, p) array."""
         if self.stacked:
             return self.covariance.copy()
         return pd.DataFrame(self.covariance, self.labels, self.labels, copy=True)
@@ -158,9 +158,11 @@ class Estimates(Displayed):
         Parameters
         ----------
         restrictions
-            Equations such as ``"a = b, 2*c = 1"``, a list of names, or the matrix R.
+            Equations such as ``"a = b, 2*c = 1"``, a dict of values under the null such as
+            ``{"a": 1}``, a list of names, or the matrix R.
         values
-            With names or R, the values r that they take under the null. Zero by default.
+            With names or R, the values r that they take under the null. Zero by default. A dict
+            or Series is matched by name.
         """
         R, r, hypothesis = read_restrictions(restrictions, values, self.labels)
         # A missing prediction must not spoil a test of the others. Its own covariance is NaN.
@@ -169,11 +171,12 @@ class Estimates(Displayed):
         scale, df = self.joint_df(R)
         return distributions.wald_test(scale * statistic, len(R), df, hypothesis)
 
-    def delta(self, function: Callable[[pd.Series], Any]) -> "Estimates":
+    def delta(self, function: Callable[[pd.Series], Any] | str) -> "Estimates":
         r"""Estimate :math:`g(\beta)`, with the delta method's covariance :math:`GVG^\top`.
 
         `function` is g. It takes the Series `coef` and returns a number, or several as a list,
-        dict or Series. Its Jacobian G is found by extrapolated differences.
+        dict or Series. It can also be written out, as in ``"a / b"``, which is run as Python
+        code. Its Jacobian G is found by extrapolated differences.
         """
         self._require_single("delta")
         value, G, names = linearize(function, self.coef, self.standard_errors)

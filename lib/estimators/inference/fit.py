@@ -9,6 +9,8 @@ from lib.estimators.inference import distributions
 from lib.estimators.inference.estimates import Estimates, Names
 from lib.estimators.numerics.blocks import Array
 
+ZERO_ERROR = "A standard error of 0 means that this covariance cannot estimate it."
+
 
 class Fit(Estimates):
     """The estimates of a fitted model.

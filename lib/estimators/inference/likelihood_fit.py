@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import InputError
-from lib.estimators.inference.covariance import count_clusters
-from lib.estimators.inference.fit import Fit
+from lib.estimators.inference.covariance import VANISHING, count_clusters
+from lib.estimators.inference.fit import ZERO_ERROR, Fit
 from lib.estimators.inputs.design import Design
 from lib.estimators.numerics.blocks import Array, row_blocks, row_dots
 from lib.estimators.numerics.newton import Maximum
@@ -77,6 +77,16 @@ class LikelihoodFit(Fit):
         r"""The covariance of :math:`\gamma`."""
         return self._find_covariance()
 
+    @cached_property
+    def variances(self) -> Array:
+        """The diagonal of the covariance, with 0 for an estimate that one cluster determines."""
+        variances = self.covariance.diagonal()
+        if self.n_clusters is None or np.linalg.cond(self.gamma_covariance) < 1e12:
+            return variances
+        T, hessian = self.likelihood.transform, self.likelihood.derivatives(self.path.theta)[2]
+        ratios = variances / row_dots(T @ np.linalg.inv(-hessian), T)
+        return np.where(ratios < VANISHING * ratios.max(), 0, variances)
+
     def variances_of(self, G: Array) -> Array:
         """The diagonal of G V G'."""
         variances = np.empty(len(G))
@@ -92,4 +102,5 @@ class LikelihoodFit(Fit):
 
     def notes(self) -> list[str]:
         """The lines under the table."""
-        return [*super().notes(), f"Log-likelihood: {self.loglik:.3f}."]
+        zero = [] if self.standard_errors.all() else [ZERO_ERROR]
+        return [*super().notes(), *zero, f"Log-likelihood: {self.loglik:.3f}."]

@@ -12,11 +12,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lib.errors import EstimationError, InputError
+from lib.errors import InputError
 from lib.estimators.inference.clustered import adjusted_scores, degrees_of_freedom
-from lib.estimators.inference.covariance import count_clusters, robust_covariance, sandwich
+from lib.estimators.inference.covariance import (
+    count_clusters,
+    require_variation,
+    robust_covariance,
+    sandwich,
+)
 from lib.estimators.inference.distributions import Test
-from lib.estimators.inference.fit import Fit
+from lib.estimators.inference.fit import ZERO_ERROR, Fit
 from lib.estimators.inference.restrictions import read_restrictions
 from lib.estimators.inputs.design import Design
 from lib.estimators.numerics.blocks import Array, length, row_blocks, row_dots
@@ -59,17 +64,17 @@ class LinearFit(Fit):
 
     @property
     def resid(self) -> Any:
-        """The residuals e = y − Xb: a Series by row, or a (reps, n) array."""
+        r"""The residuals :math:`\hat\epsilon = Y - X\hat\beta`, as a Series or a (reps, n) array."""
         return self._by_row(self._resid.copy())
 
     @property
     def s2(self) -> Any:
-        """s² = e'e/(n − p), the unbiased estimate of the error variance."""
+        r"""The variance estimate :math:`s^2 = \hat\epsilon^\top \hat\epsilon / (n - p)`."""
         return self._s[..., 0] ** 2
 
     @property
     def rss(self) -> Any:
-        """The residual sum of squares, e'e."""
+        r"""The residual sum of squares, :math:`\hat\epsilon^\top \hat\epsilon`."""
         return row_dots(self._resid, self._resid)
 
     @cached_property
@@ -82,16 +87,8 @@ class LinearFit(Fit):
         e = self._resid / np.where(self._s > 0, self._s, 1)
         if self.cov == "CR2" and clusters is not None:
             V = sandwich(scores @ factor.root.mT for scores in adjusted_scores(factor, e, clusters))
-        else:
-            V = robust_covariance(factor.basis, e, factor.bread, self.cov, clusters)
-        if clusters is not None:
-            ratios = V.diagonal(0, -2, -1) / factor.bread.diagonal(0, -2, -1)
-            if ((ratios.max(axis=-1) < _ABSORBED**2) & (self._s[..., 0] > 0)).any():
-                raise EstimationError(
-                    "The regressors fit every cluster's total exactly, so each clustered standard "
-                    "error would be zero. Use more clusters, or drop the clusters' own dummies."
-                )
-        return V
+            return require_variation(V, factor.basis, e, factor.bread)
+        return robust_covariance(factor.basis, e, factor.bread, self.cov, clusters)
 
     @cached_property
     def standard_errors(self) -> Array:
@@ -155,7 +152,7 @@ class LinearFit(Fit):
         if not self._s.all():
             notes.append("The fit is perfect, so there is no sampling error to test against.")
         elif not self.standard_errors.all():
-            notes.append("A standard error of 0 means that this covariance cannot estimate it.")
+            notes.append(ZERO_ERROR)
         return notes
 
     def _coefficient_covariance(self) -> Array:

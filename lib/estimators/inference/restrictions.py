@@ -2,24 +2,25 @@
 
 import ast
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lib.errors import InputError
-from lib.estimators.inputs.columns import is_table
-from lib.estimators.inputs.lookup import suggestion
+from lib.estimators.inputs.columns import as_array, is_table, row_labels
+from lib.estimators.inputs.lookup import as_name, suggestion
 from lib.estimators.inputs.matrices import matrix
 from lib.estimators.numerics.blocks import Array
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?(?![\w.])"
+_MOST_WRITTEN = 60  # non-zero entries of R
 _UNKNOWN = r"[^\s=,+*/()-]+"
 
 
 def read_restrictions(restrictions: Any, values: Any, labels: pd.Index) -> tuple[Array, Array, str]:
-    """R, r and the hypothesis in words, from equations, names or a matrix.
+    """R, r and the hypothesis in words, from equations, names, a dict of values or a matrix.
 
     Examples
     --------
@@ -27,22 +28,31 @@ def read_restrictions(restrictions: Any, values: Any, labels: pd.Index) -> tuple
     >>> R.tolist(), r.tolist()
     ([[1.0, -2.0]], [1.0])
     """
-    if isinstance(restrictions, str):
+    if isinstance(as_name(restrictions), str):
         restrictions = [restrictions]
     if not isinstance(restrictions, Collection) or not len(restrictions):
         raise InputError("Give at least one restriction: an equation, a list of names or a matrix.")
-    if isinstance(restrictions, pd.DataFrame | dict) or not all(
-        isinstance(item, str) for item in restrictions
-    ):
+    if isinstance(restrictions, Mapping):
+        if values is not None:
+            raise InputError("Give the values either in the dict or in `values`, not in both.")
+        names = [as_name(key) for key in restrictions]
+        restrictions, values = (
+            pd.DataFrame(np.eye(len(names)), None, names),
+            [*restrictions.values()],
+        )
+    if is_table(restrictions) or not all(isinstance(as_name(item), str) for item in restrictions):
         R = _read_matrix(restrictions, labels)
-        return R, _read_values(values, len(R)), "R b = r, for the R and r given"
+        sides = [_write(row, labels) for row in R] if np.count_nonzero(R) <= _MOST_WRITTEN else []
+        r = _read_values(values, len(R), _own_labels(restrictions) or sides)
+        written = ", ".join(f"{side} = {value:g}" for side, value in zip(sides, r, strict=False))
+        return R, r, written or f"the {len(R):,} restrictions given"
 
     names = [str(label) for label in labels]
-    equations = [equation for text in restrictions for equation in _split(text, names)]
+    equations = [equation for text in restrictions for equation in _split(str(text), names)]
     if values is not None and any("=" in code for code, _ in equations):
         raise InputError("Give the values either in the equations or in `values`, not in both.")
     rows = np.array([_read_equation(code, text, len(names)) for code, text in equations])
-    r = _read_values(values, len(rows))
+    r = _read_values(values, len(rows), [text.strip("`") for _, text in equations])
     stated = [
         text if "=" in code else f"{text} = {value:g}"
         for (code, text), value in zip(equations, r, strict=True)
@@ -51,9 +61,12 @@ def read_restrictions(restrictions: Any, values: Any, labels: pd.Index) -> tuple
 
 
 def _read_matrix(given: Any, labels: pd.Index) -> Array:
-    if isinstance(given, pd.Series | dict):
-        given = pd.DataFrame([given])  # one restriction, as weights by name
-    R, columns = matrix(given if is_table(given) else np.atleast_2d(given), "R")
+    if isinstance(given, pd.Series) and _own_labels(given):
+        raise InputError(
+            "A Series could hold the values under the null, or the weights of one restriction. "
+            "Pass its .to_dict() for the first, or its .to_frame().T for the second."
+        )
+    R, columns = matrix(given if is_table(given) else np.atleast_2d(as_array(given, "R")), "R")
     if columns is not None and columns != list(range(len(labels))):
         if unknown := [name for name in columns if name not in labels]:
             raise InputError(
@@ -68,9 +81,35 @@ def _read_matrix(given: Any, labels: pd.Index) -> Array:
     return R
 
 
-def _read_values(values: Any, q: int) -> Array:
+def _own_labels(values: Any) -> list[str]:
+    """The row labels as text, or none if the rows are merely numbered."""
+    rows = row_labels(values)
+    return [] if rows is None or rows.equals(pd.RangeIndex(len(rows))) else list(map(str, rows))
+
+
+def _write(row: Array, labels: pd.Index) -> str:
+    """One row of R as the left side of an equation, such as "a - 2*b"."""
+    text = ""
+    for j in np.flatnonzero(row).tolist():
+        weight = "" if abs(row[j]) == 1 else f"{abs(row[j]):g}*"
+        name = labels[j] if isinstance(labels[j], str) else f"`{labels[j]}`"
+        text += f" {'-' if row[j] < 0 else '+'} {weight}{name}"
+    return text.removeprefix(" + ").strip()
+
+
+def _read_values(values: Any, q: int, restricted: list[str]) -> Array:
+    """r. Values that have labels are matched to what is `restricted`."""
     if values is None:
         return np.zeros(q)
+    if isinstance(values, Mapping):
+        values = pd.Series({str(key): value for key, value in values.items()})
+    if given := _own_labels(values):
+        if sorted(given) != sorted(restricted):
+            raise InputError(
+                f"values has the labels {given}, which are not those of the restrictions, "
+                f"{restricted}. To pair them by position, pass a list."
+            )
+        values = values.iloc[[given.index(name) for name in restricted]]
     r = matrix(np.ravel(values), "values")[0].ravel()
     if len(r) not in (1, q) or not np.isfinite(r).all():
         raise InputError(f"values must be one finite number for each of the {q} restrictions.")

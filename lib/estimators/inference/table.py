@@ -114,8 +114,9 @@ def estimates_table(title: str, frame: pd.DataFrame, notes: Sequence[str]) -> Ta
         [str(name), *_format_row(row)]
         for name, row in zip(shown.index, shown.to_dict("records"), strict=True)
     ]
-    header = [_HEADINGS.get(column, column) for column in frame.columns]
-    header.insert(0, "row" if "lower" in frame and "p" not in frame else "term")
+    is_prediction = "lower" in frame and "p" not in frame
+    headings = (_HEADINGS | {"coef": "prediction"}) if is_prediction else _HEADINGS
+    header = ["row" if is_prediction else "term", *(headings.get(c, c) for c in frame.columns)]
     if total > _MOST_ROWS:
         rows.insert(_ROWS_AT_EACH_END, ["..."] * len(header))
         notes = [*notes, f"{len(shown)} of {total:,} rows are shown."]

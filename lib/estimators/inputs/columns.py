@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lib.errors import InputError
-from lib.estimators.inputs.text import read_number
+from lib.estimators.inputs.text import na_may_be_a_name, read_number
 from lib.estimators.numerics.blocks import Array, all_finite
 
 
@@ -85,7 +85,17 @@ def as_series(values: Any, name: str) -> pd.Series:
 
 def _from_polars(values: Any) -> pd.Series:
     """Convert through NumPy, since Polars' own ``to_pandas`` needs pyarrow."""
-    if type(values.dtype).__name__ == "Enum":
+    kind = type(values.dtype).__name__
+    if kind == "String" and (values == "NA").any() and na_may_be_a_name(values.unique()):
+        raise InputError(
+            f"{values.name or 'A column'} has the label 'NA', which is also R's mark of a missing "
+            "value. If it is missing, use read_csv's null_values='NA'. If it is a name, use "
+            ".cast(pl.Categorical)."
+        )
+    if kind == "Categorical":
+        labels = sorted(values.drop_nulls().unique(), key=str.casefold)
+        return pd.Series(pd.Categorical(values.to_numpy(), labels), name=values.name)
+    if kind == "Enum":
         levels = pd.Index(values.dtype.categories.to_list())
         codes = values.to_physical().cast(int).fill_null(-1).to_numpy()
         return pd.Series(pd.Categorical.from_codes(codes, levels), name=values.name)
@@ -122,12 +132,6 @@ def row_labels(values: Any) -> pd.Index | None:
     if isinstance(values, Mapping):
         return next((v.index for v in values.values() if isinstance(v, pd.Series)), None)
     return None
-
-
-def labels_of_new(new: Any, m: int) -> pd.Index | None:
-    """The labels of m rows to predict. A Series that stands for one row labels its columns."""
-    labels = row_labels(new)
-    return labels if labels is not None and len(labels) == m else None
 
 
 def count_rows(values: Any, name: str) -> int:

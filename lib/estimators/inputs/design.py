@@ -12,11 +12,12 @@ from lib.errors import InputError
 from lib.estimators.inputs import labels
 from lib.estimators.inputs.columns import (
     align,
+    count_rows,
     is_table,
     numeric,
     row_labels,
 )
-from lib.estimators.inputs.lookup import pick_columns
+from lib.estimators.inputs.lookup import column_names, pick_columns
 from lib.estimators.inputs.matrices import incomplete, matrix
 from lib.estimators.inputs.outcome import require_binary, zeros_and_ones
 from lib.estimators.numerics.blocks import Array, all_finite
@@ -95,6 +96,17 @@ class Design:
         X = X.copy(order="K")
         X[incomplete(X, "The new data")] = np.nan
         return X
+
+    def rows_to_predict(self, new: Any) -> tuple[Array, pd.Index | None]:
+        """The rows of X for new data or, without any, the fitted rows, and their labels."""
+        if new is None:
+            if self.X.ndim > 2:
+                raise InputError("Each replication has its own X, so give the rows to predict.")
+            self.require_unchanged()
+            return self.X, self.index
+        X, rows = self.encode(new), row_labels(new)
+        # A Series that stands for one row labels its columns.
+        return X, rows if rows is not None and len(rows) == len(X) else None
 
     def require_unchanged(self) -> None:
         """Refuse to go back to a large X that the caller has edited since the fit."""
@@ -215,6 +227,15 @@ def _from_formula(formula: str, table: Any, cluster: Any, binary: bool) -> Desig
         raise InputError(
             f"A formula needs a data frame or a dict of columns, not a {type(table).__name__}."
         )
+    is_list = isinstance(cluster, list | tuple) and len(cluster) > 0
+    if is_list and all(isinstance(name, str) and name in column_names(table) for name in cluster):
+        if len(cluster) == 1:
+            (cluster,) = cluster
+        elif len(cluster) != count_rows(table, "The data"):
+            raise InputError(
+                f"cluster names {len(cluster)} columns, but only one-way clustering is offered. "
+                "Name one column: the coarser, if one is nested in the other."
+            )
     if isinstance(cluster, str):
         cluster = pick_columns(table, [cluster])[cluster]
     else:

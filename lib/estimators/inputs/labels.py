@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from lib.errors import InputError
 from lib.estimators.inputs.columns import as_series, distinct
+from lib.estimators.inputs.text import na_may_be_a_name
 
-# What astype(str), Stata and spreadsheets make of a missing value. "NA" may be North America.
+# What astype(str), Stata and spreadsheets make of a missing value.
 _NO_LABEL = {"nan", "NaN", "<NA>", ".", "#N/A"}
 _INVISIBLE = re.compile("[\\0\\u200b\\ufeff]")  # padding, zero-width space, byte-order mark
 
@@ -21,8 +22,8 @@ def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
     """Number the labels that occur, so that ``levels[codes]`` gives them back.
 
     The levels are sorted, except that a categorical column keeps its own order. A missing or
-    blank label has the code -1. Stray spaces are ignored, and labels that differ only
-    by case are refused.
+    blank label has the code -1. So has R's "NA", unless it is a declared level or stands among
+    abbreviations. Stray spaces are ignored, and labels that differ only by case are refused.
 
     Examples
     --------
@@ -48,10 +49,10 @@ def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
 
     cleaned = [clean(label) for label in seen.tolist()]
     kept = [label for label in dict.fromkeys(cleaned) if label != ""]
-    if "NA" in kept and all(str(label).isdigit() for label in kept if label != "NA"):
-        kept.remove("NA")
     _refuse_twins(kept, name)
     if not isinstance(column.dtype, pd.CategoricalDtype):
+        if "NA" in kept and not na_may_be_a_name(kept):
+            kept.remove("NA")
         kept.sort(key=_numbers_then_alphabet)
     position = {label: code for code, label in enumerate(kept)}
     renumbered = renumber(codes, [position.get(label, -1) for label in cleaned])
@@ -101,7 +102,8 @@ def _whole_numbers(levels: pd.Index, name: str) -> pd.Index:
 
 
 def _numbers_then_alphabet(label: Any) -> tuple[bool, Any]:
-    return (False, label) if isinstance(label, Real) else (True, str(label).casefold())
+    is_number = not isinstance(label, str) and isinstance(label, Real)  # the second test is slow
+    return (False, label) if is_number else (True, str(label).casefold())
 
 
 def _refuse_twins(labels: list[Any], name: str) -> None:

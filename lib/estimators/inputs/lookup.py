@@ -18,6 +18,11 @@ def column_names(table: Any) -> list[Any]:
     return list(table if isinstance(table, Mapping) else table.columns)
 
 
+def as_name(key: Any) -> Any:
+    """The name of a SymPy symbol. Any other key is its own name."""
+    return str(key) if getattr(key, "is_symbol", False) else key
+
+
 def suggestion(name: Any, known: Iterable[Any]) -> str:
     """The nearest known name, or else the first few."""
     spelling = {str(other).strip().casefold(): other for other in known}

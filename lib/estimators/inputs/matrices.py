@@ -53,7 +53,7 @@ def _stack_columns(columns: dict[Any, Any], name: str) -> Array:
 
 
 def _regressor(column: Any, name: str) -> Array:
-    if getattr(getattr(column, "dtype", None), "name", None) == "category":
+    if type(getattr(column, "dtype", None)).__name__ in ("CategoricalDtype", "Categorical", "Enum"):
         raise InputError(
             f"{name} is categorical. For dummies use a formula, and for its values as numbers use "
             ".astype(float)."

@@ -6,7 +6,7 @@ import numpy as np
 
 from lib.errors import InputError
 from lib.estimators.inputs.columns import as_series, distinct, is_plain, numeric
-from lib.estimators.inputs.labels import encode
+from lib.estimators.inputs.labels import clean, encode
 from lib.estimators.inputs.text import is_no_number, looks_numeric
 from lib.estimators.numerics.blocks import Array
 
@@ -27,7 +27,7 @@ def zeros_and_ones(values: Any, name: str) -> tuple[Array, str]:
     """
     column = values if is_plain(values) else as_series(values, name)
     cells = [] if column.dtype.kind != "O" else distinct(column, name)[1].tolist()
-    if not cells or looks_numeric(cells):
+    if not cells or (looks_numeric(cells) and not _is_two_level_factor(column, cells)):
         y = numeric(column, name)
         require_binary(y, name)
         is_truth = column.dtype.kind == "b" or "true" in (str(cell).lower() for cell in cells)
@@ -46,6 +46,13 @@ def zeros_and_ones(values: Any, name: str) -> tuple[Array, str]:
         f"The outcome {name} has the values {_some(levels.tolist())}, which do not say what the "
         f"event is. Code it as 0 and 1, or write I({name} == {levels[-1]!r}) in a formula."
     )
+
+
+def _is_two_level_factor(column: Any, cells: list[Any]) -> bool:
+    """Whether these are a categorical's two levels, such as 1 and 2, and need their order."""
+    words = {str(clean(cell)).lower() for cell in cells if not is_no_number(cell)}
+    is_coded = words <= {"0", "1", "0.0", "1.0", "true", "false"}
+    return column.dtype == "category" and len(words) == 2 and not is_coded
 
 
 def require_binary(y: Array, name: str) -> None:

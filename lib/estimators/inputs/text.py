@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -16,6 +16,7 @@ _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
 _DRESSED = re.compile(r"[-+(<>~'$€£¥\s]*[.,]?\d[\d.,'’_\s]*(e[+-]?\d+)?[-%$€£¥)*\s]*")
 _WITH_UNIT = re.compile(r"[+-]?\d[\d.,]*\s*(\D*)")
 _DATE = re.compile(r"\d{1,4}[-/]\w{1,3}[-/]\d{1,4}\b")
+_ABBREVIATION = re.compile(r"[A-Z]{2,}")
 _CODE = re.compile(r"0\d+")
 
 
@@ -26,6 +27,11 @@ def _tidy(cell: Any) -> str:
 def is_no_number(cell: Any) -> bool:
     """Whether a cell is blank, or says that a number is missing."""
     return _tidy(cell) in _NO_NUMBER
+
+
+def na_may_be_a_name(labels: Iterable[Any]) -> bool:
+    """Whether "NA" stands among abbreviations, as North America does beside "EU"."""
+    return any(label != "NA" and _ABBREVIATION.fullmatch(str(label)) for label in labels)
 
 
 def read_number(cell: Any) -> float:

@@ -5,6 +5,7 @@ array, so that effects can be subtracted and the delta method can give their sta
 """
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from lib.estimators.numerics.blocks import Array
 from lib.estimators.numerics.log_odds import slope
 
 _STEP = 1e-4  # in standard deviations. The extrapolated difference errs by its fourth power.
+_MOST_SHRINKS = 10
 
 
 def average_probability(design: Design, beta: Array, values: Mapping[Any, Any]) -> Array:
@@ -134,30 +136,47 @@ def _encode(design: Design, changes: Mapping[Any, Any]) -> Array:
 
 
 def _row_derivatives(design: Design, name: str, values: pd.Series) -> Array:
-    """The derivative of the `_columns` that depend on a variable, by central differences."""
+    """The derivative of the `_columns` that depend on a variable."""
     x = values.to_numpy(dtype=float)
-    step = _STEP * (np.minimum(x.std(), x) if x.min() > 0 else x.std())  # log(x) stays defined
-    step = np.maximum(step, 16 * np.spacing(np.abs(x)))
-
-    def difference(h: Array) -> Array:
-        above, below = x + h, x - h
-        change = _encode(design, {name: above}) - _encode(design, {name: below})
-        change /= (above - below)[:, None]
-        return change
-
-    no_derivative = InputError(
+    responds = (_encode(design, {name: np.roll(x, 1)}) != _encode(design, {name: x})).any(axis=0)
+    # A spline, or log(x + 1) in large units, is undefined just outside the observed range.
+    for limits in [(-np.inf, np.inf), (x.min(), x.max())]:
+        with suppress(InputError):
+            D, error = _differentiate(design, name, x, *limits)
+            size = np.abs(D).sum(axis=0)
+            if not ((responds & (size == 0)) | (error.sum(axis=0) > 0.01 * size)).any():
+                return D
+            break
+    raise InputError(
         f"A term of the formula has a jump in {name}, or no derivative at some of its values, so "
         "it has no marginal effect. Use first_difference for it, and list the other variables "
         "in marginal_effects([...])."
     )
-    try:
-        near, far = difference(step), difference(2 * step)
-        responds = (_encode(design, {name: np.roll(x, 1)}) != _encode(design, {name: x})).any(
-            axis=0
-        )
-    except InputError as error:
-        raise no_derivative from error
-    size = np.abs(near).sum(axis=0)
-    if (responds & (size == 0)).any() or (np.abs(near - far).sum(axis=0) > 0.01 * size).any():
-        raise no_derivative
-    return near + (near - far) / 3  # Richardson's extrapolation to a step of zero
+
+
+def _differentiate(
+    design: Design, name: str, x: Array, lowest: float, highest: float
+) -> tuple[Array, Array]:
+    """Differences extrapolated to a step of zero (Richardson), and a bound on their error.
+
+    They are central, except beside the limits. Each row's step shrinks until doubling it hardly
+    matters, so units play no part.
+    """
+    step = _STEP * (np.minimum(x.std(), x) if x.min() > 0 else x.std())  # log(x) stays defined
+    spacing = np.spacing(np.abs(x))
+    step = np.maximum(step, 16 * spacing)
+
+    def difference(above: Array, below: Array) -> Array:
+        change = _encode(design, {name: above}) - _encode(design, {name: below})
+        change /= (above - below)[:, None]
+        return change
+
+    for _ in range(_MOST_SHRINKS):
+        up, down = step * (x + 2 * step <= highest), step * (x - 2 * step >= lowest)
+        near, far = difference(x + up, x - down), difference(x + 2 * up, x - 2 * down)
+        error, size = np.abs(near - far), np.abs(near)
+        rough = (error > _STEP * (size + size.mean(axis=0))).any(axis=1) & (step > 1e7 * spacing)
+        if not rough.any():
+            break
+        step[rough] /= 16
+    return near + (near - far) / np.where(up == down, 3, 1)[:, None], error

@@ -9,10 +9,9 @@ from scipy.special import expit
 
 from lib.errors import InputError
 from lib.estimators.inference.clustered import adjusted_scores
-from lib.estimators.inference.covariance import robust_covariance, sandwich
+from lib.estimators.inference.covariance import require_variation, robust_covariance, sandwich
 from lib.estimators.inference.estimates import Estimates
 from lib.estimators.inference.likelihood_fit import LikelihoodFit
-from lib.estimators.inputs.columns import labels_of_new
 from lib.estimators.inputs.design import Design
 from lib.estimators.logistic import effects
 from lib.estimators.numerics.blocks import Array, Rows, row_blocks
@@ -53,18 +52,13 @@ class LogitFit(LikelihoodFit):
         Examples
         --------
         >>> from lib import logit
-        >>> fit = logit("y ~ x", {"x": [0, 0, 0, 0, 1, 1, 1, 1], "y": [0, 0, 0, 1, 0, 1, 1, 1]})
+        >>> x, y = [0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 0, 1, 0, 1, 1, 1]
+        >>> fit = logit("y ~ x", {"x": x, "y": y})
         >>> fit.predict({"x": [1]}).table().round(3)
            coef     se  lower  upper
         0  0.75  0.217  0.238  0.966
         """
-        names: Any
-        if new is None:
-            self.design.require_unchanged()
-            X, names = self.design.X, self.design.index
-        else:
-            X = self.design.encode(new)
-            names = labels_of_new(new, len(X))
+        X, names = self.design.rows_to_predict(new)
         log_odds = self.combine(X, names=names)
         title = f"Probability that {self.event}"
         return log_odds.through(expit, slope(log_odds.estimate), title=title)
@@ -79,7 +73,8 @@ class LogitFit(LikelihoodFit):
         Examples
         --------
         >>> from lib import logit
-        >>> fit = logit("y ~ x", {"x": [0, 0, 0, 0, 1, 1, 1, 1], "y": [0, 0, 0, 1, 0, 1, 1, 1]})
+        >>> x, y = [0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 0, 1, 0, 1, 1, 1]
+        >>> fit = logit("y ~ x", {"x": x, "y": y})
         >>> fit.first_difference({"x": 0}, {"x": 1}).coef.round(6).item()
         0.5
         """
@@ -91,6 +86,7 @@ class LogitFit(LikelihoodFit):
                 "first_difference({'age': 30}, {'age': 60})."
             )
         self.design.require_unchanged()
+        before, after = dict(before), dict(after)
         change = effects.average_probability(self.design, self.estimate, after)
         change -= effects.average_probability(self.design, self.estimate, before)
         changed = [f"{k}: {before[k]} to {v}" for k, v in after.items() if before[k] != v]
@@ -115,10 +111,16 @@ class LogitFit(LikelihoodFit):
         Examples
         --------
         >>> from lib import logit
-        >>> fit = logit("y ~ x", {"x": [0, 0, 0, 0, 2, 2, 2, 2], "y": [0, 0, 0, 1, 0, 1, 1, 1]})
-        >>> fit.marginal_effects().coef.round(4).to_dict()  # log(3) times 3/16
+        >>> x, y = [0, 0, 0, 0, 2, 2, 2, 2], [0, 0, 0, 1, 0, 1, 1, 1]
+        >>> fit = logit("y ~ x", {"x": x, "y": y})
+        >>> fit.marginal_effects().coef.round(4).to_dict()  # 3 log(3) / 16
         {'x': 0.206}
         """
+        if hasattr(variables, "keys"):
+            raise InputError(
+                "marginal_effects takes names, and averages over the observed values. For the "
+                "effect at chosen values, use first_difference({'age': 30}, {'age': 31})."
+            )
         self.design.require_unchanged()
         found = effects.marginal_effects(self.design, self.estimate, variables)
         return self._report(found, "Average marginal effects")
@@ -159,4 +161,4 @@ def _robust(
     lengths = np.sqrt(np.linalg.inv(bread).diagonal())
     factor = Factor(_Weighted(B, root_weights), None, lengths, root, bread)
     scores = adjusted_scores(factor, resid / root_weights, design.clusters)
-    return sandwich(block @ root.T for block in scores)
+    return require_variation(sandwich(block @ root.T for block in scores), B, resid, bread)

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import linalg, sparse, special
 
 from lib.errors import InputError
+from lib.estimators.inference.distributions import describe_df
 from lib.estimators.inference.estimates import Estimates
 from lib.estimators.inference.fit import Fit
 from lib.estimators.inference.table import Table, estimates_table, format_number
@@ -45,12 +46,19 @@ class BradleyTerryFit(Fit):
     """
 
     def __init__(
-        self, maximum: Maximum, information: Information, *, reference: int | None, dropped: int
+        self,
+        maximum: Maximum,
+        information: Information,
+        *,
+        reference: int | None,
+        dropped: int,
+        columns: tuple[Any, ...] = (),
     ) -> None:
         self.games = games = information.games
         self.players = games.players
         self.reference = None if reference is None else games.players[reference]
         self.loglik = maximum.loglik
+        self._columns = [str(name).strip() for name in columns if name]
         self._maximum = maximum
         self._information = information
         # The strengths are reported relative to this weighted mean of them.
@@ -89,9 +97,10 @@ class BradleyTerryFit(Fit):
         Examples
         --------
         >>> import lib
-        >>> chance = lib.bradley_terry([[0, 30], [10, 0]]).win_probability(0, 1)
-        >>> chance.coef.round(2).item(), chance.conf_int().round(2).to_numpy().tolist()
-        (0.75, [[0.59, 0.86]])
+        >>> fit = lib.bradley_terry([[0, 30], [10, 0]])
+        >>> fit.win_probability(0, 1).table().round(2)
+                   coef    se  lower  upper
+        0 beats 1  0.75  0.07   0.59   0.86
         """
         home = read_home(home)
         if home and self.games.venue is None:
@@ -105,9 +114,14 @@ class BradleyTerryFit(Fit):
         """`win_probability` for fixtures: a table of two columns, or a list of pairs.
 
         As in the fitted games, the first player is the host if a home advantage was fitted.
+        Columns that are named like the fitted ones are matched by name, and others by position.
         """
+        if isinstance(new, pd.Series):
+            new = new.to_frame().T
         if is_table(new):
-            columns = list(table_columns(new).values())
+            table = table_columns(new)
+            is_named = len(table.keys() & self._columns) == 2
+            columns = [table[name] for name in (self._columns if is_named else table)]
         else:
             columns = list(np.atleast_2d(as_array(new, "new")).T)
         if len(columns) != 2:
@@ -164,7 +178,7 @@ class BradleyTerryFit(Fit):
             "Strengths sum to zero."
             if self.reference is None
             else f"Strengths are relative to {self.reference}.",
-            f"Covariance: inverse information, with the normal distribution. "
+            f"Covariance: inverse information. {describe_df(self.df)}",
             f"Log-likelihood: {format_number(self.loglik)}.",
         ]
 

@@ -4,8 +4,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import sympy as sp
 from scipy import stats
 
+import lib
 from lib.errors import EstimationError
 from lib.estimators.least_squares import ols
 
@@ -97,3 +99,28 @@ def test_what_the_clusters_absorb_is_never_called_significant(cov):
     fit = ols(y, X, cov=cov, cluster=clusters)
     assert fit.pvalues.isna().tolist() == [False, True, True, True, True]
     assert "cannot estimate" in str(fit)
+
+
+TWO_STATES = {"x": [0, 0, 0, 0, 1, 1, 1, 1], "y": [0, 0, 0, 1, 0, 1, 1, 1]}
+
+
+@pytest.mark.parametrize("estimator", [lib.ols, lib.logit])
+@pytest.mark.parametrize("cov", ["CR1", "CR2"])
+def test_scores_that_cancel_in_every_cluster_are_refused(estimator, cov):
+    with pytest.raises(lib.EstimationError, match="every cluster's total"):
+        estimator("y ~ x", TWO_STATES, cluster="x", cov=cov).table()
+
+
+def test_mle_refuses_them_too():
+    y, x, a, b = sp.symbols("y x a b")
+    poisson = y * (a + b * x) - sp.exp(a + b * x)
+    with pytest.raises(lib.EstimationError, match="every cluster's total"):
+        lib.mle(poisson, {a: 0, b: 0}, TWO_STATES, cluster="x").table()
+
+
+@pytest.mark.parametrize("estimator", [lib.ols, lib.logit])
+def test_an_estimate_that_one_cluster_determines_is_not_tested(estimator):
+    fit = estimator("y ~ x", TWO_STATES, cluster=[0, 0, 0, 0, 1, 1, 2, 2], cov="CR1")
+    assert fit.se["x"] > 0.1
+    assert np.isnan(fit.pvalues["Intercept"])
+    assert "cannot estimate" in repr(fit)

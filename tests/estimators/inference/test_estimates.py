@@ -1,7 +1,9 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
+import sympy as sp
 from scipy import special, stats
 
 from lib.errors import EstimationError, InputError, TooLargeError
@@ -56,7 +58,7 @@ def test_wald_by_name_and_in_any_units():
     units = np.array([1e-12, 1e12, 1])
     scaled = Estimates(B * units, V * np.outer(units, units), names=NAMES)
     assert scaled.wald(NAMES).statistic == pytest.approx(B @ np.linalg.solve(V, B))
-    assert NORMAL.wald({"b": 1}).pvalue == pytest.approx(NORMAL.pvalues["b"])
+    assert NORMAL.wald({"b": 0}).pvalue == pytest.approx(NORMAL.pvalues["b"])
 
 
 @pytest.mark.parametrize(
@@ -136,3 +138,53 @@ def test_a_stack_equals_its_members():
     assert "2 replications" in repr(stack)
     with pytest.raises(InputError, match="stack"):
         stack.table()
+
+
+@pytest.mark.parametrize(
+    "restrictions",
+    [
+        ({"a": 1, "b": 2},),
+        ({sp.Symbol("a"): 1, "b": 2},),
+        (sp.symbols("a b"), [1, 2]),
+        (["a", "b"], pd.Series({"b": 2, "a": 1})),
+        ("a, b", {"b": 2, sp.Symbol("a"): 1}),
+        (np.eye(3)[:2], pd.Series({"b": 2, "a": 1})),
+        (pd.DataFrame({"b": [0, 1], "a": [1, 0]}, ["i", "j"]), pd.Series({"j": 2, "i": 1})),
+    ],
+)
+def test_null_values_go_by_name(restrictions):
+    test = NORMAL.wald(*restrictions)
+    assert test.hypothesis == "a = 1, b = 2"
+    assert test.statistic == pytest.approx(NORMAL.wald("a = 1, b = 2").statistic)
+
+
+def test_a_matrix_is_written_out_and_the_two_df_are_told_apart():
+    test = Estimates(B, V, names=NAMES, df=939).wald([[1, -2, 0], [0, -1, 0]], [1, 0])
+    assert test.hypothesis == "a - 2*b = 1, - b = 0"
+    assert "2 and 939" in repr(test)
+
+
+@pytest.mark.parametrize(
+    ("restrictions", "cause"),
+    [
+        ((pd.Series({"a": 1}),), "to_dict"),
+        ((["a"], {"b": 1}), "labels"),
+        (({"a": 1}, 2), "not in both"),
+        (({"aa": 1},), "mean 'a'"),
+        (([[0, 1, 0], [0, 1]],), "differ in length"),
+    ],
+)
+def test_ambiguous_restrictions_are_refused(restrictions, cause):
+    with pytest.raises(InputError, match=cause):
+        NORMAL.wald(*restrictions)
+
+
+def test_delta_takes_text_and_symbols():
+    a, b = sp.symbols("a b")
+    expected = NORMAL.delta(lambda c: c["a"] ** 2 / np.exp(c["b"])).table()
+    for g in ["a^2 / exp(`b`)", a**2 / sp.exp(b), lambda c: c[a] ** 2 / np.exp(c[b])]:
+        np.testing.assert_allclose(NORMAL.delta(g).table(), expected)
+    assert NORMAL.delta(f"2 * {NAMES[2]}").coef.item() == -4
+    for g, cause in [("a / bb", "mean 'b'"), ("a /", "Cannot read"), (2, "needs a function")]:
+        with pytest.raises(InputError, match=cause):
+            NORMAL.delta(g)

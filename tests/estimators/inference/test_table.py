@@ -29,7 +29,7 @@ def test_text_states_the_estimates_and_how_they_were_made():
     assert lines[-3:] == [
         "Event modelled: vote = 1.",
         "Rows: 15 used, 2 dropped.",
-        "Covariance: HC2. t distribution, 12 degrees of freedom.",
+        "Covariance: HC2. Tests and intervals use t with 12 degrees of freedom.",
     ]
 
 

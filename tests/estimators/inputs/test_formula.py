@@ -33,7 +33,7 @@ def last_column(formula, **columns):
         "g * h",
         "(x + z + h)^2",
         "g / x",
-        "2:x + log(z)",
+        "x * z - z:x + log(z) - 1",
         "C(g, Sum) + C(h, Treatment('v')) + C(x)",
         "center(x) + scale(z) + poly(x, 2):h + bs(z, df=4)",
     ],
@@ -96,7 +96,56 @@ def test_integers_and_booleans_are_added_and_multiplied_as_numbers():
     np.testing.assert_array_equal(last_column("y ~ I(~v)", v=X > 3), X <= 3)
 
 
+@pytest.mark.parametrize(
+    ("term", "expected"),
+    [
+        ("I((x > 2) + (z > 3))", 1 * (X > 2) + 1 * (DATA.z > 3)),
+        ("I((x > 2) - g.isin(['a']))", 1 * (X > 2) - 1 * (DATA.g == "a")),
+        ("I(-(x > 2))", -1 * (X > 2)),
+        ("I(((x > 2) & (z > 3)) == 0)", (X <= 2) | (DATA.z <= 3)),
+        ("log(x, 10)", np.log10(X)),
+        ("log(x, z + 1)", np.log(X) / np.log(DATA.z + 1)),
+        ("ifelse(x > 2, z, 0)", (X > 2) * DATA.z),
+        ("factor(g)", DATA.g == "c"),
+        ("poly(x, 2, raw=TRUE)", X**2),
+    ],
+)
+def test_terms_mean_what_they_do_in_r(term, expected):
+    np.testing.assert_allclose(last_column(f"y ~ {term}"), 1.0 * expected)
+
+
+def test_a_polars_categorical_of_digits_makes_dummies():
+    data = pl.DataFrame({"y": X, "g": pl.Series([*"3123123", None], dtype=pl.Categorical)})
+    got = build_design("y ~ g", data)
+    assert (got.names, got.dropped) == (["Intercept", "g[T.2]", "g[T.3]"], 1)
+    with pytest.raises(InputError, match="categorical"):
+        build_design(X, data.select("g"))
+
+
+@pytest.mark.parametrize("formula", ["y ~ v", "I(v == 'yes') ~ y"])
+def test_rs_na_among_words_is_missing(formula):
+    assert (
+        build_design(formula, pl.DataFrame({"y": X, "v": ["yes", "no", "NA", "no"] * 2})).dropped
+        == 2
+    )
+
+
+def test_na_among_abbreviations_is_a_name_unless_polars_may_have_misread_it():
+    columns = {"y": X, "v": ["EU", "NA"] * 4}
+    with pytest.raises(InputError, match="null_values='NA'"):
+        build_design("y ~ v", pl.DataFrame(columns))
+    for table in [columns, pl.DataFrame(columns).cast({"v": pl.Categorical})]:
+        assert build_design("y ~ v", table).encode({"v": "NA"}).tolist() == [[1, 1]]
+
+
+def test_a_list_of_cluster_columns():
+    assert build_design("y ~ x", DATA, cluster=["h"]).clusters.tolist() == [0] * 4 + [1] * 4
+    with pytest.raises(InputError, match="one-way"):
+        build_design("y ~ x", DATA, cluster=["g", "h"])
+
+
 def test_awkward_column_names():
+    np.testing.assert_array_equal(last_column("y ~ np.log(a.b)", **{"a.b": X}), np.log(X))
     np.testing.assert_array_equal(last_column("y ~ log(`a b`)", **{"a b": X}), np.log(X))
     np.testing.assert_array_equal(last_column("y ~ log(log)", log=X), np.log(X))
     assert build_design("y ~ C(C)", DATA.assign(C=X % 2)).names[1] == "C(C)[T.1]"
@@ -105,6 +154,8 @@ def test_awkward_column_names():
 
 def test_a_dot_leaves_out_a_transformed_outcome():
     assert build_design("log(y) ~ .", DATA[["y", "x"]]).names == ["Intercept", "x"]
+    assert build_design("log(a.b) ~ .", {"a.b": X, "x": X}).names == ["Intercept", "x"]
+    assert build_design("log(y) ~ . - y", DATA[["y", "x"]]).names == ["Intercept", "x"]
 
 
 def test_computed_labels_keep_their_levels_in_new_data():
@@ -144,6 +195,20 @@ def test_later_edits_do_not_reach_the_design():
         ("y ~ x*x", "I(x**2)"),
         ("y ~ I(x^2)", "write **"),
         ("y ~ x - z", "I(x - z)"),
+        ("y ~ log(x) - log(z)", "I(log(x) - log(z))"),
+        ("y ~ x + -z", "I(x - z)"),
+        ("y ~ x + z - x:z", "x:z is not one"),
+        ("y ~ x - (x + z)", "z is not one"),
+        ("y ~ 2:x", "I(2 * x)"),
+        ("y ~ x*2", "I(2 * x)"),
+        ("y ~ x/100", "I(2 * x)"),
+        ("y ~ np.log(x, z)", "log(x, base)"),
+        ("y ~ sqrt(x, z)", "2 arguments"),
+        ("y ~ I(x > 4 & z > 4)", "in brackets"),
+        ("y ~ I(x > 4 | z)", "in brackets"),
+        ("y ~ I(1 < x < 5)", "(1 < x) & (x < 5)"),
+        ("y ~ as.factor(x)", "C(x)"),
+        ("y ~ relevel(g, 'b')", "Treatment"),
         ("y ~ x | g", "cluster="),
         ("y + z ~ x", "one outcome"),
         ("y - z ~ x", "one outcome"),

@@ -28,7 +28,7 @@ def test_the_event_is_coded_one_and_named(values, event):
     ("values", "cause"),
     [
         ([1, 2, 1], "values 1, 2"),
-        (pd.Categorical([1, 2]), "values 1, 2"),
+        (pd.Categorical([1, 2, 3]), "values 1, 2, 3"),
         ([0, 0.5, 1], "0.5"),
         (["Dole", "Clinton"], r"I\(y == 'Dole'\)"),
         (["yes", "no", "maybe"], "maybe"),
@@ -37,3 +37,9 @@ def test_the_event_is_coded_one_and_named(values, event):
 def test_an_unclear_event_is_refused(values, cause):
     with pytest.raises(InputError, match=cause):
         zeros_and_ones(values, "y")
+
+
+@pytest.mark.parametrize(("levels", "event"), [([1, 2], 2), (["2", "1"], "1"), ([1, 0], 1)])
+def test_a_factor_of_two_numbers_models_the_second_unless_they_are_0_and_1(levels, event):
+    y, name = zeros_and_ones(pd.Categorical(levels, levels), "y")
+    assert (y.tolist(), name) == ([level == event for level in levels], str(event))

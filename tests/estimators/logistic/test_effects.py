@@ -115,3 +115,38 @@ def test_unknown_or_unmatched_variables_are_refused():
         fit.first_difference({"age": 1}, {"place": "farm"})
     with pytest.raises(lib.InputError, match="moon"):
         fit.first_difference({"place": "moon"}, {"place": "farm"})
+
+
+@pytest.mark.parametrize("unit", [1e-3, 1, 1e3])
+def test_the_effect_through_log_of_x_plus_one_exists_in_any_units(unit):
+    data = ANES.assign(popul=ANES.popul * unit)
+    fit = logit("vote ~ log(popul + 1)", data)
+    pi = fit.predict().coef
+    expected = (pi * (1 - pi) * fit.coef.iloc[1] / (data.popul + 1)).mean()
+    assert_allclose(fit.marginal_effects().coef, expected, rtol=1e-7)
+
+
+def test_a_spline_has_the_effect_of_the_cubic_that_it_spans():
+    spline, cubic = (logit(f"vote ~ {f}", ANES) for f in ["bs(age, df=3)", "poly(age, 3)"])
+    assert_allclose(spline.marginal_effects().table(), cubic.marginal_effects().table(), rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("term", "variables", "cause"),
+    [
+        ("I(age - age.mean())", None, "Use center"),
+        ("sqrt(popul)", None, "no derivative"),
+        ("log(popul + 1) + I(popul > 0)", None, "jump"),
+        ("age", {"age": 30}, "first_difference"),
+    ],
+)
+def test_an_effect_that_cannot_be_given_is_refused_with_its_cause(term, variables, cause):
+    with pytest.raises(lib.InputError, match=cause):
+        logit(f"vote ~ {term}", ANES).marginal_effects(variables)
+
+
+def test_a_first_difference_between_two_rows():
+    fit = logit("vote ~ PID + age", ANES)
+    rows = ANES.loc[:1, ["age", "PID"]]
+    change = fit.first_difference(rows.loc[0], rows.loc[1])
+    assert_allclose(change.coef, np.diff(fit.predict(rows).coef))

@@ -131,3 +131,12 @@ assert fit.ranking(top=2).se.tolist() == pytest.approx([0, 2])
 def test_huge_league_under_a_memory_cap():
     one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     subprocess.run([sys.executable, "-c", HUGE_LEAGUE], check=True, timeout=120, env=one_thread)
+
+
+def test_fixtures_are_matched_to_the_fitted_columns_by_name():
+    games = lib.datasets.load("premier_league")
+    result = (np.sign(games.home_goals - games.away_goals) + 1) / 2
+    fit = lib.bradley_terry(games.home, games.away, result, home=True)
+    expected = fit.win_probability(games.home[0], games.away[0], home=True).coef.item()
+    for new in [games[:1], games.loc[:0, ["away", "home"]], games.loc[0, ["away", "home"]]]:
+        assert fit.predict(new).coef.item() == pytest.approx(expected)

@@ -28,13 +28,28 @@ def _categories(values: Any, *args: Any, levels: Any = None, **kwargs: Any) -> A
     return C(values, *args, levels=levels, **kwargs)
 
 
+def _log(values: Any, base: Any = np.e) -> Any:
+    return np.log(values) / np.log(base)
+
+
+def _counted(values: Any) -> Any:
+    is_truth = getattr(getattr(values, "dtype", None), "kind", None) == "b"
+    return values.astype(float) if is_truth else values
+
+
 _FUNCTIONS = {
     **TRANSFORMS,
     "C": _categories,
     "exp10": lambda x: 10.0**x,  # formulaic's is x**10
+    "log": _log,
     "log1p": np.log1p,
     "pd": pd,
     "sqrt": np.sqrt,
+    # As R spells them.
+    "factor": _categories,
+    "ifelse": np.where,
+    "TRUE": True,
+    "FALSE": False,
 }
 
 
@@ -47,7 +62,7 @@ def find_names(expression: Expression, columns: tuple[str, ...], n: int) -> dict
     frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("lib.estimators."):
         frame = frame.f_back
-    found = {}
+    found: dict[str, Any] = {"_counted": _counted}
     for name in expression.outside:
         scopes: list[Mapping[str, Any]] = [frame.f_locals, frame.f_globals, vars(builtins)]
         values = [scope[name] for scope in scopes if name in scope]
@@ -82,6 +97,8 @@ def evaluate(expression: Expression, names: dict[str, Any], state: dict, index: 
         raise InputError(f"In {text}: {error}") from None
     except Exception as error:
         hint = " For a power, write ** and not ^." if "^" in text else ""
+        if "truth value" in str(error):
+            hint = " Join comparisons with & or |, as in I((1 < x) & (x < 5))."
         raise InputError(
             f"Cannot compute {text}: {type(error).__name__}: {error}.{hint}"
         ) from error

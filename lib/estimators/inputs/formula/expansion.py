@@ -47,7 +47,7 @@ class Expansion(PandasMaterializer):
         columns = {}
         for backwards in itertools.product(*(factor.items() for factor in reversed(factors))):
             names, parts = zip(*reversed(backwards), strict=True)
-            columns[":".join(names)] = [*parts, *([scale] if scale != 1 else [])]
+            columns[":".join(names)] = list(parts)
         return columns
 
     def _combine_columns(self, cols: Sequence[tuple[str, Any]], spec: Any, drop_rows: Any) -> Any:

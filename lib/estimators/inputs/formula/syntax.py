@@ -6,18 +6,25 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
+import numpy as np
 from formulaic import Formula
 from formulaic.errors import FormulaicError
 from formulaic.parser.algos.tokenize import tokenize
 from formulaic.parser.types import Factor, Token
 
 from lib.errors import InputError
+from lib.estimators.inputs.formula.operators import check_operators, check_removals
 from lib.estimators.inputs.lookup import suggestion
 
 # How a column is used: as a term by itself, in C(...), as text, under ~ & |, or in arithmetic.
 Role = Literal["term", "category", "text", "logical", "number"]
 
-_QUOTED = re.compile(r"""Q\((['"])(.*?)\1\)|'[^']*'|"[^"]*"|`([^`]*)`""")
+_QUOTED = re.compile(r"""Q\((['"])(.*?)\1\)|'[^']*'|"[^"]*"|`([^`]*)`|(\w+(?:\.\w+)+)""")
+_FROM_R = {
+    "as.factor(": "C(x)",
+    "as.numeric(": "I(x)",
+    "relevel(": "C(x, Treatment('base'))",
+}
 _ABOUT_MISSING = {"fillna", "isna", "isnan", "isnull", "nan_to_num", "notna", "notnull"}
 
 
@@ -57,8 +64,16 @@ def parse(formula: str, columns: tuple[str, ...]) -> Parsed:
     try:
         tokens = list(tokenize(formula))
         _check_shape(formula, tokens)
-        _check_operators(tokens, columns)
-        parsed: Any = Formula(formula, _context={"__formulaic_variables_available__": columns})
+        for token in tokens:
+            if token.kind is Token.Kind.NAME and token.token != ".":
+                _require_column(token.token, columns)
+        check_operators(tokens)
+        # A dot stands for the columns that the outcome does not use.
+        outcome = _outcome_columns(tokens, columns)
+        context = {"__formulaic_variables_available__": [c for c in columns if c not in outcome]}
+        parsed: Any = Formula(formula, _context=context)
+        if "-" in formula:
+            check_removals(formula, context, outcome)
     except (FormulaicError, SyntaxError) as error:
         raise InputError(
             f"Cannot read the formula {formula!r}: {str(error).splitlines()[0]} A name with "
@@ -83,6 +98,9 @@ def _check_shape(formula: str, tokens: list[Token]) -> None:
             f"The formula {formula!r} must have one outcome to the left of ~. Fit several "
             "outcomes one at a time, and put arithmetic inside I(...), as in I(a - b) ~ x."
         )
+    for function, ours in _FROM_R.items():
+        if any(token.token.startswith(function) for token in tokens):
+            raise InputError(f"{function}x) is R's. In a formula here, write {ours}.")
     if "|" in operators:
         raise InputError(
             "A formula cannot have parts separated by |. For fixed effects add C(group) as a "
@@ -90,33 +108,11 @@ def _check_shape(formula: str, tokens: list[Token]) -> None:
         )
 
 
-def _check_operators(tokens: list[Token], columns: tuple[str, ...]) -> None:
-    """Formula algebra reads x^2 and x*x as x, and ignores the removal of an absent term."""
-    words = [token.token for token in tokens]
-    for i, token in enumerate(tokens):
-        if token.kind is Token.Kind.NAME and token.token != ".":
-            _require_column(token.token, columns)
-        if token.kind is not Token.Kind.OPERATOR or not 0 < i < len(tokens) - 1:
-            continue
-        before, operator, after = words[i - 1 : i + 2]
-        if operator in ("^", "**") and before != ".":
-            base = words[i - 2] if words[max(i - 3, 0) : i : 2] == ["(", ")"] else before
-            if base != ")":
-                raise InputError(
-                    f"In a formula, {base}{operator}{after} is just {base}. For the power, write "
-                    f"I({base}**{after})."
-                )
-        if operator in ("*", ":") and before == after:
-            raise InputError(
-                f"In a formula, {before}{operator}{after} is just {before}. For the square, write "
-                f"I({before}**2)."
-            )
-        is_absent = not {after, "."} & {word.strip("~+") for word in words[1:i]}
-        if operator == "-" and after in columns and is_absent:
-            raise InputError(
-                f"In a formula, - removes a term, and {after} is not one. For a difference, write "
-                f"I({before} - {after})."
-            )
+def _outcome_columns(tokens: list[Token], columns: tuple[str, ...]) -> list[str]:
+    token = next(token for token in tokens if token.kind is not Token.Kind.CONTEXT)
+    if token.kind is not Token.Kind.PYTHON:
+        return [token.token]
+    return [name for name, _ in _expression(token.token.strip(), columns).uses.values()]
 
 
 def _require_column(name: str, columns: tuple[str, ...]) -> None:
@@ -142,7 +138,8 @@ def _expression(text: str, columns: tuple[str, ...]) -> Expression:
     quoted: dict[str, str] = {}
 
     def unquote(match: re.Match[str]) -> str:
-        if (name := match[2] or match[3]) is None:
+        name = match[2] or match[3] or match[4]
+        if name is None or (match[4] and name not in columns):  # np.log, but not R's my.income
             return match[0]
         _require_column(name, columns)
         quoted[alias := f"_quoted_{len(quoted)}"] = name.strip()
@@ -151,11 +148,8 @@ def _expression(text: str, columns: tuple[str, ...]) -> Expression:
     tree = ast.parse(_QUOTED.sub(unquote, text), mode="eval")
     nodes = list(ast.walk(tree))
     parents = {child: node for node in nodes for child in ast.iter_child_nodes(node)}
-    if found := _ABOUT_MISSING.intersection(getattr(node, "attr", None) for node in nodes):
-        raise InputError(
-            f"{text} uses {min(found)}, but rows with missing values are dropped before the "
-            "formula is evaluated. Make that column in the data frame first."
-        )
+    for node in nodes:
+        _check_python(node, text)
     local = {node.arg for node in nodes if isinstance(node, ast.arg)}
     names = [node for node in nodes if isinstance(node, ast.Name)]
     local |= {node.id for node in names if isinstance(node.ctx, ast.Store)}
@@ -171,12 +165,58 @@ def _expression(text: str, columns: tuple[str, ...]) -> Expression:
             uses[node.id] = (name, _role(node, parent))
         else:
             outside.append(name)
+    for node in nodes:
+        _count_truths(node)
     return Expression(text, ast.unparse(tree), uses, tuple(outside))
+
+
+def _check_python(node: ast.AST, text: str) -> None:
+    """Refuse code that would run, but not as it reads."""
+    match node:
+        case ast.Attribute(attr=method) if method in _ABOUT_MISSING:
+            raise InputError(
+                f"{text} uses {method}, but rows with missing values are dropped before the "
+                "formula is evaluated. Make that column in the data frame first."
+            )
+        case ast.Compare() if any(map(_joins_values, [node.left, *node.comparators])):
+            raise InputError(
+                f"In {text}, Python applies & and | before it compares. Put each comparison "
+                "in brackets, as in I((a > 1) & (b > 2))."
+            )
+        case ast.Call(func=function, args=args) if ast.unparse(function) != "log":
+            # NumPy would take a spare argument as the place to write the result.
+            ufunc = vars(np).get(ast.unparse(function).removeprefix("np."))
+            if isinstance(ufunc, np.ufunc) and len(args) > ufunc.nin:
+                raise InputError(
+                    f"{text} gives {ufunc.__name__} {len(args)} arguments, and it takes "
+                    f"{ufunc.nin}. For a logarithm to a base, write log(x, base)."
+                )
+
+
+def _joins_values(node: ast.expr) -> bool:
+    """Whether this is an & or | of anything but two comparisons."""
+    match node:
+        case ast.BinOp(left=left, op=ast.BitAnd() | ast.BitOr(), right=right):
+            return not (isinstance(left, ast.Compare) and isinstance(right, ast.Compare))
+    return False
+
+
+def _count_truths(node: ast.AST) -> None:
+    """Make comparisons 0 or 1 under + and -, which pandas would read as "or" and "not"."""
+
+    def counted(operand: ast.expr) -> ast.expr:
+        return ast.Call(ast.Name("_counted"), [operand], [])
+
+    match node:
+        case ast.BinOp(op=ast.Add() | ast.Sub()):
+            node.left, node.right = counted(node.left), counted(node.right)
+        case ast.UnaryOp(op=ast.USub()):
+            node.operand = counted(node.operand)
 
 
 def _role(node: ast.Name, parent: ast.AST) -> Role:
     match parent:
-        case ast.Call(func=ast.Name(id="C"), args=[first, *_]) if first is node:
+        case ast.Call(func=ast.Name(id="C" | "factor"), args=[first, *_]) if first is node:
             return "category"
         case ast.Attribute(attr="str" | "isin" | "map" | "replace"):
             return "text"

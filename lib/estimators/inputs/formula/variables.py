@@ -54,7 +54,8 @@ def read_like(column: pd.Series, name: str, dtype: Any) -> pd.Series:
 
 def with_levels(column: pd.Series, name: str, dtype: pd.CategoricalDtype) -> pd.Series:
     """The column as a categorical with these levels. Any other label is refused."""
-    codes, seen = labels.encode(column, name)
+    is_level = "NA" in dtype.categories
+    codes, seen = labels.encode(column.astype("category") if is_level else column, name)
     known = {level: code for code, level in enumerate(dtype.categories)}
     for code, label in enumerate(seen.tolist()):
         if label not in known:
