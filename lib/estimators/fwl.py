@@ -67,8 +67,10 @@ class FWLFit(LinearFit):
 
     Attributes
     ----------
-    y_resid, x_resid
-        The Series :math:`M_2 Y` and the DataFrame :math:`M_2 X_1` of an added-variable plot.
+    y_resid
+        The Series :math:`M_2 Y`, the vertical axis of an added-variable plot.
+    x_resid
+        The DataFrame :math:`M_2 X_1`, its horizontal axis.
     """
 
     def __init__(

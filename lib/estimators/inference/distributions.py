@@ -39,8 +39,10 @@ class Test(Displayed):
         The number of restrictions for chi-square, and the pair (numerator, denominator) for F.
     pvalue
         The probability, under the null hypothesis, of a statistic at least as large.
-    name, hypothesis
-        The kind of test, and the null hypothesis in words.
+    name
+        The kind of test.
+    hypothesis
+        The null hypothesis in words.
     """
 
     __test__ = False  # not for pytest to collect

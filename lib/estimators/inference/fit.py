@@ -17,8 +17,10 @@ class Fit(Estimates):
 
     Attributes
     ----------
-    nobs, dropped
-        The numbers of rows that were used, and left out.
+    nobs
+        The number of rows used.
+    dropped
+        The number of rows left out.
     cov
         The name of the covariance estimator, such as ``"HC2"``.
     event

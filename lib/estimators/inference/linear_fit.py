@@ -64,12 +64,12 @@ class LinearFit(Fit):
 
     @property
     def resid(self) -> Any:
-        r"""The residuals :math:`\hat\epsilon = Y - X\hat\beta`, as a Series or a (reps, n) array."""
+        r"""The residuals :math:`\hat\epsilon = Y - X\hat\beta`, shaped like `fitted`."""
         return self._by_row(self._resid.copy())
 
     @property
     def s2(self) -> Any:
-        r"""The variance estimate :math:`s^2 = \hat\epsilon^\top \hat\epsilon / (n - p)`."""
+        r"""The unbiased estimate :math:`s^2 = \hat\epsilon^\top \hat\epsilon / (n - p)`."""
         return self._s[..., 0] ** 2
 
     @property

@@ -39,8 +39,10 @@ class BradleyTerryFit(Fit):
         The player whose strength is fixed at 0, or None if the strengths sum to zero.
     games
         The wins that were fitted.
-    nobs, dropped
-        The number of games used, and the number of rows left out.
+    nobs
+        The number of games used.
+    dropped
+        The number of rows left out.
     loglik
         The maximum of the log-likelihood.
     """
