@@ -6,6 +6,7 @@ import numpy as np
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from glum import GeneralizedLinearRegressor
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 import lib
@@ -36,6 +37,14 @@ def scikit_learn(y, X, solver, tol):
     return LogisticRegression(C=np.inf, solver=solver, tol=tol, fit_intercept=False).fit(X, y).coef_
 
 
+def with_errors(estimate, X):
+    """A peer's estimates, and the standard errors that its user would add in NumPy."""
+    coef = estimate().ravel()
+    chance = expit(X @ coef)
+    root = X * np.sqrt(chance * (1 - chance))[:, None]
+    return coef, np.sqrt(np.linalg.inv(root.T @ root).diagonal())
+
+
 def glum(*data, **options):
     """Estimates only: its standard errors cost extra."""
     model = GeneralizedLinearRegressor(family="binomial", alpha=0, gradient_tol=1e-4, **options)
@@ -51,6 +60,9 @@ def large(n, p, at_least=None):
         "scikit-learn (newton-cholesky)": partial(scikit_learn, y, X, "newton-cholesky", 1e-4),
         "glum": partial(glum, X, y, fit_intercept=False),
     }
+    peers["scikit-learn (lbfgs) with errors"] = partial(
+        with_errors, peers["scikit-learn (lbfgs)"], X
+    )
     return Race(partial(ours, y, X), peers, at_least, AGREEMENT, X.nbytes)
 
 
@@ -125,6 +137,7 @@ CASES = {
     "logit-formula": ("Logit, 1,000,000 x 20, formula", large_formula),
     "logit-small": ("Logit, 200 x 5, arrays", partial(small, False)),
     "logit-small-formula": ("Logit, 200 x 5, formula", partial(small, True)),
+    "logit-medium": ("Logit, 100,000 x 50", partial(large, 100_000, 50)),
     "logit-wide": ("Logit, 30,000 x 300", partial(large, 30_000, 300)),
     "logit-tenfold": ("Logit, 10,000,000 x 20", ten_times),
     "logit-predict": ("Logit predictions with intervals, 1,000,000 x 20", predict),

@@ -17,10 +17,7 @@ from lib.estimators.logistic.fit import LogitFit
 from lib.estimators.logistic.search import find_maximum
 from lib.estimators.numerics.blocks import Array, Rows, row_blocks, weighted_gram
 from lib.estimators.numerics.log_odds import log_probability
-from lib.estimators.numerics.newton import (
-    Point,
-    dense_solver,
-)
+from lib.estimators.numerics.newton import Point, dense_solver
 
 
 def logit(y: Any, X: Any, *, cov: str | None = None, cluster: Any = None) -> LogitFit:
@@ -41,6 +38,11 @@ def logit(y: Any, X: Any, *, cov: str | None = None, cluster: Any = None) -> Log
         multiplies the plain cluster sandwich by :math:`\frac{G}{G - 1} \frac{n - 1}{n - p}`, as
         `ols` does. Both use t with G - 1 degrees of freedom, and the others use the normal.
 
+    Returns
+    -------
+    LogitFit
+        Coefficients in log odds, with methods that turn them into probabilities.
+
     Raises
     ------
     NoMaximumError
@@ -50,9 +52,10 @@ def logit(y: Any, X: Any, *, cov: str | None = None, cluster: Any = None) -> Log
 
     Examples
     --------
-    The odds rise from 1 to 3 against, to 3 to 1 in favour:
+    The odds are 1/3 at x = 0, and nine times that at x = 1:
 
-    >>> fit = logit("y ~ x", {"x": [0, 0, 0, 0, 1, 1, 1, 1], "y": [0, 0, 0, 1, 0, 1, 1, 1]})
+    >>> x, y = [0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> fit = logit("y ~ x", {"x": x, "y": y})
     >>> np.exp(fit.coef).round(4).to_dict()
     {'Intercept': 0.3333, 'x': 9.0}
     """
@@ -134,7 +137,7 @@ class LogitLikelihood:
             observed, opposite = np.exp(log_observed), np.exp(log_observed - log_odds)
             loglik += log_observed.sum()
             score += (sign * opposite) @ X  # y - pi = sign * opposite
-            if with_hessian:  # it takes half of the time
+            if with_hessian:  # it takes half of the time, or most of it if X is wide
                 hessian -= weighted_gram(X, observed * opposite)  # pi (1 - pi)
         self.latest = beta, hessian
         return float(loglik), score, hessian

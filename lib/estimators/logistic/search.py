@@ -22,12 +22,15 @@ from lib.estimators.numerics.newton import (
     Maximum,
     NotConvergedError,
     maximize,
+    quasi_newton,
 )
 
 if TYPE_CHECKING:
     from lib.estimators.logistic.model import LogitLikelihood
 
 _LARGE_ROWS_PER_COLUMN = 4000
+_WIDE = 64  # columns. From here on, a Hessian takes as long as several scores
+_EXACT = 1e-22  # a decrement whose step is too short to change the Hessian
 _PILOT_STRIDE, _SECOND_STRIDE = 67, 5  # primes, so as not to fall in step with most cycles
 _TYPICAL_DECREMENT = 100  # for each column, from one random subset of the rows to the next
 _MAX_INFLATION = 1e5  # inverting the information multiplies rounding error by about this
@@ -44,14 +47,20 @@ def find_maximum(
     y, X = design.y, design.X
     n, p = X.shape
     is_large = n > _LARGE_ROWS_PER_COLUMN * max(p, 5)
-    likelihood = _in_safe_basis(likelihood, design, is_large)
-    start = _pilot_estimate(likelihood) if is_large else np.zeros(p)
+    likelihood, inverse_gram = _in_safe_basis(likelihood, design, is_large)
+    start = np.zeros(p)
+    if is_large:
+        start = _pilot_estimate(likelihood)
+    elif p >= _WIDE:
+        start = _quasi_newton_estimate(likelihood, inverse_gram)
     tolerance, negligible = _LARGE_TOLERANCES if is_large else _TOLERANCES
     check_overlap = partial(require_overlap, y, X, design.names, design.outcome)
 
     for _ in range(2):
         try:
-            path = maximize(likelihood.evaluate, start, tolerance=tolerance, if_slow=check_overlap)
+            path = maximize(
+                likelihood.evaluate, start, tolerance=tolerance, floor=_EXACT, if_slow=check_overlap
+            )
             converged = True
         except NotConvergedError as error:
             path, converged = error.path, False
@@ -74,17 +83,33 @@ def find_maximum(
     )
 
 
-def _in_safe_basis(likelihood: LogitLikelihood, design: Design, is_large: bool) -> LogitLikelihood:
-    """Refuse collinear columns, and pull nearly collinear ones apart."""
+def _in_safe_basis(
+    likelihood: LogitLikelihood, design: Design, is_large: bool
+) -> tuple[LogitLikelihood, Array]:
+    """Refuse collinear columns, and pull nearly collinear ones apart. Also give (B'B)⁻¹."""
     X = design.X
     if is_large:  # columns that are clearly independent in some rows are so in all of them
         with suppress(IdentificationError):
-            if factorize(X[::_PILOT_STRIDE]).transform is None:
-                return likelihood
+            if (factor := factorize(X[::_PILOT_STRIDE])).transform is None:
+                return likelihood, factor.bread / _PILOT_STRIDE
     factor = factorize(X, design.names)
-    if factor.transform is None:
-        return likelihood
-    return replace(likelihood, basis=factor.basis, transform=factor.transform)
+    if factor.transform is not None:
+        likelihood = replace(likelihood, basis=factor.basis, transform=factor.transform)
+    return likelihood, factor.bread
+
+
+def _quasi_newton_estimate(likelihood: LogitLikelihood, inverse_gram: Array) -> Array:
+    """A start that leaves only one Hessian to compute, for when each costs many scores."""
+    # At beta = 0 every weight is 1/4, so the inverse information is known.
+    evaluate = quasi_newton(
+        lambda beta: likelihood.derivatives(beta, with_hessian=False)[:2], 4 * inverse_gram
+    )
+    try:
+        return maximize(
+            evaluate, np.zeros(len(inverse_gram)), max_steps=40, tolerance=_EXACT / 10
+        ).theta
+    except NotConvergedError as error:
+        return error.path.theta
 
 
 def _pilot_estimate(likelihood: LogitLikelihood) -> Array:

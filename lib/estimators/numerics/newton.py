@@ -67,6 +67,7 @@ def maximize(
     *,
     max_steps: int = 500,
     tolerance: float = CONVERGED,
+    floor: float = 1e-30,
     if_slow: Callable[[], None] | None = None,
 ) -> Maximum:
     r"""Climb a log-likelihood by the steps :math:`\theta \leftarrow \theta + t(-H)^{-1}S`.
@@ -86,6 +87,8 @@ def maximize(
         After this many steps, `NotConvergedError` is raised.
     tolerance
         A decrement that is small enough, provided that the last step cut it a millionfold.
+    floor
+        A decrement that is small enough whatever came before, even at the start.
     if_slow
         Called once if convergence is suspiciously slow.
 
@@ -115,7 +118,8 @@ def maximize(
             if not math.isfinite(decrement):
                 break
             # A small decrement that is falling slowly may be a plateau, and rise again.
-            enough = max(min(CONVERGED, previous / 10), min(tolerance, previous / 1e6), 1e-30)
+            enough = min(tolerance, max(min(CONVERGED, previous / 10), previous / 1e6))
+            enough = max(enough, floor)
             if decrement <= enough:
                 path.iterates.append(theta + step)
                 path.logliks.append(path.loglik)
@@ -175,6 +179,35 @@ def dense_solver(hessian: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         return axes @ (axes.T @ (score / scale) / curvatures) / scale
 
     return solve
+
+
+def quasi_newton(
+    loglik_and_score: Callable[[np.ndarray], tuple[float, np.ndarray]], inverse: np.ndarray
+) -> Callable[[np.ndarray], Point]:
+    r"""An ``evaluate`` for `maximize` that computes no Hessian, by the BFGS method.
+
+    `inverse` is a first guess at :math:`(-H)^{-1}`. After each step it is corrected so that it
+    maps the fall in the score to the step that caused it, as the true one would on a parabola.
+    """
+    last = None
+
+    def evaluate(theta: np.ndarray) -> Point:
+        loglik, score = loglik_and_score(theta)
+
+        def solve(score: np.ndarray) -> np.ndarray:
+            nonlocal inverse, last
+            if last is not None:
+                step, fall = theta - last[0], last[1] - score
+                if (curvature := step @ fall) > 0:
+                    guess = inverse @ fall
+                    miss = (step * (1 + fall @ guess / curvature) / 2 - guess) / curvature
+                    inverse = inverse + np.array([step, miss]).T @ np.array([miss, step])
+            last = theta, score
+            return inverse @ score
+
+        return Point(loglik, score, solve)
+
+    return evaluate
 
 
 def solve_definite(matrix: np.ndarray, target: np.ndarray) -> np.ndarray | None:

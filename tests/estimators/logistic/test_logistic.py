@@ -187,3 +187,16 @@ def test_the_hessian_of_a_wide_design_is_the_formula():
     X, y, beta = rng.normal(size=(300, 40)), rng.integers(2, size=300), rng.normal(size=40) / 6
     pi = 1 / (1 + np.exp(-X @ beta))
     np.testing.assert_allclose(hessian(beta, y, X), -(X.T * pi * (1 - pi)) @ X, atol=1e-12)
+
+
+def test_many_columns_give_a_zero_score_and_the_exact_information():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([np.ones(900), 2000 + rng.normal(size=900), rng.normal(size=(900, 68))])
+    y = X[:, 2] > rng.logistic(size=900)
+    fit = logit(y, X)
+    assert np.abs(score(fit.coef, y, X) / np.abs(X).sum(axis=0)).max() < 1e-12
+    information = -hessian(fit.coef, y, X)
+    assert_allclose(fit.se, np.sqrt(np.linalg.inv(information).diagonal()), rtol=1e-7)
+    X[:, -1] = y * (X[:, -1] > 1)
+    with pytest.raises(lib.NoMaximumError, match="column 69 splits"):
+        logit(y, X)
