@@ -9,7 +9,7 @@ that stands alone is an index by itself.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import combinations_with_replacement
 from typing import Any
 
@@ -17,9 +17,10 @@ import numpy as np
 import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
+from sympy.simplify.cse_main import tree_cse
 
 from lib.errors import InputError
-from lib.estimators.likelihood.logarithms import NUMERIC, LogGamma, stabilize
+from lib.estimators.likelihood.logarithms import NUMERIC, LogGamma, Parameter, stabilize
 
 _KINKS = (sp.Abs, sp.Max, sp.Min)
 _JUMPS = (Relational, sp.sign, sp.floor, sp.ceiling, sp.Heaviside, sp.Mod, sp.KroneckerDelta)
@@ -42,8 +43,9 @@ class Density:
         :math:`\partial f / \partial u_k`, then the second derivative for each pair.
     even
         For each parameter, whether its sign makes no difference, as with :math:`\sigma^2`.
-    positive
-        For each parameter, whether a logarithm needs it to be positive.
+    limits
+        A row :math:`(c, g)` for each :math:`c + g^\top \theta` that a logarithm needs to be
+        positive, such as :math:`\sigma` or :math:`1 - p`.
     """
 
     members: list[list[int]]
@@ -51,7 +53,7 @@ class Density:
     pairs: list[tuple[int, int]]
     derivatives: Callable[..., list[Any]]
     even: list[bool]
-    positive: list[bool]
+    limits: list[list[float]]
 
 
 def variables(log_density: sp.Expr) -> dict[str, sp.Expr]:
@@ -97,14 +99,13 @@ def differentiate(
     _require_smooth(log_density, [symbols[name] for name in parameters])
     # Real symbols, with names that Python accepts whatever the student's were.
     theta = [
-        sp.Symbol(f"theta{j}", real=True, positive=symbols[name].is_positive)
+        Parameter(f"theta{j}", real=True, positive=symbols[name].is_positive)
         for j, name in enumerate(parameters)
     ]
     data = [sp.Symbol(f"data{j}", real=True) for j in range(len(columns))]
     renamed = dict(zip((symbols[name] for name in parameters + columns), theta + data, strict=True))
     f = stabilize(log_density.xreplace(renamed))
-    logged = {call.args[0] for call in f.atoms(sp.log, LogGamma)}
-    positive = [t in logged or 1 / t in logged for t in theta]
+    limits = _limits(f, theta)
 
     indices: dict[sp.Expr, sp.Symbol] = {}
     in_theta, f = f, _in_indices(f, theta, indices)
@@ -126,9 +127,9 @@ def differentiate(
         [[theta.index(t) for t in term] for term in terms],
         _to_numpy(data, [list(term.values()) for term in terms], cse=False),
         pairs,
-        _to_numpy(u + data, [f, *first, *second], cse=partial(sp.cse, order="none")),
+        _to_numpy(u + data, [f, *first, *second], cse=_shared_parts),
         even,
-        positive,
+        limits,
     )
 
 
@@ -142,6 +143,18 @@ def _require_smooth(log_density: sp.Expr, parameters: list[sp.Expr]) -> None:
                 "Newton's method and standard errors from the Hessian need two derivatives, so "
                 "use a smooth density. Conditions on the data alone are fine."
             )
+
+
+def _limits(f: sp.Expr, theta: list[sp.Symbol]) -> list[list[float]]:
+    """The constant and the slopes of each linear function of θ alone whose logarithm is taken."""
+    rows = set()
+    for call in f.atoms(sp.log, LogGamma):
+        inside = call.args[0]
+        linear, others = _linear_terms(1 / inside if 1 / inside in theta else inside, theta)
+        row = [sp.Add(*others), *(linear.get(t, sp.S.Zero) for t in theta)]
+        if linear and all(entry.is_number for entry in row):
+            rows.add(tuple(map(float, row)))
+    return sorted(map(list, rows))
 
 
 def _linear_terms(
@@ -181,7 +194,7 @@ def _in_indices(f: Any, theta: list[sp.Symbol], indices: dict[sp.Expr, sp.Symbol
 
 
 def _derivative(f: Any, u: sp.Symbol) -> sp.Expr:
-    """df/du by the rules for sums, products and powers, and by SymPy for the other functions.
+    """df/du by the sum, product and chain rules, and by SymPy for the less common functions.
 
     ``f.diff(u)`` gives the same, but spends most of its time on the signs of the parts.
     """
@@ -197,9 +210,17 @@ def _derivative(f: Any, u: sp.Symbol) -> sp.Expr:
         return sp.Add(*[sp.Mul(*factors) for factors in terms])
     if f.is_Pow and f.exp.is_number:
         return sp.Mul(f.exp, f.base ** (f.exp - 1), _derivative(f.base, u))
-    if isinstance(f, sp.exp):
-        return f * _derivative(f.exp, u)
+    if isinstance(f, sp.Piecewise):
+        return sp.Piecewise(*[(_derivative(piece, u), condition) for piece, condition in f.args])
+    if isinstance(f, sp.exp | sp.log) or type(f).__name__ in NUMERIC:
+        varying = [k for k, argument in enumerate(f.args) if argument.has(u)]
+        return sp.Add(*[f.fdiff(k + 1) * _derivative(f.args[k], u) for k in varying])
     return f.diff(u)
+
+
+def _shared_parts(results: list[sp.Expr]) -> Any:
+    """Name each part that occurs twice, so that it is computed once."""
+    return tree_cse(results, sp.numbered_symbols("part"), order="none")
 
 
 def _to_numpy(arguments: list[sp.Symbol], results: list[Any], cse: Any) -> Callable[..., Any]:

@@ -5,13 +5,15 @@ that levels off without ever turning down. At a proper maximum the information i
 definite, and it is much the same a sliver of a standard error away.
 """
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import NDArray
 
 from lib.errors import EstimationError, IdentificationError, InputError, NoMaximumError
 from lib.estimators.likelihood.sample import SampleLikelihood
 from lib.estimators.numerics.blocks import Array, length
-from lib.estimators.numerics.newton import Maximum, NotConvergedError, balance, maximize
+from lib.estimators.numerics.newton import NEAR, Maximum, NotConvergedError, balance, maximize
 
 Chosen = NDArray[np.bool_]
 
@@ -20,15 +22,15 @@ _SLIVER = 1e-5  # in standard errors
 _DRIFT_STEPS = 8
 _LONG_PATH = 30  # steps. After so many, a level patch is the end of a run to infinity
 _MAX_STEPS = 1000  # from far out, exp(a) lets a move by only 1 a step
+_LARGE_ROWS_PER_PARAMETER = 4000
+_PILOT_STRIDE = 23  # a prime, so as not to fall in step with most cycles
+_PILOT_STEPS = 6  # if the rest of the way takes more, the few rows were unlike the others
 
 
 @np.errstate(all="ignore")
 def interior_maximum(likelihood: SampleLikelihood, start: Array) -> tuple[Maximum, Array]:
     """Maximise, and return the path and the inverse of the observed information at its end."""
-    try:
-        path = maximize(likelihood.evaluate, start, max_steps=_MAX_STEPS)
-    except NotConvergedError as error:
-        path = error.path  # the tests below find out what went wrong
+    path = _climb(likelihood, start)
     if not np.isfinite(path.logliks[0]):
         raise _bad_start(likelihood, start)
     loglik, score, hessian = likelihood.derivatives(path.theta)
@@ -54,6 +56,21 @@ def interior_maximum(likelihood: SampleLikelihood, start: Array) -> tuple[Maximu
     T = likelihood.transform
     moves = length(T @ suspects) * length(np.linalg.inv(T).T * scale)
     raise _refusal(likelihood, path, ~(moves <= 1e-4 * moves.max()), shape)
+
+
+def _climb(likelihood: SampleLikelihood, start: Array) -> Maximum:
+    """Newton's path, wherever it ends. With many rows, the first move is to the fit to a few."""
+    if likelihood.n > _LARGE_ROWS_PER_PARAMETER * max(len(start), 5):
+        with suppress(NotConvergedError):
+            few = likelihood.every(_PILOT_STRIDE)
+            pilot = maximize(few.evaluate, start, max_steps=_LONG_PATH, tolerance=NEAR).theta
+            path = maximize(likelihood.evaluate, pilot, max_steps=_PILOT_STEPS, tolerance=1e-10)
+            if -np.inf < (first := likelihood.derivatives(start)[0]) <= path.logliks[0]:
+                return Maximum([start, *path.iterates], [first, *path.logliks])
+    try:
+        return maximize(likelihood.evaluate, start, max_steps=_MAX_STEPS)
+    except NotConvergedError as error:
+        return error.path  # the caller finds out what went wrong
 
 
 def _unsteady_directions(
@@ -101,6 +118,12 @@ def _refusal(
     elif (drifting := _drifting(likelihood, path)).any():
         shape, suspects = "rising", drifting
 
+    if shape == "rising" and len(path.iterates) > _MAX_STEPS:
+        return NoMaximumError(
+            f"After {_MAX_STEPS:,} steps the likelihood was still rising at {values(suspects)}. "
+            "Either the start is too far from the maximum, or there is none. Start in the units "
+            "of the data: a location at their mean, say, and a scale at their standard deviation."
+        )
     if shape == "rising":
         return NoMaximumError(
             "No interior maximum was found: the likelihood was still rising at "
@@ -141,7 +164,15 @@ def _drifting(likelihood: SampleLikelihood, path: Maximum) -> Chosen:
 
 
 def _bad_start(likelihood: SampleLikelihood, start: Array) -> InputError:
-    broken = ~np.isfinite(likelihood.by_row(start)[0])
+    faults: set[str] = set()
+    with np.errstate(over="call", call=lambda fault, _: faults.add(fault)):
+        broken = ~np.isfinite(likelihood.by_row(start)[0])
+    if faults:
+        return InputError(
+            "The start is so far from the data that the log-density or its derivatives overflow. "
+            "Start nearer, in the units of the data: a location at their mean, say, and a scale "
+            "at their standard deviation."
+        )
     where = "its derivatives are not finite"
     if broken.any():
         where = (

@@ -11,6 +11,10 @@ import scipy.special
 import sympy as sp
 
 
+class Parameter(sp.Symbol):
+    """A symbol that stands for a parameter, and not for a column of data."""
+
+
 class Expit(sp.Function):
     """The logistic function :math:`1 / (1 + e^{-a})`."""
 
@@ -43,7 +47,17 @@ class LogNormalCdf(sp.Function):
     r""":math:`\log \Phi(z)`."""
 
     def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return sp.exp(-(self.args[0] ** 2) / 2 - self) / sp.sqrt(2 * sp.pi)
+        return InverseMills(self.args[0])
+
+
+class InverseMills(sp.Function):
+    r""":math:`\lambda(z) = \phi(z) / \Phi(z)`."""
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        z = self.args[0]
+        # Far to the left, z + λ(z) cancels, but the start of its continued fraction does not.
+        gap = sp.Piecewise((-1 / (z + 2 / (z + 3 / (z + 4 / z))), z < -100), (z + self, True))
+        return -self * gap
 
 
 class LogGamma(sp.Function):
@@ -59,11 +73,13 @@ NUMERIC = {
     "Expm1": np.expm1,
     "LogAddExp": np.logaddexp,
     "LogNormalCdf": scipy.special.log_ndtr,
+    "InverseMills": lambda z: np.sqrt(2 / np.pi) / scipy.special.erfcx(-z / np.sqrt(2)),
     "LogGamma": scipy.special.loggamma,
     # At -1e9, where a trial step may land, SciPy would add up a billion terms.
     "polygamma": lambda order, a: scipy.special.polygamma(order, np.where(a > 0, a, np.nan)),
 }
 _GAMMA_RATIOS = (sp.factorial, sp.binomial, sp.beta)
+_POSITIVE = (sp.exp, sp.cosh, sp.gamma, sp.erfc, *_GAMMA_RATIOS)
 
 
 def stabilize(log_density: sp.Expr) -> sp.Expr:
@@ -75,10 +91,15 @@ def stabilize(log_density: sp.Expr) -> sp.Expr:
     >>> stabilize(sp.log(1 - sp.exp(a) / (1 + sp.exp(a))))
     LogExpit(-a)
     """
+    log_density = log_density.replace(sp.sech, lambda a: 1 / sp.cosh(a)).replace(
+        sp.KroneckerDelta, lambda a, b: sp.Piecewise((1, sp.Eq(a, b)), (0, True))
+    )
     return log_density.replace(sp.log, _log).replace(sp.loggamma, LogGamma)
 
 
 def _log(value: sp.Expr) -> sp.Expr:
+    if value == 0:
+        return -sp.oo
     if value.is_number:
         return sp.log(value)
     if isinstance(value, sp.exp):
@@ -87,6 +108,8 @@ def _log(value: sp.Expr) -> sp.Expr:
         return sp.Piecewise(*[(_log(piece), condition) for piece, condition in value.args])
     if isinstance(value, _GAMMA_RATIOS):
         return _log(value.rewrite(sp.gamma))
+    if isinstance(value, sp.cosh):
+        return LogAddExp(value.args[0], -value.args[0]) - sp.log(2)
     if isinstance(value, sp.gamma):
         return LogGamma(value.args[0])
     if isinstance(value, sp.erfc):
@@ -107,22 +130,53 @@ def _is_log_safe(factor: sp.Expr) -> bool:
     """Whether a factor of a density is positive, so that its logarithm can be split off."""
     if factor.is_Pow:  # a real power, such as p**y, is defined only for a positive base
         return not factor.exp.is_Integer or _is_log_safe(factor.base)
-    if factor.is_Mul:
-        return all(map(_is_log_safe, factor.args))
-    positive_functions = (sp.exp, sp.gamma, sp.erfc, *_GAMMA_RATIOS)
-    return isinstance(factor, positive_functions) or bool(factor.is_positive)
+    if (factor.is_Mul or factor.is_Add) and all(map(_is_log_safe, factor.args)):
+        return True
+    if factor.is_Add and (_components(factor) or isinstance(_one_plus_or_minus(factor)[2], sp.erf)):
+        return True
+    return isinstance(factor, _POSITIVE) or bool(factor.is_positive)
+
+
+def _one_plus_or_minus(value: sp.Add) -> tuple[sp.Expr, sp.Expr, sp.Expr | None]:
+    """The c > 0, the sign and the g of c(1 ± g). If the sum has another form, g is None."""
+    constant, rest = value.as_coeff_Add()
+    weight, function = rest.as_coeff_Mul()
+    matches = constant > 0 and (abs(weight) - constant).is_zero
+    return constant, sp.sign(weight), function if matches else None
+
+
+def _components(value: sp.Add) -> list[tuple[sp.Expr, sp.Expr]]:
+    """The weights and densities of a mixture such as p f + q g + (1 - p - q) h, if it is one."""
+    terms, parameters = list(value.args), value.atoms(Parameter)
+    # SymPy has multiplied out a constant component, such as (1 - p) / 10.
+    constant = value.as_coeff_Add()[0]
+    if constant > 0 and (spread := [p for p in parameters if -constant * p in terms]):
+        terms = [term for term in terms if term not in [constant, *(-constant * p for p in spread)]]
+        terms.append(sp.Mul(constant, 1 - sum(spread), evaluate=False))
+    if any(term.as_coeff_Mul()[0] < 0 for term in terms):
+        return []
+    products = [sp.Mul.make_args(term) for term in terms]
+    for last in (factor for factors in products for factor in factors if factor.is_Add):
+        weights = [*sp.Add.make_args(1 - last), last]
+        used = [next((w for w in weights if w in factors), None) for factors in products]
+        if parameters.issuperset(weights[:-1]) and set(used) == set(weights):
+            return [
+                (weight, sp.Mul(*[factor for factor in factors if factor != weight]))
+                for weight, factors in zip(used, products, strict=True)
+            ]
+    return []
 
 
 def _log_sum(value: sp.Add) -> sp.Expr:
-    constant, rest = value.as_coeff_Add()
-    weight, function = rest.as_coeff_Mul()
-    if constant > 0 and (abs(weight) - constant).is_zero:
-        sign = sp.sign(weight)
-        if isinstance(function, sp.erf):
-            return sp.log(2 * constant) + LogNormalCdf(sign * sp.sqrt(2) * function.args[0])
-        if isinstance(function, sp.exp):
-            a = function.exp
-            return sp.log(constant) + (-LogExpit(-a) if sign > 0 else sp.log(-Expm1(a)))
+    # With a logarithm of its own, no weight can turn negative, although the sum might allow it.
+    if components := _components(value):
+        return reduce(LogAddExp, [sp.log(weight) + _log(f) for weight, f in components])
+    constant, sign, function = _one_plus_or_minus(value)
+    if isinstance(function, sp.erf):
+        return sp.log(2 * constant) + LogNormalCdf(sign * sp.sqrt(2) * function.args[0])
+    if isinstance(function, sp.exp):
+        a = function.exp
+        return sp.log(constant) + (-LogExpit(-a) if sign > 0 else sp.log(-Expm1(a)))
     if not value.has(sp.exp):
         return sp.log(value)
     # Over one denominator, 1 - 1 / (1 + E) loses its subtraction.

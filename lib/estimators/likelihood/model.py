@@ -34,9 +34,11 @@ def mle(
         The log-density of one row, as a SymPy expression that is twice differentiable in the
         parameters. It may be written naively, as in ``log(exp(a) / (1 + exp(a)))``. A parameter
         declared ``positive=True`` stays positive, and one whose sign makes no difference keeps
-        the sign of its start.
+        the sign of its start. In the logarithm of a mixture, such as ``p * f + (1 - p) * g``,
+        the weights stay between 0 and 1; written as ``g + p * (f - g)``, they are free.
     start
-        A starting value for each parameter, by symbol or by name.
+        A starting value for each parameter, by symbol or by name. A rough one usually does, but
+        a mixture needs each component to start near some of the data.
     data
         A column, or one known number, for each other symbol. A data frame is matched by name.
         Rows with a missing value are dropped.
@@ -47,6 +49,11 @@ def mle(
     cluster
         A label for each row, or the name of a column of `data`. The covariance is then
         ``"CR1"``, with the same convention as `logit`.
+
+    Returns
+    -------
+    LikelihoodFit
+        A fit like any other, with the maximum in ``loglik`` and Newton's steps in ``history``.
 
     Raises
     ------
@@ -61,7 +68,8 @@ def mle(
 
     >>> import sympy as sp
     >>> y, rate = sp.symbols("y rate")
-    >>> fit = mle(y * sp.log(rate) - rate - sp.log(sp.factorial(y)), {rate: 1}, {y: [2, 3, 5, 6]})
+    >>> poisson = y * sp.log(rate) - rate - sp.log(sp.factorial(y))
+    >>> fit = mle(poisson, {rate: 1}, {y: [2, 3, 5, 6]})
     >>> fit.coef.round(6).to_dict(), fit.se.round(6).to_dict()
     ({'rate': 4.0}, {'rate': 1.0})
     """
@@ -80,7 +88,7 @@ def mle(
 
     density = differentiate(log_density, tuple(names), tuple(columns))
     declared = [_sign(symbols[name]) for name in names]
-    signs = np.where(density.even, np.sign(theta), np.where(density.positive, 1, declared))
+    signs = np.where(density.even, np.sign(theta), declared)
     likelihood = SampleLikelihood(density, design.X, names, signs)
     gamma = np.linalg.solve(likelihood.transform, theta)
     path, bread = interior_maximum(likelihood, gamma)

@@ -1,12 +1,13 @@
 """A log-density applied to a sample: the log-likelihood, its score and its Hessian."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lib.errors import IdentificationError, InputError
-from lib.estimators.numerics.blocks import Array
+from lib.estimators.numerics.blocks import Array, row_dots
 from lib.estimators.numerics.factor import factorize
 from lib.estimators.numerics.newton import Point, dense_solver
 
@@ -30,7 +31,11 @@ class SampleLikelihood:
     """
 
     def __init__(self, density: "Density", data: Array, names: list[str], signs: Array) -> None:
-        self.density, self.names, self.signs = density, names, signs
+        self.density, self.names = density, names
+        # The parameter space is where c + Gθ ≥ 0.
+        signed = np.column_stack([np.zeros(len(names)), np.diag(signs)])[signs != 0]
+        limits = np.unique(np.vstack([signed, *density.limits]), axis=0)
+        self._c, self._G = limits[:, 0], limits[:, 1:]
         self.columns = np.ascontiguousarray(data.T)
         self.n = len(data)
         self.transform = np.eye(len(names))
@@ -72,6 +77,14 @@ class SampleLikelihood:
             for k, part in zip(indices, parts, strict=True):
                 self.members[k], self.A[k] = np.array(group), factor.basis[..., part, :]
 
+    def every(self, stride: int) -> "SampleLikelihood":
+        """The likelihood of one row in every `stride`."""
+        few = copy(self)
+        few.columns = self.columns[:, ::stride].copy()
+        few.A = [A[::stride].copy(order="F") for A in self.A]
+        few.n = few.columns.shape[1]
+        return few
+
     def _blocks(self, gamma: Array) -> Iterator[tuple[slice, list[Array], list[Array]]]:
         """For each block of rows: the rows of each A, and f with its derivatives."""
         for first in range(0, self.n, _ROWS_PER_BLOCK):
@@ -81,11 +94,15 @@ class SampleLikelihood:
             values = self.density.derivatives(*u, *self.columns[:, rows])
             yield rows, A, [v if np.ndim(v) else np.full(len(u[0]), float(v)) for v in values]
 
+    def _room(self, gamma: Array) -> Array:
+        """How far inside each limit of the parameter space this point is."""
+        return self._c + self._G @ (self.transform @ gamma)
+
     def derivatives(self, gamma: Array) -> tuple[float, Array, Array]:
         """The log-likelihood, score and Hessian. The first is NaN outside the parameter space."""
         p, m = len(gamma), len(self.A)
         loglik, score, half = 0.0, np.zeros(p), np.zeros((p, p))
-        if (self.signs * (self.transform @ gamma) < 0).any():
+        if (self._room(gamma) < 0).any():
             return np.nan, score, half
         for _, A, (f, *slopes) in self._blocks(gamma):
             loglik += f.sum()
@@ -107,19 +124,20 @@ class SampleLikelihood:
         return log_densities, scores
 
     def evaluate(self, gamma: Array) -> Point:
-        """What Newton's method needs, with steps that keep signed parameters from crossing zero."""
+        """What Newton's method needs, with steps that stay inside the parameter space."""
         loglik, score, hessian = self.derivatives(gamma)
 
         def solve(score: Array) -> Array:
-            T = self.transform
-            theta, direction = T @ gamma, dense_solver(hessian)(score)
-            crossing = self.signs * (theta + T @ direction) < 0
+            direction = dense_solver(hessian)(score)
+            crossing = self._room(gamma + direction) < 0
             if not crossing.any():
                 return direction
             # Shortening the whole step would pin every parameter against the boundary. Extra
             # curvature slows the offenders to half the distance, and leaves the others free.
-            brake = 2 * np.abs(np.linalg.solve(T.T, score) / theta)[crossing]
-            return dense_solver(hessian - (T[crossing].T * brake) @ T[crossing])(score)
+            T, G = self.transform, self._G[crossing]
+            push = G @ np.linalg.solve(T.T, score) / row_dots(G, G)
+            brake = 2 * np.abs(push / self._room(gamma)[crossing])
+            return dense_solver(hessian - ((G @ T).T * brake) @ G @ T)(score)
 
         return Point(loglik, score, solve)
 
