@@ -52,8 +52,8 @@ def mle(
 
     Returns
     -------
-    LikelihoodFit
-        A fit like any other, with the maximum in ``loglik`` and Newton's steps in ``history``.
+    Fit
+        The estimates, with the maximum in ``loglik`` and Newton's steps in ``history``.
 
     Raises
     ------

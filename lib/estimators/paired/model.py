@@ -62,7 +62,8 @@ def bradley_terry(
     Returns
     -------
     BradleyTerryFit
-        Rows with a missing value and self-matches are left out, and counted in ``dropped``.
+        The strengths, in log odds. Rows with a missing value and self-matches are left out,
+        and counted in ``dropped``.
 
     Raises
     ------
@@ -75,7 +76,9 @@ def bradley_terry(
     --------
     Ann wins three games of four, so her odds are 3 to 1:
 
-    >>> fit = bradley_terry(["Ann", "Ann", "Ann", "Bob"], ["Bob", "Bob", "Bob", "Ann"])
+    >>> winners = ["Ann", "Ann", "Ann", "Bob"]
+    >>> losers = ["Bob", "Bob", "Bob", "Ann"]
+    >>> fit = bradley_terry(winners, losers)
     >>> np.exp(fit.contrast("Ann", "Bob").coef).round(6).item()
     3.0
     >>> bradley_terry([[0, 3], [1, 0]], reference=1).coef.round(4).tolist()
@@ -101,7 +104,8 @@ def bradley_terry(
     maximum = maximize(point, _start(games))
     _, _, information = _evaluate(maximum.theta, games)
     require_precision(games, information.weights)
-    return BradleyTerryFit(maximum, information, reference=anchor, dropped=dropped)
+    columns = tuple(getattr(side, "name", None) for side in (first, second))
+    return BradleyTerryFit(maximum, information, reference=anchor, dropped=dropped, columns=columns)
 
 
 def log_likelihood(beta: Any, games: Games) -> float:
