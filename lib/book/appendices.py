@@ -44,7 +44,7 @@ def _link(text: str, line: Line) -> str:
 
 def _table(widths: str, rows: list[tuple[str, ...]]) -> str:
     cells = "\n".join("* - " + "\n  - ".join(row) for row in rows)
-    options = f":header-rows: 1\n:widths: {widths}\n:class: longtable"
+    options = f":header-rows: 1\n:widths: {widths}\n:class: longtable compact"
     return f":::{{list-table}}\n{options}\n\n{cells}\n:::"
 
 
@@ -79,9 +79,9 @@ def _formulas(claims: list[tuple[Claim, Line]]) -> Iterator[str]:
     parts = groupby(claims, lambda pair: "Least squares" if pair[0].chapter <= 10 else "Likelihood")
     for part, members in parts:
         rows = [
-            (_link(f"Ch. {claim.chapter}", line), f"${claim.formula}$", claim.assumes or "–")
+            (_link(claim.name, line), str(claim.chapter), f"${claim.formula}$", claim.assumes)
             for claim, line in members
             if claim.formula
         ]
         yield f"## {part}"
-        yield _table("10 60 30", [("From", "Formula", "Assumes"), *rows])
+        yield _table("20 5 42 33", [("Result", "Ch.", "Formula", "Assumes"), *rows])

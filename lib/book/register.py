@@ -25,13 +25,14 @@ NOTE_KINDS = ("error", "trap", "missing assumption", "omission", "notation", "ty
 
 @dataclass(frozen=True)
 class Claim:
-    """A statement that a chapter makes. Text is Markdown, and ``formula`` is LaTeX."""
+    """A statement that a chapter makes. ``name`` and ``formula`` (LaTeX) are for the sheet."""
 
     id: str
     chapter: int
     statement: str
     assumes: str
     needs: str
+    name: str = ""
     formula: str = ""
     on_slides: bool = True
 

@@ -71,3 +71,8 @@ def test_with_nothing_run_every_claim_is_missing_its_evidence():
 def test_the_whole_book_raises_a_false_alarm_less_than_once_in_a_hundred_runs():
     kinds = [kind for notebook in NOTEBOOKS for _, kind in evidence_in(notebook)]
     assert 0 < false_alarm_bound(sum(kind.endswith("simulated") for kind in kinds)) < 0.01
+
+
+def test_each_line_of_the_formula_sheet_has_a_name():
+    claims = [line.entry for line in LINES.values() if not isinstance(line.entry, Note)]
+    assert [claim.id for claim in claims if bool(claim.name) != bool(claim.formula)] == []

@@ -10,7 +10,7 @@ from lib.errors import InputError
 @pytest.mark.parametrize("name", datasets.names())
 def test_each_data_set_matches_its_credit(name):
     credit = files(datasets).joinpath("CREDIT.md").read_text(encoding="utf-8")
-    _, _, rows, _, columns, _ = re.search(rf"^\| `{name}` .*", credit, re.M)[0].split("|")
+    rows, columns = re.search(rf"`{name}`, (\d+) rows.*Columns: (.*)", credit).groups()
     frame = datasets.load(name)
     assert len(frame) == int(rows)
     assert set(frame) == set(re.findall(r"`(\w+)`", columns))
