@@ -25,8 +25,8 @@ class Verdict(Report):
     Attributes
     ----------
     status : {"proved", "refuted", "undecided"}
-    lhs, rhs : Written or sympy.Basic
-        The two sides, as they were given.
+    lhs : Written or sympy.Basic
+        The left side, as it was given; ``rhs`` is the right.
     reason : str
         Why the question is undecided, or to which sizes a proof is limited.
     assumed : tuple of sympy.Basic
@@ -62,7 +62,8 @@ class Verdict(Report):
         if self:
             stated = stated_hypotheses(self.hypotheses)
             scope = small_print(f"Checked{conditions([self], repeat_given=False)}")
-            return [paragraph(stated and f"Given {stated}:", "Proved."), equation, scope]
+            heading = "Proved." if self.general else "True at this size."
+            return [paragraph(stated and f"Given {stated}:", heading), equation, scope]
         if self.status == "refuted":
             heading = paragraph("This does not always hold:", "Refuted.")
         else:

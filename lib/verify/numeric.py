@@ -25,6 +25,7 @@ class Comparison:
     def _repr_markdown_(self) -> str:
         # Findings quote users' column names, which must not turn into markup.
         finding = re.sub(r"([\\`*_<>\[\]|])", r"\\\1", self.finding).replace("$", "&#36;")
+        finding = re.sub(r"(?<=\de)-", "−", finding)  # a hyphen would let 1e-10 break in two
         return f"{self.what}: {finding}"
 
 
