@@ -62,8 +62,8 @@ class Verdict(Report):
         if self:
             stated = stated_hypotheses(self.hypotheses)
             scope = small_print(f"Checked{conditions([self], repeat_given=False)}")
-            heading = "Proved." if self.general else "True at this size."
-            return [paragraph(stated and f"Given {stated}:", heading), equation, scope]
+            answer = "Proved." if self.general else "True at this size."
+            return [paragraph(stated and f"Given {stated}:", answer), equation, scope]
         if self.status == "refuted":
             heading = paragraph("This does not always hold:", "Refuted.")
         else:
