@@ -13,7 +13,7 @@ from scipy.linalg import lapack
 from lib.errors import IdentificationError, NoMaximumError
 from lib.estimators.inputs.design import Design
 from lib.estimators.logistic.separation import require_overlap
-from lib.estimators.numerics.blocks import Array
+from lib.estimators.numerics.blocks import Array, transpose_times
 from lib.estimators.numerics.factor import factorize
 from lib.estimators.numerics.log_odds import slope
 from lib.estimators.numerics.newton import (
@@ -48,11 +48,12 @@ def find_maximum(
     n, p = X.shape
     is_large = n > _LARGE_ROWS_PER_COLUMN * max(p, 5)
     likelihood, inverse_gram = _in_safe_basis(likelihood, design, is_large)
-    start = np.zeros(p)
     if is_large:
         start = _pilot_estimate(likelihood)
     elif p >= _WIDE:
         start = _quasi_newton_estimate(likelihood, inverse_gram)
+    else:  # Newton's first step from zero, where every weight is 1/4, is least squares
+        start = 2 * inverse_gram.dot(transpose_times(likelihood.basis, likelihood.sign))
     tolerance, negligible = _LARGE_TOLERANCES if is_large else _TOLERANCES
     check_overlap = partial(require_overlap, y, X, design.names, design.outcome)
 

@@ -77,7 +77,8 @@ def test_two_by_two_table_to_machine_precision():
     assert_allclose(fit.coef, [-np.log(3), 2 * np.log(3)], rtol=1e-14)
     assert_allclose(fit.se**2, [4 / 3, 8 / 3], rtol=1e-10)
     assert fit.loglik == pytest.approx(6 * np.log(0.75) + 2 * np.log(0.25), rel=1e-14)
-    assert fit.history.iloc[0].tolist() == pytest.approx([0, 0, 8 * np.log(0.5)])
+    first_loglik = -6 * np.log1p(np.exp(-1)) - 2 * np.log1p(np.exp(1))
+    assert fit.history.iloc[0].tolist() == pytest.approx([-1, 2, first_loglik])
     assert "y = 1" in str(fit)
 
 
