@@ -32,6 +32,7 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - lib.book.extension
+    add_module_names: false
     autodoc_typehints: none
     default_role: literal
     html_css_files: [book.css]
