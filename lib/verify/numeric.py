@@ -66,7 +66,7 @@ def assert_close(
     # The gap itself is rounding noise that differs between machines, so it is not shown.
     if ours.squeeze().ndim <= 1 and ours.size <= _MOST_SHOWN:
         shown = np.where(np.abs(theirs) > tolerance * size, theirs, 0)
-        values = ", ".join(f"{value:.5g}" for value in np.broadcast_to(shown, ours.shape).flat)
+        values = ", ".join(_rounded(value) for value in np.broadcast_to(shown, ours.shape).flat)
         agreement = f"({values}), as expected" if ours.size > 1 else f"{values}, as expected"
     else:
         agreement = f"all {ours.size:,} entries {'agree' if theirs.any() else 'are 0'}"
@@ -84,7 +84,7 @@ def assert_less(what: str, smaller: float, larger: float) -> Comparison:
     low, high = _finite(what, smaller).item(), _finite(what, larger).item()
     if high - low <= 1e-9 * max(abs(low), abs(high)):
         raise AssertionError(f"{what}: {low:.10g} is not less than {high:.10g}.")
-    return Comparison(what, f"{low:,.6g} is less than {high:,.6g}.")
+    return Comparison(what, f"{_rounded(low)} is less than {_rounded(high)}.")
 
 
 def assert_refuses(
@@ -108,6 +108,11 @@ def assert_refuses(
             raise AssertionError(f"{what}: the refusal does not name {naming!r}.") from refusal
         return Comparison(what, f"refused. “{refusal}”")
     raise AssertionError(f"{what}: expected a refusal, but got an answer.")
+
+
+def _rounded(value: float) -> str:
+    # Rounding twice keeps noise from tipping an exact tie, such as 1/256, one way or the other.
+    return f"{float(f'{value:.10g}'):.5g}"
 
 
 def _finite(what: str, values: ArrayLike) -> np.ndarray:
