@@ -84,4 +84,4 @@ def _formulas(claims: list[tuple[Claim, Line]]) -> Iterator[str]:
             if claim.formula
         ]
         yield f"## {part}"
-        yield _table("20 5 42 33", [("Result", "Ch.", "Formula", "Assumes"), *rows])
+        yield _table("19 6 44 31", [("Result", "Ch.", "Formula", "Assumes"), *rows])
