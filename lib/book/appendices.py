@@ -62,8 +62,7 @@ def _ledger_table(claims: list[tuple[Claim, Line]]) -> str:
 
 
 def _notes(notes: list[tuple[Note, Line]]) -> Iterator[str]:
-    headings = ("Errors", "Traps", "Unstated assumptions", "Omissions", "Notation", "Typos")
-    for kind, heading in zip(NOTE_KINDS, (*headings, "Wording"), strict=True):
+    for kind, heading in NOTE_KINDS.items():
         yield f"## {heading}"
         for note, line in notes:
             if note.kind == kind:

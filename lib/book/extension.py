@@ -11,7 +11,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
 from lib.book.appendices import generated_text
-from lib.book.ledger import evidence_in, ledger
+from lib.book.ledger import count_simulations, ledger
 from lib.book.notebooks import execute_all, failure_report, notebook_paths
 from lib.book.pages import as_myst, as_page
 from lib.book.printing import arrange_front, move_solutions_to_end
@@ -31,9 +31,7 @@ class _Book:
                 raise SphinxError(failures)
             notebooks = [run.notebook for run in runs]
         self.notebooks = dict(zip((env.path2doc(str(p)) for p in paths), notebooks, strict=True))
-        kinds = [kind for notebook in notebooks for _, kind in evidence_in(notebook)]
-        simulations = sum(kind.endswith("simulated") for kind in kinds)
-        self.generated = generated_text(ledger(notebooks), simulations)
+        self.generated = generated_text(ledger(notebooks), count_simulations(notebooks))
         return env.found_docs
 
     def rewrite(self, app: Sphinx, docname: str, source: list[str]) -> None:

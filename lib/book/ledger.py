@@ -1,6 +1,6 @@
 """Set the evidence found in executed notebooks against what each claim needs."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -11,10 +11,10 @@ from lib.book.register import EVIDENCE_NEEDED, Claim, Note, register
 
 @dataclass(frozen=True)
 class Line:
-    """A claim or a note on the slides, with a count of each kind of check that ran for it."""
+    """A claim or a note on the slides, with the kind of each check that ran for it."""
 
     entry: Claim | Note
-    found: Counter[str]
+    found: list[str]
 
     @property
     def missing(self) -> list[str]:
@@ -43,10 +43,15 @@ def evidence_in(notebook: NotebookNode) -> Iterator[tuple[str, str]]:
                 yield from ((evidence["id"], kind) for kind in evidence["kinds"])
 
 
+def count_simulations(notebooks: Iterable[NotebookNode]) -> int:
+    """How many Monte Carlo comparisons ran, those in exercises and counterexamples included."""
+    return sum(kind.endswith("simulated") for each in notebooks for _, kind in evidence_in(each))
+
+
 def ledger(notebooks: Iterable[NotebookNode]) -> list[Line]:
     """A line for everything in the register."""
-    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    found: defaultdict[str, list[str]] = defaultdict(list)
     for notebook in notebooks:
         for name, kind in evidence_in(notebook):
-            found[name][kind] += 1
+            found[name].append(kind)
     return [Line(entry, found[name]) for name, entry in register().items()]

@@ -19,8 +19,16 @@ EVIDENCE_NEEDED = {
     "definition": set(),  # any check that uses it
 }
 
-# From the most serious down, which is the order of the appendix.
-NOTE_KINDS = ("error", "trap", "missing assumption", "omission", "notation", "typo", "wording")
+# Each kind with its heading in the appendix, from the most serious down.
+NOTE_KINDS = {
+    "error": "Errors",
+    "trap": "Traps",
+    "missing assumption": "Unstated assumptions",
+    "omission": "Omissions",
+    "notation": "Notation",
+    "typo": "Typos",
+    "wording": "Wording",
+}
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import nbformat
 import pytest
 
 from lib.book.appendices import false_alarm_bound
-from lib.book.ledger import evidence_in, ledger
+from lib.book.ledger import count_simulations, ledger
 from lib.book.notebooks import book_root, notebook_paths
 from lib.book.register import NOTE_KINDS, Note
 
@@ -69,8 +69,7 @@ def test_with_nothing_run_every_claim_is_missing_its_evidence():
 
 
 def test_the_whole_book_raises_a_false_alarm_less_than_once_in_a_hundred_runs():
-    kinds = [kind for notebook in NOTEBOOKS for _, kind in evidence_in(notebook)]
-    assert 0 < false_alarm_bound(sum(kind.endswith("simulated") for kind in kinds)) < 0.01
+    assert 0 < false_alarm_bound(count_simulations(NOTEBOOKS)) < 0.01
 
 
 def test_each_line_of_the_formula_sheet_has_a_name():
