@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections import defaultdict
+from contextlib import suppress
+from itertools import count
 from numbers import Real
 from typing import Any
 
@@ -10,15 +13,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lib.errors import InputError
-from lib.estimators.inputs.columns import as_series, distinct
+from lib.estimators.inputs.columns import as_array, as_series, distinct
 from lib.estimators.inputs.text import na_may_be_a_name
 
 # What astype(str), Stata and spreadsheets make of a missing value.
 _NO_LABEL = {"nan", "NaN", "<NA>", ".", "#N/A"}
 _INVISIBLE = re.compile("[\\0\\u200b\\ufeff]")  # padding, zero-width space, byte-order mark
 
+Codes = NDArray[np.intp]
 
-def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
+
+def encode(values: Any, name: str) -> tuple[Codes, pd.Index]:
     """Number the labels that occur, so that ``levels[codes]`` gives them back.
 
     The levels are sorted, except that a categorical column keeps its own order. A missing or
@@ -31,39 +36,32 @@ def encode(values: Any, name: str) -> tuple[NDArray[np.intp], pd.Index]:
     >>> codes.tolist(), levels.tolist()
     ([1, 0, -1, 0], ['Ann', 'Bob'])
     """
-    kind = values.dtype.kind if type(values) is np.ndarray and values.ndim == 1 else None
-    if kind == "i" and len(values) and values.min() >= 0 and values.max() < len(values):
-        occurs = np.bincount(values) > 0  # small whole numbers need no hashing and no sorting
-        return (occurs.cumsum() - 1)[values], pd.Index(occurs.nonzero()[0])
-    if kind == "U":
-        codes, examples = _group_strings(values)
-        if np.array_equal(examples[codes], values):
-            merged, levels = encode(examples.astype(object), name)
-            return merged[codes], levels
-    column = as_series(values, name)
-    codes, seen = distinct(column, name)
-    if seen.dtype.kind in "biufmM":
-        levels = _whole_numbers(seen, name)
-        order = levels.argsort()
-        return renumber(codes, np.argsort(order)), levels[order]
+    (codes,), levels = encode_together({name: values})
+    return codes, levels
 
-    cleaned = [clean(label) for label in seen.tolist()]
-    kept = [label for label in dict.fromkeys(cleaned) if label != ""]
-    _refuse_twins(kept, name)
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        if "NA" in kept and not na_may_be_a_name(kept):
-            kept.remove("NA")
-        kept.sort(key=_numbers_then_alphabet)
-    position = {label: code for code, label in enumerate(kept)}
-    renumbered = renumber(codes, [position.get(label, -1) for label in cleaned])
-    return renumbered, pd.Index(kept, tupleize_cols=False)
+
+def encode_together(columns: dict[str, Any]) -> tuple[list[Codes], pd.Index]:
+    """`encode` for several named columns, on one shared list of levels."""
+    columns = {name: _unwrap_integers(values, name) for name, values in columns.items()}
+    if all(map(_are_small_integers, columns.values())):
+        return _encode_small_integers(list(columns.values()))
+
+    codes, seen = zip(*(_distinct(values, name) for name, values in columns.items()), strict=True)
+    merged, levels = _merge(seen, " and ".join(columns))
+    renumbered, start = [], 0
+    for old, labels in zip(codes, seen, strict=True):
+        renumbered.append(renumber(old, merged[start : start + len(labels)]))
+        start += len(labels)
+    return renumbered, levels
 
 
 def clean(label: Any) -> Any:
-    """A label without stray spaces, 3 for 3.0, and "" for a mark of a missing value."""
+    """A label without stray spaces, 3 for 3.0, and "" for a missing value or a mark of one."""
     if isinstance(label, str):
         text = " ".join(_INVISIBLE.sub("", label).split())
         return "" if text in _NO_LABEL else text
+    if pd.isna(label) is True:
+        return ""
     return int(label) if isinstance(label, float) and label.is_integer() else label
 
 
@@ -73,7 +71,74 @@ def categorical(values: Any, name: str) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, levels, validate=False)
 
 
-def _group_strings(strings: NDArray[np.str_]) -> tuple[NDArray[np.intp], NDArray[np.str_]]:
+def renumber(codes: NDArray[np.integer], new: Any) -> Codes:
+    """Replace each code k by ``new[k]``, and leave the missing code -1 as it is."""
+    lookup = np.full(len(new) + 1, -1, dtype=np.intp)
+    lookup[:-1] = new
+    return lookup[codes]
+
+
+def _unwrap_integers(values: Any, name: str) -> Any:
+    if isinstance(values, list) and values and type(values[0]) is int:
+        return as_array(values, name)
+    return values.to_numpy() if isinstance(values, pd.Series) and values.dtype == int else values
+
+
+def _are_small_integers(values: Any) -> bool:
+    is_whole = type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind == "i"
+    return is_whole and len(values) > 0 and values.min() >= 0 and values.max() <= len(values)
+
+
+def _encode_small_integers(columns: list[Codes]) -> tuple[list[Codes], pd.Index]:
+    """They need no hashing and no sorting."""
+    occurs = np.zeros(max(map(len, columns)) + 1, dtype=bool)
+    for values in columns:
+        occurs[values] = True
+    levels = occurs.nonzero()[0]
+    if levels[-1] == len(levels) - 1:  # they are their own codes
+        return [values.astype(np.intp) for values in columns], pd.RangeIndex(len(levels))
+    position = occurs.cumsum() - 1
+    return [position[values] for values in columns], pd.Index(levels, copy=False)
+
+
+def _distinct(values: Any, name: str) -> tuple[Codes, Any]:
+    """Each row's position among the distinct labels, and those labels as they were written."""
+    if isinstance(values, list | tuple) and values and isinstance(values[0], str):
+        position: dict[Any, int] = defaultdict(count().__next__)  # strings remember their hashes
+        with suppress(TypeError):  # `distinct` explains a row that is not one label
+            codes = np.fromiter(map(position.__getitem__, values), np.intp, len(values))
+            return codes, list(position)
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind == "U":
+        codes, examples = _group_strings(values)
+        if np.array_equal(examples[codes], values):
+            return codes, examples.tolist()
+    codes, seen = distinct(as_series(values, name), name)
+    if isinstance(seen, pd.CategoricalIndex) or seen.dtype.kind in "biufmM":
+        return codes, _whole_numbers(seen, name)
+    return codes, seen.tolist()
+
+
+def _merge(seen: tuple[Any, ...], name: str) -> tuple[Any, pd.Index]:
+    """The level of each distinct label of each column in turn, and the levels."""
+    first, *others = seen
+    declared = [labels for labels in seen if isinstance(labels, pd.CategoricalIndex)]
+    if not declared and all(isinstance(s, pd.Index) and s.dtype == first.dtype for s in seen):
+        return first.append(others).factorize(sort=True)
+
+    written = [label for labels in seen for label in labels]
+    cleaned = {label: clean(label) for label in dict.fromkeys(written)}
+    kept = [label for label in dict.fromkeys(cleaned.values()) if label != ""]
+    _refuse_twins(kept, name)
+    if "NA" in kept and not (declared or na_may_be_a_name(kept)):
+        kept.remove("NA")
+    if not (declared and all(list(labels) == list(first) for labels in others)):
+        kept.sort(key=_numbers_then_alphabet)
+    position = {label: code for code, label in enumerate(kept)}
+    merged = [position.get(cleaned[label], -1) for label in written]
+    return merged, pd.Index(kept, tupleize_cols=False)
+
+
+def _group_strings(strings: NDArray[np.str_]) -> tuple[Codes, NDArray[np.str_]]:
     """Group NumPy strings by a hash of their characters, without making a Python object of each."""
     characters = np.ascontiguousarray(strings)[:, None].view(np.uint32)
     weights = np.random.default_rng(0).integers(2**64, size=characters.shape[1], dtype=np.uint64)
@@ -81,11 +146,6 @@ def _group_strings(strings: NDArray[np.str_]) -> tuple[NDArray[np.intp], NDArray
     rows = np.empty(len(hashes), dtype=np.intp)
     rows[codes] = np.arange(len(codes))
     return codes, strings[rows]
-
-
-def renumber(codes: NDArray[np.integer], new: Any) -> NDArray[np.intp]:
-    """Replace each code k by ``new[k]``, and leave the missing code -1 as it is."""
-    return np.append(new, -1).astype(np.intp)[codes]
 
 
 def _whole_numbers(levels: pd.Index, name: str) -> pd.Index:
@@ -113,6 +173,6 @@ def _refuse_twins(labels: list[Any], name: str) -> None:
         twin = spellings.setdefault(plain, label)
         if twin is not label:
             raise InputError(
-                f"{name} has the labels {twin!r} and {label!r}, which differ only by case, "
+                f"In {name}, the labels {twin!r} and {label!r} differ only by case, "
                 "encoding or type. Spell them alike if they are the same, or else rename one."
             )

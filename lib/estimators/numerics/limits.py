@@ -13,7 +13,7 @@ def require_room(shape: tuple[int, ...], what: str, advice: str = "") -> None:
 
     `what` names the array in the message, and `advice` says what to do instead.
     """
-    needed = 8 * math.prod(int(length) for length in shape)
+    needed = 8 * math.prod(map(int, shape))
     if needed > MAX_BYTES:
         size = " x ".join(f"{length:,}" for length in shape)
         raise TooLargeError(

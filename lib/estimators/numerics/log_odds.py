@@ -1,8 +1,14 @@
-"""Probabilities from log odds η, with no overflow and no subtraction from one."""
+"""Probabilities from log odds η, with no subtraction from one."""
 
 import numpy as np
 
 from lib.estimators.numerics.blocks import Array
+
+
+@np.errstate(over="ignore")  # 1/∞ is the right answer
+def probability(log_odds: Array) -> Array:
+    """π = 1/(1 + exp(−η))."""
+    return 1 / (1 + np.exp(-log_odds))
 
 
 def log_probability(log_odds: Array) -> Array:

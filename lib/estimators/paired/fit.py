@@ -1,11 +1,12 @@
 """A fitted Bradley-Terry model: standard errors, contrasts, win probabilities and the ranking."""
 
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse, special
+from scipy import linalg, sparse
 
 from lib.errors import InputError
 from lib.estimators.inference.distributions import describe_df
@@ -14,11 +15,12 @@ from lib.estimators.inference.fit import Fit
 from lib.estimators.inference.table import Table, estimates_table, format_number
 from lib.estimators.inputs.columns import align, as_array, is_table, row_labels, table_columns
 from lib.estimators.numerics.limits import require_room
-from lib.estimators.numerics.log_odds import slope
+from lib.estimators.numerics.log_odds import probability, slope
 from lib.estimators.numerics.newton import Maximum
-from lib.estimators.paired.games import HOME
+from lib.estimators.paired.games import HOME, Games
 from lib.estimators.paired.information import Information
 from lib.estimators.paired.inputs import find_players, read_home
+from lib.estimators.paired.likelihood import derivatives
 
 _QUICK_INVERSE = 1000  # players whose full covariance takes a fraction of a second
 _BLOCK_ENTRIES = 2**22
@@ -50,19 +52,18 @@ class BradleyTerryFit(Fit):
     def __init__(
         self,
         maximum: Maximum,
-        information: Information,
+        games: Games,
         *,
         reference: int | None,
         dropped: int,
         columns: tuple[Any, ...] = (),
     ) -> None:
-        self.games = games = information.games
+        self.games = games
         self.players = games.players
         self.reference = None if reference is None else games.players[reference]
         self.loglik = maximum.loglik
         self._columns = [str(name).strip() for name in columns if name]
         self._maximum = maximum
-        self._information = information
         # The strengths are reported relative to this weighted mean of them.
         self._origin = np.full(len(self.players), 1 / len(self.players))
         if reference is not None:
@@ -110,7 +111,7 @@ class BradleyTerryFit(Fit):
         venue = "at home" if home else "on neutral ground"
         title = f"Probability that the first player wins, {venue}"
         log_odds = self._log_odds(first, second, home, "beats", title)
-        return log_odds.through(special.expit, slope(log_odds.estimate), title=title)
+        return log_odds.through(probability, slope(log_odds.estimate), title=title)
 
     def predict(self, new: Any) -> Estimates:
         """`win_probability` for fixtures: a table of two columns, or a list of pairs.
@@ -190,6 +191,10 @@ class BradleyTerryFit(Fit):
             return super().display()
         advice = "For standard errors, call contrast(a, b) or ranking(top=10)."
         return estimates_table(self.title, self.coef.to_frame("coef"), [*self.notes(), advice])
+
+    @cached_property
+    def _information(self) -> Information:
+        return derivatives(self._maximum.theta, self.games)[2]
 
     def _log_odds(self, first: Any, second: Any, home: bool, verb: str, title: str) -> Estimates:
         given = {"first": first, "second": second}

@@ -39,12 +39,13 @@ class Games:
         return eta if self.venue is None else eta + beta[-1] * self.venue
 
     def by_player(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Sum one value an entry over each player's wins, and over each player's losses."""
-        has_won, first_win = self._runs
-        in_wins, in_losses = np.zeros(len(self.players)), np.zeros(len(self.players))
-        in_wins[has_won] = np.add.reduceat(values, first_win)
+        """Sum one value an entry over each player's wins, and over each player's losses.
+
+        Every player must have won, as they have if there is a maximum.
+        """
+        in_losses = np.zeros(len(self.players))
         np.add.at(in_losses, self.loser, values)
-        return in_wins, in_losses
+        return np.add.reduceat(values, self._row_starts[:-1]), in_losses
 
     def by_parameter(self, values: np.ndarray) -> np.ndarray:
         r""":math:`X^\top v`, for one value an entry."""
@@ -54,18 +55,12 @@ class Games:
 
     def graph(self, values: np.ndarray) -> sparse.csr_array:
         """The sparse J x J matrix that has `values` where :math:`W` has the wins."""
-        return sparse.csr_array((values, *self._layout), shape=(len(self.players),) * 2)
+        shape = (len(self.players),) * 2
+        return sparse.csr_array((values, self.loser, self._row_starts), shape=shape)
 
     @cached_property
-    def _runs(self) -> tuple[np.ndarray, np.ndarray]:
-        row_starts = self._layout[1]
-        has_won = np.flatnonzero(row_starts[1:] > row_starts[:-1])
-        return has_won, row_starts[has_won]
-
-    @cached_property
-    def _layout(self) -> tuple[np.ndarray, np.ndarray]:
-        row_starts = np.searchsorted(self.winner, np.arange(len(self.players) + 1))
-        return self.loser.astype(np.int32), row_starts.astype(np.int32)
+    def _row_starts(self) -> np.ndarray:
+        return self.winner.searchsorted(np.arange(len(self.players) + 1))
 
 
 def tally(

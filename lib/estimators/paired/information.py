@@ -1,20 +1,15 @@
-"""The Bradley-Terry information matrix, and how to solve equations in it at any size."""
+"""The Bradley-Terry information matrix, and equations in it."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph, linalg
 
-from lib.errors import EstimationError
 from lib.estimators.numerics.limits import require_room
 from lib.estimators.numerics.newton import dense_solver
 from lib.estimators.paired.games import Games
+from lib.estimators.paired.iterative import SparseInformation
 
 _DENSE_UP_TO = 120  # players; beyond this, conjugate gradients are as fast as Cholesky
-_QUICK_ITERATIONS = 40  # ample when any two players are a few games apart
-_FACTOR_ENTRIES, _FACTOR_FLOPS = 1e7, 2e9  # the most to spend on an exact sparse factor
 
 
 class Information:
@@ -32,103 +27,32 @@ class Information:
     def __init__(self, games: Games, weights: np.ndarray) -> None:
         self.games = games
         self.weights = weights
-        self._degree = self._diagonal = np.add(*games.by_player(weights))
-        self._home_column = None
-        if games.venue is not None:
-            self._home_column = games.by_parameter(weights * games.venue)
-            self._diagonal = np.append(self._degree, self._home_column[-1])
-        # This u is on the scale of each row, so it swamps no player with few games.
-        self._u = np.zeros(games.parameters)
-        self._u[: len(self._degree)] = self._degree / (self._degree.sum() or 1.0) ** 0.5
 
     def toarray(self) -> np.ndarray:
         """:math:`I_n` as a dense array."""
         games, size = self.games, self.games.parameters
         require_room((size, size), f"The information matrix of {len(games.players):,} players")
-        between = np.bincount(games.winner * size + games.loser, -self.weights, size * size)
-        matrix = between.reshape(size, size) + between.reshape(size, size).T
-        matrix.flat[:: size + 1] = self._diagonal
-        if self._home_column is not None:
-            matrix[-1] = matrix[:, -1] = self._home_column
+        between = np.bincount(games.winner * size + games.loser, self.weights, size * size)
+        between = between.reshape(size, size)
+        matrix = -between.T - between
+        matrix.flat[:: size + 1] = -matrix.sum(axis=1)
+        if games.venue is not None:
+            matrix[-1] = matrix[:, -1] = games.by_parameter(self.weights * games.venue)
         return matrix
 
     def invertible(self) -> np.ndarray:
-        r""":math:`I_n + uu^\top` as a dense array."""
+        r""":math:`I_n + uu^\top` as a dense array, with a u for the best-known player alone."""
         matrix = self.toarray()
-        matrix += self._u[:, None] * self._u
+        j = matrix.diagonal()[: len(self.games.players)].argmax()
+        matrix[j, j] *= 2
         return matrix
 
     def solve(self, target: np.ndarray, tolerance: float) -> np.ndarray:
         """An :math:`x` with :math:`I_n x` = `target`, whose entries for the players sum to zero."""
-        if len(self._degree) <= _DENSE_UP_TO:
+        if len(self.games.players) <= _DENSE_UP_TO:
             return dense_solver(-self.invertible())(target)
-        scale = np.maximum(self._diagonal, np.finfo(float).tiny)
-        x, unfinished = self._iterate(target, lambda r: r / scale, tolerance, _QUICK_ITERATIONS)
-        if unfinished:
-            # The league is long and thin, and there a small residual can hide a large error.
-            x, unfinished = self._iterate(target, self._factor, min(tolerance, 1e-8), 5000)
-        if unfinished:
-            raise EstimationError(
-                "Parts of this league are so weakly linked that the equations for the strengths "
-                "could not be solved. Fit the parts separately, or add games between them."
-            )
-        return x
-
-    def _iterate(
-        self, target: np.ndarray, roughly_solve: Callable, tolerance: float, iterations: int
-    ) -> tuple[np.ndarray, int]:
-        """Conjugate gradients, which need only products with the matrix and a rough solver."""
-        size, home = len(self._degree), self._home_column
-        beat = self.games.graph(self.weights)
-        lost_to = beat.T
-
-        def multiply(x: np.ndarray) -> np.ndarray:
-            product = self._diagonal * x + self._u * (self._u @ x)
-            product[:size] -= beat @ x[:size] + lost_to @ x[:size]
-            if home is not None:
-                product[:size] += home[:size] * x[-1]
-                product[-1] += home[:size] @ x[:size]
-            return product
-
-        matrix, rough = (
-            linalg.LinearOperator((len(target),) * 2, action, dtype=float)
-            for action in (multiply, roughly_solve)
-        )
-        return linalg.cg(matrix, target, rtol=tolerance, maxiter=iterations, M=rough)
+        return self._sparse.solve(target, tolerance)
 
     @cached_property
-    def _factor(self) -> Callable[[np.ndarray], np.ndarray]:
-        """A rough solver for chains and ladders, by a sparse factorisation of the Laplacian.
-
-        If the factor would be too large, it keeps only the heaviest links that still connect
-        the players. They form a tree, whose factor is no larger than the tree itself.
-        """
-        size = len(self._degree)
-        beat = self.games.graph(self.weights)
-        links = beat + beat.T
-        order, widths = _narrow_order(links)
-        if widths.sum() > _FACTOR_ENTRIES or widths @ widths > _FACTOR_FLOPS:
-            tree = -csgraph.minimum_spanning_tree(-links)
-            links = tree + tree.T
-            order, _ = _narrow_order(links)
-        diagonal = np.maximum(self._diagonal * (1 + 1e-14), np.finfo(float).tiny)
-        diagonal[self._degree.argmax()] *= 2  # stands in for uu', which is not sparse
-        laplacian = (sparse.diags_array(diagonal[:size]) - links).tocsc()
-        factor = linalg.splu(laplacian[order][:, order], "NATURAL", diag_pivot_thresh=0)
-
-        def roughly_solve(residual: np.ndarray) -> np.ndarray:
-            x = residual / diagonal
-            x[order] = factor.solve(residual[order])
-            return x
-
-        return roughly_solve
-
-
-def _narrow_order(links: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """An order that keeps opponents close, and how far back each player's opponents reach."""
-    order = csgraph.reverse_cuthill_mckee(links, symmetric_mode=True)
-    position = np.argsort(order)
-    earliest = position.copy()
-    player, opponent = links.nonzero()
-    np.minimum.at(earliest, player, position[opponent])
-    return order, (position - earliest).astype(float)
+    def _sparse(self) -> SparseInformation:
+        return SparseInformation(self.games, self.weights)

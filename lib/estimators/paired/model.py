@@ -1,29 +1,22 @@
-r"""The Bradley-Terry model: its likelihood, score and Hessian, and the fit that uses them.
+"""The Bradley-Terry model, fitted by Newton's method."""
 
-Player :math:`j` beats player :math:`k` with probability
-
-.. math:: p_{jk} = \frac{e^{\beta_j}}{e^{\beta_j} + e^{\beta_k}},
-
-so the log odds are :math:`\eta_{jk} = \beta_j - \beta_k`. With :math:`W_{jk}` the wins of
-:math:`j` over :math:`k` and :math:`N_{jk} = W_{jk} + W_{kj}`, every sum below runs over the
-non-zero entries of :math:`W` only, which are held in `Games`.
-"""
-
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from lib.errors import InputError
-from lib.estimators.numerics.blocks import row_dots
-from lib.estimators.numerics.log_odds import log_probability
-from lib.estimators.numerics.newton import Point, maximize
+from lib.estimators.numerics.newton import Maximum, Point, maximize
 from lib.estimators.paired.existence import require_maximum, require_precision
 from lib.estimators.paired.fit import BradleyTerryFit
 from lib.estimators.paired.games import Games
 from lib.estimators.paired.information import Information
-from lib.estimators.paired.inputs import find_player, read_games, read_home, read_matrix
+from lib.estimators.paired.inputs import find_player, read_games, read_home
+from lib.estimators.paired.likelihood import derivatives
+from lib.estimators.paired.matrix import read_matrix
 
 _STEP_ACCURACY = 1e-4  # a rough Newton step will do, since the next one corrects it
+_SWEEPS = 3
 
 
 def bradley_terry(
@@ -96,69 +89,23 @@ def bradley_terry(
         )
     anchor = None if reference is None else find_player(games.players, reference, "reference")
     require_maximum(games)
-
-    def point(beta: np.ndarray) -> Point:
-        loglik, gradient, information = _evaluate(beta, games)
-        return Point(loglik, gradient, lambda target: _newton_step(beta, information, target))
-
-    maximum = maximize(point, _start(games))
-    _, _, information = _evaluate(maximum.theta, games)
-    require_precision(games, information.weights)
+    maximum = _find_maximum(games)
     columns = tuple(getattr(side, "name", None) for side in (first, second))
-    return BradleyTerryFit(maximum, information, reference=anchor, dropped=dropped, columns=columns)
+    return BradleyTerryFit(maximum, games, reference=anchor, dropped=dropped, columns=columns)
 
 
-def log_likelihood(beta: Any, games: Games) -> float:
-    r""":math:`\ell(\beta) = \sum_{j \ne k} W_{jk} \log p_{jk}`.
+def _find_maximum(games: Games) -> Maximum:
+    weights = games.wins
 
-    `games` is the ``games`` of a fit, and `beta` is ordered like its ``coef``.
+    def evaluate(beta: np.ndarray) -> Point:
+        nonlocal weights
+        loglik, gradient, information = derivatives(beta, games)
+        weights = information.weights
+        return Point(loglik, gradient, partial(_newton_step, beta, information))
 
-    Examples
-    --------
-    >>> games = bradley_terry([[0, 3], [1, 0]]).games
-    >>> round(log_likelihood([0, 0], games), 4)  # four times log(1/2)
-    -2.7726
-    """
-    return _evaluate(beta, games)[0]
-
-
-def score(beta: Any, games: Games) -> np.ndarray:
-    r"""Wins minus expected wins: :math:`S_j = \sum_{k \ne j} (W_{jk} - N_{jk} p_{jk})`.
-
-    Examples
-    --------
-    >>> score([0, 0], bradley_terry([[0, 3], [1, 0]]).games)
-    array([ 1., -1.])
-    """
-    return _evaluate(beta, games)[1]
-
-
-def hessian(beta: Any, games: Games) -> np.ndarray:
-    r""":math:`H_{jk} = N_{jk} p_{jk} p_{kj}` for :math:`j \ne k`, and each row sums to zero.
-
-    Examples
-    --------
-    >>> hessian([0, 0], bradley_terry([[0, 3], [1, 0]]).games)
-    array([[-1.,  1.],
-           [ 1., -1.]])
-    """
-    return -_evaluate(beta, games)[2].toarray()
-
-
-def _evaluate(beta: Any, games: Games) -> tuple[float, np.ndarray, Information]:
-    """The log-likelihood, the score and minus the Hessian, which share their probabilities."""
-    beta = np.asarray(beta, dtype=float)
-    if beta.shape != (games.parameters,):
-        raise InputError(f"beta must have {games.parameters} entries, like the fit's coef.")
-    eta = games.log_odds(beta)
-    log_p = log_probability(eta)
-    # W (1 - p). Subtracting p from 1 would lose the digits of a lopsided pair.
-    surprise = games.wins * np.exp(log_p - eta)
-
-    loglik = float(row_dots(games.wins, log_p))
-    gradient = games.by_parameter(surprise)  # W_jk (1 - p_jk) - W_kj p_jk = W_jk - N_jk p_jk
-    information = Information(games, surprise * np.exp(log_p))  # weights W p (1 - p)
-    return loglik, gradient, information
+    maximum = maximize(evaluate, _start(games))
+    require_precision(games, weights)
+    return maximum
 
 
 def _newton_step(beta: np.ndarray, information: Information, gradient: np.ndarray) -> np.ndarray:
@@ -176,8 +123,15 @@ def _newton_step(beta: np.ndarray, information: Information, gradient: np.ndarra
 
 
 def _start(games: Games) -> np.ndarray:
-    """Each player's log odds of winning, kept moderate. It saves about one Newton step."""
-    won, lost = games.by_player(games.wins)
-    beta = np.zeros(games.parameters)
-    beta[: len(won)] = np.log(won / lost).clip(-2, 2)
+    """Each player's log odds of winning, corrected a few times for the strength of the opponents.
+
+    The score is zero when the surprise W (1 - p) in each player's wins equals that in their losses.
+    A correction moves each strength towards that balance, at a fraction of a Newton step's cost.
+    """
+    beta, surprise = np.zeros(games.parameters), games.wins
+    for sweep in range(_SWEEPS):
+        if sweep:
+            surprise = games.wins / (1 + np.exp(games.log_odds(beta)))
+        in_wins, in_losses = games.by_player(surprise)
+        beta[: len(in_wins)] += np.log(in_wins / in_losses).clip(-2, 2)
     return beta

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from lib.errors import InputError
-from lib.estimators.inputs.labels import encode
+from lib.estimators.inputs.labels import encode, encode_together
 
 NAMES = ["Cy", " bob", "", "Ann", "Cy\u00a0"]
 
@@ -63,3 +63,37 @@ def test_integers_are_numbered_in_order_whatever_their_range(shift):
     codes, levels = encode(np.array([4, 1, 4, 2, 1], dtype=np.int8) + shift, "firm")
     assert codes.tolist() == [2, 0, 2, 1, 0]
     assert levels.tolist() == [1 + shift, 2 + shift, 4 + shift]
+
+
+def test_codes_do_not_share_the_callers_memory():
+    given = np.array([1, 0, 2, 1])
+    codes, _ = encode(given, "firm")
+    given[:] = 0
+    assert codes.tolist() == [1, 0, 2, 1]
+
+
+def test_every_kind_of_gap_in_a_list_of_names_is_missing():
+    codes, levels = encode(["Bob", None, np.nan, pd.NA, pd.NaT, "Ann"], "who")
+    assert (codes.tolist(), levels.tolist()) == ([1, -1, -1, -1, -1, 0], ["Ann", "Bob"])
+
+
+def test_a_list_inside_a_list_of_names_is_refused():
+    with pytest.raises(InputError, match="one number or label in each row"):
+        encode(["Ann", ["Bob"]], "who")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ([2, 0], [1, 2]),
+        ([30, 10], pd.Series([20.0, 30.0])),
+        ([2.5, 1], np.array([2, 2.5])),
+        (np.array([9, 1], dtype=np.uint8), [5, 9]),
+        (["c", "a"], np.array(["b", "c "])),
+        (pd.Categorical(["c", "a"]), pl.Series(["b", "c"])),
+    ],
+)
+def test_columns_of_any_kinds_share_their_levels(first, second):
+    (one, other), levels = encode_together({"first": first, "second": second})
+    assert (one.tolist(), other.tolist()) == ([2, 0], [1, 2])
+    assert levels[one].tolist() == list(first)

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lib
-from lib.estimators.paired import hessian, score
-from lib.estimators.paired import information as paired_information
+from lib.estimators.paired import hessian, iterative, score
+from lib.estimators.paired.likelihood import derivatives
 
 SIZE = 400
 
@@ -26,7 +26,7 @@ def fixtures(shape, rng):
 @pytest.mark.parametrize("home", [False, True])
 @pytest.mark.parametrize("factor_entries", [1e7, 0], ids=["full factor", "spanning tree"])
 def test_sparse_solution_is_the_dense_one(shape, home, factor_entries, monkeypatch):
-    monkeypatch.setattr(paired_information, "_FACTOR_ENTRIES", factor_entries)
+    monkeypatch.setattr(iterative, "_FACTOR_ENTRIES", factor_entries)
     rng = np.random.default_rng(1)
     a, b = fixtures(shape, rng)
     first, second = np.r_[a, a, b, b], np.r_[b, b, a, a]
@@ -38,5 +38,5 @@ def test_sparse_solution_is_the_dense_one(shape, home, factor_entries, monkeypat
     targets = np.column_stack([score(fit.coef, fit.games), target])[1:]
     remaining_step, expected = np.linalg.solve(-hessian(fit.coef, fit.games)[1:, 1:], targets).T
     assert np.abs(remaining_step).max() < 1e-9
-    information = paired_information.Information(fit.games, fit._information.weights)
+    information = derivatives(fit.estimate, fit.games)[2]
     assert_allclose(target @ information.solve(target, 1e-11), target[1:] @ expected, rtol=1e-9)

@@ -164,7 +164,7 @@ def test_matrix_player_without_games_or_without_a_row_is_named():
         (([], []), {}, "no games"),
         ((["A"], ["A"]), {}, "no games"),
         ((["Ann", "Bob"], ["Bob", "ann"]), {}, "'Ann' and 'ann'"),
-        (([1, 2], ["2", "1"]), {}, "1 and '1'"),
+        (([1, 2], ["2", "1"]), {}, "2 and '2'"),
         (([0, 1], [1, 0], [3, 0]), {}, "Row 0 has 3"),
         (([0, 1], [1, 0], ["H", "A"]), {}, "1, 0.5 or 0.*'H'"),
         (([0, 1], [1, 0], None, [1, -2]), {}, "negative.*-2"),
