@@ -277,3 +277,10 @@ def test_new_data_may_have_gaps_but_no_new_levels():
 def test_a_term_that_depends_on_other_rows_cannot_predict(term):
     with pytest.raises(InputError, match="depends on the other rows"):
         build_design(f"y ~ {term}", DATA).encode(DATA[:3])
+
+
+@pytest.mark.parametrize("terms", ["g * x", "C(g, Sum) + C(h):z", "C(g, Poly):h", "0 + g:h"])
+def test_dummies_follow_their_rows_when_others_are_dropped(terms):
+    longer = pd.concat([DATA.assign(y=np.nan, g="gone"), DATA]).sort_index(kind="stable")
+    got = build_design(f"y ~ {terms}", longer)
+    np.testing.assert_allclose(got.X, formulaic.model_matrix(terms, DATA), atol=1e-14)

@@ -12,20 +12,22 @@ from lib.errors import InputError
 from lib.estimators.numerics.blocks import Array
 from lib.estimators.numerics.limits import require_room
 
+Positions = NDArray[np.intp] | None  # None stands for all, in order
+
 
 class Expansion(PandasMaterializer):
     """A formulaic materializer that writes each column once, straight into X.
 
     The stock one copies the data three times. Here `context` holds every factor's values, already
-    evaluated and checked. One with more than `n` values is a whole column, of which the rows
-    `keep` are taken as it is written.
+    evaluated and checked, and `rows` says which of them each row of X takes. So the dummies of a
+    category are worked out for its levels alone, and dropping rows needs no copy.
     """
 
     INTERFACE_EXPLICIT_OVERRIDES = False
 
-    def expand(self, spec: Any, n: int, keep: NDArray[np.intp] | None) -> tuple[Array, Any]:
+    def expand(self, spec: Any, n: int, rows: dict[str, Positions]) -> tuple[Array, Any]:
         """X, and the spec that gives the same columns for new data."""
-        self._n, self._keep = n, keep
+        self._n, self._rows = n, rows
         matrix: Any = self.get_model_matrix(spec, output="numpy", na_action="ignore")
         return matrix.__wrapped__, matrix.model_spec
 
@@ -39,6 +41,13 @@ class Expansion(PandasMaterializer):
         self, value: Any, metadata: Any, encoder_state: Any, spec: Any, drop_rows: Any
     ) -> Any:
         return np.float64(value)
+
+    def _encode_evaled_factor(
+        self, factor: Any, spec: Any, drop_rows: Any, reduced_rank: bool = False
+    ) -> dict[str, Any]:
+        """Each of a factor's columns, with the positions to take from it."""
+        columns = super()._encode_evaled_factor(factor, spec, drop_rows, reduced_rank)
+        return {name: (values, self._rows[factor.expr]) for name, values in columns.items()}
 
     def _get_columns_for_term(
         self, factors: list[dict[str, Any]], spec: Any, scale: float = 1
@@ -55,15 +64,16 @@ class Expansion(PandasMaterializer):
             require_room((self._n, len(cols)), "The matrix X of this formula")
         X = np.empty((self._n, len(cols)), order="F")
         for column, (name, parts) in zip(X.T, cols, strict=True):
-            first, *others = parts if isinstance(parts, list) else [parts]
-            column[:] = self._kept(first)
+            first, *others = parts if isinstance(parts, list) else [(parts, None)]
+            column[:] = _take(*first)
             with np.errstate(over="ignore"):
                 for part in others:
-                    column *= self._kept(part)
+                    column *= _take(*part)
             if others and not np.isfinite(column).all():
                 raise InputError(f"The product {name} overflows. Measure it in larger units.")
         return X
 
-    def _kept(self, part: Any) -> NDArray[Any]:
-        values = np.asarray(getattr(part, "__wrapped__", part))
-        return values[self._keep] if values.size > self._n else values
+
+def _take(values: Any, positions: Positions) -> Array:
+    values = np.asarray(getattr(values, "__wrapped__", values))
+    return values if positions is None else values[positions]

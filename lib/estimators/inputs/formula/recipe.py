@@ -175,26 +175,30 @@ class Recipe:
         return y
 
     def _expand(self, data: Data, keep: Rows, index: pd.Index) -> tuple[Array, Any]:
-        values = {f.text: self._factor(f, data, keep, index) for f in self._factors}
+        values, rows = {}, {}
+        for factor in self._factors:
+            values[factor.text], rows[factor.text] = self._factor(factor, data, keep, index)
         try:
-            return Expansion(None, values).expand(self._spec, len(index), keep)
+            return Expansion(None, values).expand(self._spec, len(index), rows)
         except EstimationError:
             raise
         except (FormulaicError, ValueError, TypeError) as error:
             raise InputError(f"Cannot build the formula's columns: {error}") from error
 
-    def _factor(self, factor: Expression, data: Data, keep: Rows, index: pd.Index) -> Any:
-        """A factor's values as formulaic wants them: numbers, or categories with fixed levels."""
+    def _factor(
+        self, factor: Expression, data: Data, keep: Rows, index: pd.Index
+    ) -> tuple[Any, Rows]:
+        """A factor's numbers or levels, and which of them each row takes."""
         text = factor.text
         if factor.code:
             value = self._value(factor, data, keep, index)
         elif (value := data[text.strip()]).dtype == "category":
             value = value if keep is None else value.iloc[keep]
         else:
-            return value.to_numpy()
+            return value.to_numpy(), keep
         if isinstance(value, dict):
             self._levels[text] = None
-            return value
+            return value, None
 
         metadata = getattr(value, "__formulaic_metadata__", None)
         column = getattr(value, "__wrapped__", value)
@@ -203,7 +207,7 @@ class Recipe:
             column = read_variable(column, text, ["term"])
             if column.dtype != "category":
                 self._levels[text] = None
-                return column.to_numpy()
+                return column.to_numpy(), None
         if known is not None:
             column = with_levels(column, text, known)
         else:
@@ -211,8 +215,10 @@ class Recipe:
             self._levels[text] = column.dtype  # type: ignore[assignment]
             if len(column.cat.categories) < 2:
                 raise InputError(f"{text} is {column.iloc[0]!r} in every row used. Leave it out.")
-        require_room((len(index), len(column.cat.categories)), f"The dummies for {text}")
-        return column if metadata is None else FactorValues(column, metadata=metadata)
+        levels = pd.Series(column.cat.categories, dtype=column.dtype)
+        require_room((max(len(index), len(levels)), len(levels)), f"The dummies for {text}")
+        codes = column.array.codes.astype(np.intp)
+        return levels if metadata is None else FactorValues(levels, metadata=metadata), codes
 
     def _value(self, expression: Expression, data: Data, keep: Rows, index: pd.Index) -> Any:
         names = dict(self._outside[expression.text])
