@@ -8,6 +8,7 @@ A large cluster never needs that square matrix, since Qg' f(QgQg') = f(Qg'Qg) Qg
 f of a matrix, and Qg'Qg is p x p.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -18,11 +19,11 @@ from lib.estimators.numerics.blocks import Array, Rows, times
 from lib.estimators.numerics.factor import Factor
 
 _NUMBERS_PER_BATCH = 2**17
-_NUMBERS_FOR_DF = 2**25
+_NUMBERS_FOR_DF = 2**21  # or a third as many as X has, if that is more
 _CLUSTERS_PER_SUM = 128
 # An eigenvalue of Pg this close to one is one, but for rounding.
 _UNIT_EIGENVALUE = 1e-10
-_SMALL_LEVERAGE = 0.01
+_SMALL_EIGENVALUE = 0.1
 _LARGE_ADJUSTMENT = 30.0
 
 
@@ -61,7 +62,8 @@ def degrees_of_freedom(factor: Factor, clusters: NDArray[np.intp], contrasts: Ar
     orthonormal, sizes = np.linalg.qr((contrasts @ free[..., None, :, :]).mT)
     L = orthonormal.mT
     k, q, p = L.shape[-3:]
-    at_once = max(1, _NUMBERS_FOR_DF // (C[..., 0, 0].size * (q * p) ** 2))
+    room = max(_NUMBERS_FOR_DF, math.prod(factor.basis.shape) // 3)
+    at_once = max(1, room // (C[..., 0, 0].size * (q * p) ** 2))
     parts = [L[..., start : start + at_once, :, :] for start in range(0, k, at_once)]
     variance = np.concatenate([_variance(factor.basis, C, clusters, L) for L in parts], axis=-1)
     # A contrast that the clusters' own effects absorb has a CR2 variance of zero, and no df.
@@ -78,9 +80,8 @@ def _free_directions(factor: Factor, clusters: NDArray[np.intp]) -> Array:
     absorbed = np.zeros(factor.root.shape)
     leverages = factor.leverages().reshape(-1, len(clusters)).max(axis=0)
     if np.bincount(clusters, leverages).max() < 1 - _UNIT_EIGENVALUE:
-        return absorbed + np.eye(
-            factor.basis.shape[-1]
-        )  # no Pg has the trace for an eigenvalue of one
+        # No Pg has the trace for an eigenvalue of one.
+        return absorbed + np.eye(factor.basis.shape[-1])
     for left, right, _ in _batches(factor.basis, factor.root, clusters):
         leverage = np.einsum("...ij,...ji->...", right, left)
         if leverage.max() > 1 - _UNIT_EIGENVALUE:
@@ -112,7 +113,7 @@ def _variance(B: Rows, C: Array, clusters: NDArray[np.intp], L: Array) -> Array:
     for left, right, _ in _batches(B, C, clusters, width=k * q):
         A = _adjustment(right @ left)
         L_left = rows @ left
-        w = by_set(L_left @ (A @ right))
+        w = by_set(L_left @ A @ right)
         total += _spread(by_set(L_left), by_set(rows @ right.mT))  # Ωgg = L Qg'Qg L'
         largest = A.diagonal(0, -2, -1).max(axis=-1).reshape(-1, A.shape[-3]).max(axis=0)
         if (large := largest > _LARGE_ADJUSTMENT).any():
@@ -160,12 +161,12 @@ def _adjustment(P: Array) -> Array:
     direction, and the pseudo-inverse leaves it out.
     """
     identity = np.eye(P.shape[-1])
-    leverage = np.einsum("...ii->...", P)
-    small = leverage < _SMALL_LEVERAGE
+    bound = np.sqrt(np.einsum("...ij,...ij->...", P, P))  # no eigenvalue is larger
+    small = bound < _SMALL_EIGENVALUE
 
     # The clusters' leverages add to p, so when there are many, nearly all are small, and
     # (1 − x)^(−1/2) = 1 + x/2 (1 + 3x/4 (1 + 5x/6 (...))) is exact to rounding in a few terms.
-    terms = int(np.log(1e-17) / np.log(leverage.max(where=small, initial=1e-8)))
+    terms = int(np.log(1e-17) / np.log(bound.max(where=small, initial=1e-8)))
     A = identity + P * (1 - 0.5 / terms)
     for term in range(terms - 1, 0, -1):
         A = P @ A
