@@ -14,6 +14,9 @@ _EPSILON = np.finfo(float).eps
 # Refine when a result is this many times smaller than the numbers that were rounded to get it.
 _MAX_CANCELLATION = 2e3
 _MAX_CANCELLATION_IF_ILL_CONDITIONED = 1e2
+# Refining takes several times as long as the fit, and among many coefficients one is often near
+# zero by chance. So an X with more entries than this may leave such a one eight or nine digits.
+_MANY_ENTRIES, _MAX_CANCELLATION_IF_LARGE = 2**17, 4e5
 # Anything this small beside y is below what twice the precision can tell from zero.
 _NEGLIGIBLE = 1e-26
 _MAX_STEPS = 6
@@ -71,6 +74,8 @@ def rounding_shows(solution: Solution, factor: Factor) -> NDArray[np.bool_]:
     if factor.transform is not None:
         noise += times(np.abs(factor.transform), np.abs(gamma))
         limit = _MAX_CANCELLATION_IF_ILL_CONDITIONED
+    if resid.shape[-1] * coef.shape[-1] > _MANY_ENTRIES:
+        limit = _MAX_CANCELLATION_IF_LARGE
     return (noise / limit > np.abs(coef)) | (terms / limit > spread)[..., None]
 
 
@@ -103,7 +108,7 @@ def refine(X: Array, y: Array, coef: Array, inverse_root: Array, units: Array) -
 
     In exact arithmetic the first step would land on the solution from anywhere. With a rounded
     (X'X)⁻¹ = R⁻¹R⁻ᵀ, each step multiplies the error by about ε times the condition number.
-    The result is exact but for rounding, or for about 1e-19 of a standard error if that is more.
+    The result is exact but for rounding, or for under 1e-16 of a standard error if that is more.
     `units` are powers of two near the lengths of the columns of X.
     """
     y_unit = power_of_two(length(y))[..., None]

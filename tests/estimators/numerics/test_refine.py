@@ -148,3 +148,13 @@ def test_a_huge_y_is_fitted_or_refused_but_never_overflows(stacked):
     for y_unit, x_unit in [(1e306, 1), (1e307, 1), (1e290, 1e40), (1e290, 1e-40)]:
         with pytest.raises(InputError, match="less extreme units"):
             ols(y * y_unit, X * x_unit)
+
+
+@pytest.mark.parametrize("name", ["plain", "year", "cubic in year"])
+@pytest.mark.parametrize("noise", [1e-13, 1e-5, 1.0, 1e3, 1e5, 1e8])
+def test_a_large_design_keeps_eight_digits_however_much_cancels(name, noise):
+    X = DESIGNS[name]
+    y = outcome(X, noise)
+    fit = ols(np.tile(y, 2000), np.tile(X, (2000, 1)))
+    exact = exact_fit(y, X)[0].astype(float)
+    np.testing.assert_array_less(abs(fit.coef - exact), 1e-8 * abs(exact) + 1e-16 * fit.se)
