@@ -10,6 +10,7 @@ To follow an estimator from its formula to its code, start at:
 ``logistic/``          `logit`, in ``model.py``
 ``paired/``            `bradley_terry`, in ``model.py``
 ``nested.py``          `lr_test` and `score_test`
+``nesting.py``         Their check that the fits are nested
 =====================  ====================================
 
 They share three packages, each of which imports only those above it:

@@ -1,6 +1,7 @@
 """The Frisch-Waugh-Lovell theorem as an estimator: partial the controls out, then regress."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -63,15 +64,7 @@ def fwl(y: Any, X1: Any, X2: Any, *, cov: str | None = None, cluster: Any = None
 
 
 class FWLFit(LinearFit):
-    """The result of `fwl`.
-
-    Attributes
-    ----------
-    y_resid
-        The Series :math:`M_2 Y`, the vertical axis of an added-variable plot.
-    x_resid
-        The DataFrame :math:`M_2 X_1`, its horizontal axis.
-    """
+    """The result of `fwl`."""
 
     def __init__(
         self,
@@ -86,8 +79,17 @@ class FWLFit(LinearFit):
         controls = design.X.shape[1] - len(coef)
         title = f"FWL: {design.outcome}, with {controls} of the columns partialled out"
         super().__init__(design, factor, coef, resid, cov, title)
-        self.y_resid = pd.Series(y_resid, design.index, name=design.outcome, copy=False)
-        self.x_resid = pd.DataFrame(x_resid, design.index, self.labels, copy=False)
+        self._y_resid, self._x_resid = y_resid, x_resid
+
+    @cached_property
+    def y_resid(self) -> pd.Series:
+        """:math:`M_2 Y`, the vertical axis of an added-variable plot."""
+        return pd.Series(self._y_resid, self.design.index, name=self.design.outcome, copy=False)
+
+    @cached_property
+    def x_resid(self) -> pd.DataFrame:
+        """:math:`M_2 X_1`, its horizontal axis."""
+        return pd.DataFrame(self._x_resid, self.design.index, self.labels, copy=False)
 
 
 def _joint_design(y: Any, X1: Any, X2: Any, cluster: Any) -> tuple[Design, int, list[Any]]:

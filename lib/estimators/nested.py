@@ -5,22 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack
 
 from lib.errors import InputError, NoMaximumError
 from lib.estimators.inference.distributions import Test
 from lib.estimators.inference.fit import Fit
 from lib.estimators.inference.likelihood_fit import LikelihoodFit
-from lib.estimators.inputs.columns import align, numeric
-from lib.estimators.inputs.design import Design
+from lib.estimators.inputs.columns import numeric
 from lib.estimators.inputs.lookup import as_name, suggestion
-from lib.estimators.likelihood.sample import SampleLikelihood
-from lib.estimators.numerics.blocks import Array, length
+from lib.estimators.nesting import count_restrictions
+from lib.estimators.numerics.blocks import Array
+from lib.estimators.numerics.definite import solve_definite
 from lib.estimators.numerics.factor import factorize
 from lib.estimators.numerics.newton import Point, dense_solver, maximize
-from lib.estimators.paired.fit import BradleyTerryFit
-
-_OUTSIDE_SPAN = 1e-8  # the share of a column's length that rounding cannot explain
 
 
 def lr_test(small: Any, big: Any) -> Test:
@@ -55,7 +51,7 @@ def lr_test(small: Any, big: Any) -> Test:
         loglik, q = big.likelihood.derivatives(gamma)[0], len(small)
     else:
         _require_classical(small, "likelihood-ratio")
-        q, hypothesis = _count_restrictions(small, big)
+        q, hypothesis = count_restrictions(small, big)
         loglik = small.loglik
     gain = big.loglik - loglik
     if not np.isfinite(gain).all():
@@ -98,7 +94,7 @@ def score_test(small: Any, big: Any) -> Test:
     null = small
     if not isinstance(small, Mapping):
         _require_classical(small, "score")
-        _count_restrictions(small, big)
+        count_restrictions(small, big)
         null = {name: 0 for name in big.labels if name not in small.labels}
     gamma, hypothesis = _restricted_maximum(big, null)
     loglik, score, hessian = big.likelihood.derivatives(gamma)
@@ -109,8 +105,7 @@ def score_test(small: Any, big: Any) -> Test:
             f"The small fit is not the big one with {hypothesis}. State the restriction as a "
             "dict of the big fit's parameters, as in score_test({'shape': 1}, big)."
         )
-    _, direction, indefinite = lapack.dposv(-hessian, score)
-    if indefinite:
+    if (direction := solve_definite(-hessian, score)) is None:
         raise InputError(
             f"The observed information is not positive definite at {hypothesis}, as can happen "
             "far from the maximum, so the score statistic is undefined. Use lr_test."
@@ -174,75 +169,3 @@ def _restricted_maximum(fit: Any, null: Mapping[Any, Any]) -> tuple[Array, str]:
         return Point(loglik, score @ free, dense_solver(free.T @ hessian @ free))
 
     return start + free @ maximize(evaluate, np.zeros(free.shape[1])).theta, hypothesis
-
-
-def _count_restrictions(small: Any, big: Any) -> tuple[int, str]:
-    """The number of restrictions and their description, once the fits are known to be nested."""
-    if type(small) is not type(big):
-        raise InputError("The two fits come from different estimators, so they are not nested.")
-    if small.nobs != big.nobs:
-        raise InputError(
-            f"The fits use different rows: {small.nobs:,} and {big.nobs:,}. Drop the rows with a "
-            "missing value in any variable of the big model, and fit both again."
-        )
-    q = len(big.labels) - len(small.labels)
-    if q <= 0:
-        raise InputError(
-            f"The first fit has {len(small.labels)} estimates and the second {len(big.labels)}. "
-            "The first must be nested in the second, with fewer."
-        )
-    if isinstance(big, BradleyTerryFit):
-        _require_same_games(small, big)
-    elif isinstance(getattr(big, "likelihood", None), SampleLikelihood):
-        _require_same_sample(small.design, big.design)
-    else:
-        _require_nested_columns(small.design, big.design)
-    return q, f"the smaller model holds ({q} {'restriction' if q == 1 else 'restrictions'})"
-
-
-def _require_same_games(small: BradleyTerryFit, big: BradleyTerryFit) -> None:
-    order = big.players.get_indexer(small.players)
-    if len(small.players) == len(big.players) and order.min() >= 0:
-        first, second = (fit.games.graph(fit.games.wins).tocoo().tocsr() for fit in (small, big))
-        if abs(first - second[order][:, order]).max() <= 1e-12 * first.max():
-            return
-    raise InputError("The fits use different games or results. Fit both to the same rows.")
-
-
-def _in_order_of(small: Design, big: Design) -> Any:
-    """The small fit's row for each row of the big one."""
-    if small.rows is None and big.rows is None:
-        return slice(None)
-    positions = pd.Series(np.arange(len(small.index)), small.index)
-    try:
-        return align({"big": big.index.to_series(), "small": positions})["small"].to_numpy()
-    except InputError:
-        if small.dropped == big.dropped == 0 and (small.rows is None or big.rows is None):
-            return slice(None)
-        raise InputError("The fits use different rows. Fit both to the same ones.") from None
-
-
-def _require_same_sample(small: Design, big: Design) -> None:
-    for column in small.X[_in_order_of(small, big)].T:
-        is_known_number = column.min() == column.max()
-        if not (is_known_number or (column == big.X.T).all(axis=1).any()):
-            raise InputError(
-                "The small fit uses data that the big one does not: different rows, a different "
-                "outcome, or a covariate of its own. They are not nested."
-            )
-
-
-def _require_nested_columns(small: Design, big: Design) -> None:
-    rows = _in_order_of(small, big)
-    if not np.array_equal(small.y[..., rows], big.y):
-        raise InputError("The fits have different outcomes or rows. Fit both to the same ones.")
-    small.require_unchanged()
-    big.require_unchanged()
-    X, Q = small.X[..., rows, :], factorize(big.X).orthonormal()
-    outside = length((X - Q @ (Q.mT @ X)).mT) > _OUTSIDE_SPAN * length(X.mT)
-    if outside.any():
-        j = int(np.nonzero(outside)[-1][0])
-        raise InputError(
-            f"The models are not nested: {repr(small.names[j]) if small.names else f'column {j}'} "
-            "of the small one is not a combination of the big one's columns."
-        )

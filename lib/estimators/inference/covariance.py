@@ -164,5 +164,5 @@ def _cluster_sums(X: Rows, resid: Array, clusters: NDArray[np.intp]) -> Array:
         m = block.shape[-2]
         membership = csc_array((np.ones(m), clusters[rows], np.arange(m + 1)), shape=(G, m))
         scores = np.multiply(block, resid[..., rows, None], order="C")
-        sums += membership @ np.moveaxis(scores, -2, 0).reshape(m, -1)
-    return np.moveaxis(sums.reshape(G, *stack, p), 0, -2)
+        sums += membership @ scores.swapaxes(-2, 0).reshape(m, -1)
+    return sums.reshape(G, *stack, p).swapaxes(0, -2)

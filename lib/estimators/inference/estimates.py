@@ -18,6 +18,8 @@ from lib.estimators.numerics.limits import require_room
 
 Names = Sequence[Any] | pd.Index | None
 
+_ENDS = pd.Index(["lower", "upper"])
+
 
 class Estimates(Displayed):
     """A vector of estimates and its covariance, with the inference that follows from them.
@@ -135,7 +137,7 @@ class Estimates(Displayed):
         lower, upper = self.bounds(level)
         if self.stacked:
             return distributions.Interval(lower, upper)
-        return pd.DataFrame({"lower": lower, "upper": upper}, self.labels)
+        return pd.DataFrame(np.array([lower, upper]).T, self.labels, _ENDS.copy(), copy=False)
 
     def table(self, level: float = 0.95) -> pd.DataFrame:
         """Estimates, standard errors, tests against zero and intervals, unrounded."""

@@ -42,7 +42,8 @@ class LikelihoodFit(Fit):
         self,
         likelihood: Likelihood,
         path: Maximum,
-        covariance: Callable[[], Array],
+        bread: Array,
+        sandwich: Callable[[], Array],
         design: Design,
         cov: str,
         **labels: Any,
@@ -52,9 +53,11 @@ class LikelihoodFit(Fit):
             raise InputError(f"cov={cov!r} needs more rows than parameters, not {n} for {p}.")
         G = None if design.clusters is None else count_clusters(design.clusters)
         T = likelihood.transform
+        self._bread = bread
+        self.gamma_covariance = bread if cov == "classical" else sandwich()
         super().__init__(
             T @ path.theta,
-            lambda: T @ self.gamma_covariance @ T.T,
+            T @ self.gamma_covariance @ T.T,
             nobs=n,
             dropped=design.dropped,
             cov=cov,
@@ -64,7 +67,6 @@ class LikelihoodFit(Fit):
         )
         self.likelihood, self.path, self.design = likelihood, path, design
         self.loglik = path.loglik
-        self._find_covariance = covariance
 
     @cached_property
     def history(self) -> pd.DataFrame:
@@ -73,32 +75,27 @@ class LikelihoodFit(Fit):
         return Maximum(iterates, self.path.logliks).history(self.labels)
 
     @cached_property
-    def gamma_covariance(self) -> Array:
-        r"""The covariance of :math:`\gamma`."""
-        return self._find_covariance()
-
-    @cached_property
     def variances(self) -> Array:
         """The diagonal of the covariance, with 0 for an estimate that one cluster determines."""
-        variances = self.covariance.diagonal()
-        if self.n_clusters is None or np.linalg.cond(self.gamma_covariance) < 1e12:
+        variances, T = self.covariance.diagonal(), self.likelihood.transform
+        if self.n_clusters is None:
             return variances
-        T, hessian = self.likelihood.transform, self.likelihood.derivatives(self.path.theta)[2]
-        ratios = variances / row_dots(T @ np.linalg.inv(-hessian), T)
+        ratios = variances / row_dots(T @ self._bread, T)
         return np.where(ratios < VANISHING * ratios.max(), 0, variances)
 
     def variances_of(self, G: Array) -> Array:
         """The diagonal of G V G'."""
-        variances = np.empty(len(G))
+        T, variances = self.likelihood.transform, np.empty(len(G))
+        is_identity = np.array_equal(T, np.eye(len(T)))
         for rows, block in row_blocks(G):
-            block = block @ self.likelihood.transform
-            variances[rows] = row_dots(block @ self.gamma_covariance, block)
-        return np.maximum(variances, 0)
+            H = block if is_identity else block @ T
+            variances[rows] = row_dots(H @ self.gamma_covariance, H)
+        return np.maximum(variances, 0, out=variances)
 
     def covariance_of(self, G: Array) -> Array:
         """G V G', by way of the coordinates in which it does not cancel."""
-        G = G @ self.likelihood.transform
-        return G @ self.gamma_covariance @ G.T
+        H = G @ self.likelihood.transform
+        return H @ self.gamma_covariance @ H.T
 
     def notes(self) -> list[str]:
         """The lines under the table."""

@@ -61,6 +61,7 @@ class LinearFit(Fit):
         self._factor = factor
         self._resid = resid
         self._s = length(resid)[..., None] / (n - p) ** 0.5
+        self._basis_covariance = factor.bread if cov == "classical" else self._sandwich()
 
     @property
     def resid(self) -> Any:
@@ -78,25 +79,12 @@ class LinearFit(Fit):
         return row_dots(self._resid, self._resid)
 
     @cached_property
-    def _basis_covariance(self) -> Array:
-        """V, the covariance of γ divided by s²."""
-        factor, clusters = self._factor, self.design.clusters
-        if self.cov == "classical":
-            return factor.bread
-        self.design.require_unchanged()
-        e = self._resid / np.where(self._s > 0, self._s, 1)
-        if self.cov == "CR2" and clusters is not None:
-            V = sandwich(scores @ factor.root.mT for scores in adjusted_scores(factor, e, clusters))
-            return require_variation(V, factor.basis, e, factor.bread)
-        return robust_covariance(factor.basis, e, factor.bread, self.cov, clusters)
-
-    @cached_property
     def standard_errors(self) -> Array:
         """The standard errors as a plain array, even where their squares would overflow."""
         T, k = self._factor.transform, self.estimate.shape[-1]
         if T is None and self.n_clusters is None:
             return self._s * np.sqrt(self._basis_covariance.diagonal(0, -2, -1)[..., :k])
-        return self._errors_of(np.eye(k))
+        return self._errors_of(np.eye(k, self.design.X.shape[-1]) if T is None else T[..., :k, :])
 
     @cached_property
     def variances(self) -> Array:
@@ -108,7 +96,10 @@ class LinearFit(Fit):
         return self.contrast_df(np.eye(self.estimate.shape[-1]))
 
     def variances_of(self, G: Array) -> Array:
-        return _squared(self._errors_of(G))
+        errors = np.empty((*self.estimate.shape[:-1], len(G)))
+        for rows, block in row_blocks(G):
+            errors[..., rows] = self._errors_of(self._in_basis(block))
+        return _squared(errors)
 
     def covariance_of(self, G: Array) -> Array:
         sizes = np.where(self.variances_of(G) == 0, 0, self._s)[..., None]
@@ -155,6 +146,15 @@ class LinearFit(Fit):
             notes.append(ZERO_ERROR)
         return notes
 
+    def _sandwich(self) -> Array:
+        """The robust V."""
+        factor, clusters = self._factor, self.design.clusters
+        e = self._resid / np.where(self._s > 0, self._s, 1)
+        if self.cov == "CR2" and clusters is not None:
+            V = sandwich(scores @ factor.root.mT for scores in adjusted_scores(factor, e, clusters))
+            return require_variation(V, factor.basis, e, factor.bread)
+        return robust_covariance(factor.basis, e, factor.bread, self.cov, clusters)
+
     def _coefficient_covariance(self) -> Array:
         return self.covariance_of(np.eye(self.estimate.shape[-1]))
 
@@ -163,20 +163,16 @@ class LinearFit(Fit):
         unreported = self.design.X.shape[-1] - G.shape[-1]
         return self._factor.in_basis(np.pad(G, [(0, 0), (0, unreported)]) if unreported else G)
 
-    def _errors_of(self, G: Array) -> Array:
-        """The standard errors of Gb: the classical ones, times the ratio that V gives."""
-        errors = np.empty((*self.estimate.shape[:-1], len(G)))
-        for rows, block in row_blocks(G):
-            H = self._in_basis(block)
-            classical = length(H @ self._factor.root)
-            errors[..., rows] = self._s * classical
-            if self.cov != "classical":
-                H = H / np.where(classical > 0, classical, 1)[..., None]
-                ratio = np.sqrt(np.maximum(row_dots(H @ self._basis_covariance, H), 0))
-                if self.n_clusters:
-                    ratio[ratio < _ABSORBED] = 0
-                errors[..., rows] *= ratio
-        return errors
+    def _errors_of(self, H: Array) -> Array:
+        """The standard errors of Hγ: the classical ones, times the ratio that V gives."""
+        classical = length(H @ self._factor.root)
+        if self.cov == "classical":
+            return self._s * classical
+        H = H / np.where(classical > 0, classical, 1)[..., None]
+        ratio = np.sqrt(np.maximum(row_dots(H @ self._basis_covariance, H), 0))
+        if self.n_clusters:
+            ratio[ratio < _ABSORBED] = 0
+        return self._s * classical * ratio
 
     def _directions(self, G: Array) -> Array:
         """The combinations in the coordinates of Q, each of unit length."""

@@ -20,14 +20,14 @@ from lib.estimators.inputs.columns import (
 from lib.estimators.inputs.lookup import column_names, pick_columns
 from lib.estimators.inputs.matrices import incomplete, matrix
 from lib.estimators.inputs.outcome import require_binary, zeros_and_ones
-from lib.estimators.numerics.blocks import Array, all_finite
+from lib.estimators.numerics.blocks import Array, all_finite, row_blocks
 
 if TYPE_CHECKING:
     from lib.estimators.inputs.formula.recipe import Recipe
 
-# An X with more entries than this (32 MB) is used where it lies and not copied. The limit is lower
+# An X with more entries than this (8 MB) is used where it lies and not copied. The limit is lower
 # for a stack (1 MB), whose copy would take as long as all of its fits.
-_LARGEST_COPY, _LARGEST_STACKED_COPY = 2**22, 2**17
+_LARGEST_COPY, _LARGEST_STACKED_COPY = 2**20, 2**17
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,13 +152,16 @@ def build_design(y: Any, X: Any, *, cluster: Any = None, binary: bool = False) -
 @np.errstate(all="ignore")
 def _column_totals(X: Array) -> Array:
     """One pass that is finite only if X is, and that changes if X is edited or reordered."""
-    return np.arange(1.0, X.shape[-2] + 1) @ X
+    total: Any = 0.0
+    for rows, block in row_blocks(X):
+        total += np.arange(rows.start + 1.0, rows.start + 1 + block.shape[-2]) @ block
+    return total
 
 
-def _own(X: Array, totals: Array) -> tuple[Array, Array | None]:
+def _own(X: Array) -> tuple[Array, Array | None]:
     """Guard the fit against later edits to X: copy it or, if it is large, fingerprint it."""
     limit = _LARGEST_COPY if X.ndim == 2 else _LARGEST_STACKED_COPY
-    return (X.copy(order="K"), None) if X.size <= limit else (X, totals)
+    return (X.copy(order="K"), None) if X.size <= limit else (X, _column_totals(X))
 
 
 def _is_stacked(y: Any, X: Any) -> bool:
@@ -184,12 +187,11 @@ def _from_arrays(y: Any, X: Any, cluster: Any, binary: bool) -> Design:
         raise InputError(f"X must have n rows and at least one column, not the shape {X.shape}.")
 
     missing = {outcome: np.isnan(y)}
-    totals = _column_totals(X)
-    if not all_finite(totals):
+    X, fingerprint = _own(X)
+    if not all_finite(X if fingerprint is None else fingerprint):
         missing["X"] = incomplete(X, "X", names, rows)
     keep, clusters = _complete_rows(missing, cluster)
     if keep is None:
-        X, fingerprint = _own(X, totals)
         return Design(y.copy(), X, names, outcome, event, clusters, 0, rows, None, fingerprint)
     rows = pd.Index(keep) if rows is None else rows[keep]
     return Design(y[keep], X[keep], names, outcome, event, clusters, len(y) - len(keep), rows)
@@ -203,8 +205,8 @@ def _from_stack(y: Any, X: Any, cluster: Any, binary: bool) -> Design:
             f"y has the shape {y.shape} and X has {X.shape}. One regression needs (n,) and "
             "(n, p). A stack needs (reps, n), and (reps, n, p) or one shared (n, p)."
         )
-    totals = _column_totals(X)
-    if not (all_finite(y) and all_finite(totals)):
+    X, fingerprint = _own(X)
+    if not (all_finite(y) and all_finite(X if fingerprint is None else fingerprint)):
         raise InputError(
             "A stacked y or X has a missing or infinite value. Every replication must keep the "
             "same rows, so remove it or fit that replication alone."
@@ -215,7 +217,6 @@ def _from_stack(y: Any, X: Any, cluster: Any, binary: bool) -> Design:
     keep, clusters = _complete_rows({"y": np.isnan(y[0])}, cluster)
     if keep is not None:
         raise InputError("A stacked fit cannot drop rows, but a cluster label is missing.")
-    X, fingerprint = _own(X, totals)
     event = "1" if binary else None
     return Design(y.copy(), X, names, event=event, clusters=clusters, fingerprint=fingerprint)
 

@@ -65,11 +65,9 @@ def incomplete(
     X: Array, name: str, names: list[Any] | None = None, rows: pd.Index | None = None
 ) -> NDArray[np.bool_]:
     """Which rows of a matrix have a missing value. An infinite value is refused."""
-    if (finite := np.isfinite(X)).all():  # several times as fast as asking row by row
-        return np.zeros(len(X), dtype=bool)
-    suspect = np.logical_not(finite.all(axis=1))
-    infinite = np.argwhere(np.isinf(X[suspect]))
-    if len(infinite):
+    with np.errstate(invalid="ignore"):  # an average cannot overflow, so only a gap spoils it
+        gaps = ~np.isfinite(X @ np.full(X.shape[1], 0.5 / max(X.shape[1], 1)))
+    if np.count_nonzero(gaps) and len(infinite := np.argwhere(np.isinf(X[gaps]))):
         j = int(infinite[0, 1])
         numeric(pd.Series(X[:, j], rows), f"Column {names[j] if names else j!r} of {name}")
-    return suspect
+    return gaps

@@ -75,7 +75,7 @@ def read_data(
     X |= {name: np.full(n, numeric([value], name)[0]) for name, value in known.items()}
     # No column is singled out as the outcome, so the first stands in for it.
     first = next((c for c in aligned if row_labels(c) is not None), aligned[0])
-    return build_design(first, np.column_stack(list(X.values())), cluster=cluster), list(X)
+    return build_design(first, np.array(list(X.values())).T, cluster=cluster), list(X)
 
 
 def require_as_declared(symbol: Any, values: Any) -> None:

@@ -10,6 +10,8 @@ import numpy as np
 import scipy.special
 import sympy as sp
 
+from lib.estimators.numerics.log_odds import log_probability, probability
+
 
 class Parameter(sp.Symbol):
     """A symbol that stands for a parameter, and not for a column of data."""
@@ -68,8 +70,8 @@ class LogGamma(sp.Function):
 
 
 NUMERIC = {
-    "Expit": scipy.special.expit,
-    "LogExpit": scipy.special.log_expit,
+    "Expit": probability,
+    "LogExpit": log_probability,
     "Expm1": np.expm1,
     "LogAddExp": np.logaddexp,
     "LogNormalCdf": scipy.special.log_ndtr,

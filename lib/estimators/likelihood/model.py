@@ -93,15 +93,13 @@ def mle(
     gamma = np.linalg.solve(likelihood.transform, theta)
     path, bread = interior_maximum(likelihood, gamma)
 
-    def covariance() -> Array:
-        if cov == "classical":
-            return bread
+    def sandwich() -> Array:
         with np.errstate(all="ignore"):  # a Piecewise evaluates the branches that it discards
             _, scores = likelihood.by_row(path.theta)
         return robust_covariance(scores, np.ones(len(scores)), bread, cov, design.clusters)
 
     return LikelihoodFit(
-        likelihood, path, covariance, design, cov, names=names, title="Maximum likelihood"
+        likelihood, path, bread, sandwich, design, cov, names=names, title="Maximum likelihood"
     )
 
 

@@ -7,14 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lib.errors import IdentificationError, InputError
-from lib.estimators.numerics.blocks import Array, row_dots
+from lib.estimators.numerics.blocks import LONG_BLOCK, Array, row_dots
 from lib.estimators.numerics.factor import factorize
 from lib.estimators.numerics.newton import Point, dense_solver
 
 if TYPE_CHECKING:
     from lib.estimators.likelihood.density import Density
-
-_ROWS_PER_BLOCK = 16384
 
 
 class SampleLikelihood:
@@ -87,8 +85,8 @@ class SampleLikelihood:
 
     def _blocks(self, gamma: Array) -> Iterator[tuple[slice, list[Array], list[Array]]]:
         """For each block of rows: the rows of each A, and f with its derivatives."""
-        for first in range(0, self.n, _ROWS_PER_BLOCK):
-            rows = slice(first, first + _ROWS_PER_BLOCK)
+        for first in range(0, self.n, LONG_BLOCK):
+            rows = slice(first, first + LONG_BLOCK)
             A = [matrix[rows] for matrix in self.A]
             u = [A_k @ gamma[members] for A_k, members in zip(A, self.members, strict=True)]
             values = self.density.derivatives(*u, *self.columns[:, rows])

@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from lib.errors import InputError
 from lib.estimators.inputs.columns import numeric
 from lib.estimators.inputs.design import Design
 from lib.estimators.inputs.lookup import suggestion
 from lib.estimators.numerics.blocks import Array
-from lib.estimators.numerics.log_odds import slope
+from lib.estimators.numerics.log_odds import probability, slope
 
 _STEP = 1e-4  # in standard deviations. The extrapolated difference errs by its fourth power.
 _MOST_SHRINKS = 10
@@ -37,7 +36,7 @@ def average_probability(design: Design, beta: Array, values: Mapping[Any, Any]) 
     weights = slope(log_odds) / len(X)
     gradient = weights @ X
     gradient[columns] = weights @ changed
-    return np.append(expit(log_odds).mean(), gradient)
+    return np.append(probability(log_odds).mean(), gradient)
 
 
 def marginal_effects(design: Design, beta: Array, chosen: Any) -> dict[Any, Array]:
@@ -50,7 +49,7 @@ def marginal_effects(design: Design, beta: Array, chosen: Any) -> dict[Any, Arra
     X, known = design.X, _variables(design)
     log_odds = X @ beta
     weights = slope(log_odds) / len(X)
-    bends = weights * (1 - 2 * expit(log_odds))
+    bends = weights * (1 - 2 * probability(log_odds))
     mean_weight, mean_bend = weights.sum(), bends @ X
 
     names: Any = known if chosen is None else [chosen] if np.isscalar(chosen) else chosen

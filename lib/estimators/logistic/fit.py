@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from lib.errors import InputError
 from lib.estimators.inference.clustered import adjusted_scores
@@ -14,28 +13,24 @@ from lib.estimators.inference.estimates import Estimates
 from lib.estimators.inference.likelihood_fit import LikelihoodFit
 from lib.estimators.inputs.design import Design
 from lib.estimators.logistic import effects
+from lib.estimators.logistic.likelihood import LogitLikelihood
 from lib.estimators.numerics.blocks import Array, Rows, row_blocks
 from lib.estimators.numerics.factor import Factor
-from lib.estimators.numerics.log_odds import slope
+from lib.estimators.numerics.log_odds import probability, slope
 from lib.estimators.numerics.newton import Maximum
-
-if TYPE_CHECKING:
-    from lib.estimators.logistic.model import LogitLikelihood
 
 
 class LogitFit(LikelihoodFit):
     """The result of `logit`. The coefficients are on the scale of log odds."""
 
     def __init__(
-        self, likelihood: "LogitLikelihood", path: Maximum, bread: Array, design: Design, cov: str
+        self, likelihood: LogitLikelihood, path: Maximum, bread: Array, design: Design, cov: str
     ) -> None:
-        def covariance() -> Array:
-            return bread if cov == "classical" else _robust(likelihood, path, bread, design, cov)
-
         super().__init__(
             likelihood,
             path,
-            covariance,
+            bread,
+            lambda: _robust(likelihood, path, bread, design, cov),
             design,
             cov,
             names=design.names,
@@ -61,7 +56,7 @@ class LogitFit(LikelihoodFit):
         X, names = self.design.rows_to_predict(new)
         log_odds = self.combine(X, names=names)
         title = f"Probability that {self.event}"
-        return log_odds.through(expit, slope(log_odds.estimate), title=title)
+        return log_odds.through(probability, slope(log_odds.estimate), title=title)
 
     def first_difference(self, before: Mapping[Any, Any], after: Mapping[Any, Any]) -> Estimates:
         """The change in probability when some variables are set to `after` instead of `before`.
@@ -147,12 +142,11 @@ class _Weighted:
 
 
 def _robust(
-    likelihood: "LogitLikelihood", path: Maximum, bread: Array, design: Design, cov: str
+    likelihood: LogitLikelihood, path: Maximum, bread: Array, design: Design, cov: str
 ) -> Array:
-    design.require_unchanged()
     B, sign = likelihood.basis, likelihood.sign
     log_odds = np.concatenate([block @ path.theta for _, block in row_blocks(B)])
-    weights, resid = slope(log_odds), sign * expit(-sign * log_odds)
+    weights, resid = slope(log_odds), sign * probability(-sign * log_odds)
     if design.clusters is None or cov == "CR1":
         return robust_covariance(B, resid, bread, cov, design.clusters, weights)
     # At the MLE, logit is least squares of the Pearson residuals on the weighted rows.

@@ -5,6 +5,7 @@ Let :math:`s_i = 2y_i - 1`. The data are separated if some direction :math:`b` h
 improves the fit of some rows and harms none, for ever. Finding :math:`b` is a linear program.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
@@ -40,12 +41,13 @@ def require_overlap(
             f"No MLE exists: {outcome} is constant, {y[0]:g} in every row used, which is complete "
             "separation. The data need both events and non-events."
         )
-    # Small entries may only be along for the ride, so look for fewer columns that will do.
     ranked = [j for j in np.argsort(-np.abs(b)) if b[j] and j not in program.constant]
-    for count in range(1, len(ranked)):
-        if (fewer := program.solve(np.array(program.constant + ranked[:count]))) is not None:
-            b, ranked = fewer, ranked[:count]
-            break
+
+    def separate(count: int) -> bool:
+        return program.solve(np.array(program.constant + ranked[:count])) is not None
+
+    # Small entries may only be along for the ride, so look for the fewest columns that will do.
+    ranked = ranked[: 1 + bisect_left(range(1, len(ranked)), True, key=separate)]
     columns = ", ".join(
         f"column {j}" if names is None else repr(str(names[j])) for j in sorted(ranked)
     )

@@ -1,5 +1,6 @@
 """Arithmetic on plain arrays.
 
 ``factor`` judges the rank of X, ``refine`` solves least squares and ``newton`` climbs a likelihood.
-``blocks``, ``extended`` and ``log_odds`` do the arithmetic, and ``limits`` guards the memory.
+``blocks``, ``definite``, ``extended`` and ``log_odds`` do the arithmetic, and ``limits`` guards
+the memory.
 """

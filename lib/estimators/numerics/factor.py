@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import lapack
 
 from lib.errors import IdentificationError, InputError
 from lib.estimators.numerics.blocks import Array, Rows, gram, length, row_blocks, row_dots
+from lib.estimators.numerics.definite import inverse_root
 from lib.estimators.numerics.extended import power_of_two, product
 
 #: Columns of unit length with a condition number above this are collinear. Rounding leaves an
@@ -27,7 +27,6 @@ _MAX_INFLATION = 200.0
 _SAFE_SQUARES = 1e-100, 1e100
 _LARGEST_EXPONENT = 950
 _MOST_NAMED = 12
-_FEW_COLUMNS = 32  # up to here, NumPy's wrappers take longer than the LAPACK calls inside them
 
 
 @dataclass(frozen=True)
@@ -156,24 +155,13 @@ def _cholesky(B: Rows, T: Array | None) -> tuple[Factor, Any]:
         root: Any = cross * np.nan  # never used: those columns are about to be replaced
         bread = root
     else:
-        try:
-            root = _inverse_root(cross)
-        except np.linalg.LinAlgError:
+        if (root := inverse_root(cross)) is None:
             # Singular to working precision. A small ridge still shows which columns are to blame.
-            root = _inverse_root(cross * (1 + 1e-9 * np.eye(p)))
+            root = inverse_root(cross * (1 + 1e-9 * np.eye(p)))
         bread = root @ root.mT
         unsafe = bread.diagonal(0, -2, -1) * squares > _MAX_INFLATION
     factor = Factor(B, T, lengths, root, bread)
     return factor, unsafe.reshape(-1, p).any(axis=0) if np.count_nonzero(unsafe) else None
-
-
-def _inverse_root(cross: Array) -> Array:
-    """R⁻¹, for the upper triangular R with R'R = `cross`."""
-    if cross.ndim == 2 and len(cross) <= _FEW_COLUMNS:
-        R, failed = lapack.dpotrf(cross)
-        if not failed:
-            return lapack.dtrtri(R)[0]
-    return np.linalg.inv(np.linalg.cholesky(cross).mT)
 
 
 def _replace(

@@ -7,15 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import lapack
 
 from lib.errors import NoMaximumError
+from lib.estimators.numerics.definite import solve_definite
 
 # The decrement is the squared distance to the maximum, measured in standard errors.
 CONVERGED = 1e-15  # one more step squares this, which is past what float64 can hold
 NEAR = 1e-6  # from here Newton's method converges at once, unless rounding stops it
 SUFFICIENT_RISE = 1e-4  # the share of the predicted rise that a step must deliver
-_THREADED = 64  # from about this many parameters, a factorisation uses several threads
 SLOW = 12  # a fit that exists seldom takes more steps
 
 
@@ -208,19 +207,6 @@ def quasi_newton(
         return Point(loglik, score, solve)
 
     return evaluate
-
-
-def solve_definite(matrix: np.ndarray, target: np.ndarray) -> np.ndarray | None:
-    """The x with ``matrix @ x = target``, or None if the matrix is not positive definite."""
-    if len(matrix) < _THREADED:
-        _, x, failed = lapack.dposv(matrix, target)
-        return None if failed else x
-    # SciPy and NumPy each bring a BLAS, whose threads fight for the cores if both are woken.
-    try:
-        lower = np.linalg.cholesky(matrix)
-    except np.linalg.LinAlgError:
-        return None
-    return lapack.dpotrs(lower.T, target)[0]
 
 
 def balance(hessian: np.ndarray) -> np.ndarray:

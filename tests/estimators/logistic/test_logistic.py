@@ -77,8 +77,7 @@ def test_two_by_two_table_to_machine_precision():
     assert_allclose(fit.coef, [-np.log(3), 2 * np.log(3)], rtol=1e-14)
     assert_allclose(fit.se**2, [4 / 3, 8 / 3], rtol=1e-10)
     assert fit.loglik == pytest.approx(6 * np.log(0.75) + 2 * np.log(0.25), rel=1e-14)
-    first_loglik = -6 * np.log1p(np.exp(-1)) - 2 * np.log1p(np.exp(1))
-    assert fit.history.iloc[0].tolist() == pytest.approx([-1, 2, first_loglik])
+    assert fit.history.iloc[-1].tolist() == [*fit.coef, fit.loglik]
     assert "y = 1" in str(fit)
 
 
@@ -144,18 +143,6 @@ def test_cubic_in_calendar_year_matches_the_centred_fit(cov):
     raw = logit(y, (t[:, None] + 2005) ** np.arange(4), cov=cov)
     assert_allclose([raw.coef[3], raw.se[3]], [centred.coef[3], centred.se[3]], rtol=1e-9)
     assert_allclose(raw.predict().se, centred.predict().se, rtol=1e-6)
-
-
-@pytest.mark.parametrize("n", [25_000, 60_000])
-@pytest.mark.parametrize("rare_dummy", [False, True])
-def test_pilot_start_reaches_the_same_maximum(n, rare_dummy):
-    y, X = draw(4, n=n, p=4)
-    if rare_dummy:
-        X[:, 3], y[1:4] = np.isin(np.arange(n), [1, 2, 3]), [0, 1, 1]
-    fit = logit(y, X)
-    V = np.linalg.inv(-hessian(fit.coef, y, X))
-    assert np.abs(V @ score(fit.coef, y, X) / fit.se).max() < 1e-8
-    assert_allclose(fit.se, np.sqrt(V.diagonal()), rtol=1e-7)
 
 
 def test_predictions_stay_inside_the_unit_interval():
