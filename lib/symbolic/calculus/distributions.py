@@ -12,8 +12,7 @@ from sympy.core.symbol import Str
 
 from lib.symbolic.calculus import nodes
 from lib.symbolic.calculus.families import FAMILIES
-from lib.symbolic.calculus.letters import each_entry, number
-from lib.symbolic.calculus.notation import require_every_entry
+from lib.symbolic.calculus.letters import each_entry, number, require_every_entry
 from lib.symbolic.latex import bracketed
 from lib.symbolic.written import (
     NotationError,

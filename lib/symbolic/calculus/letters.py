@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,13 +21,26 @@ from lib.symbolic.written import (
     Precedence,
     Written,
     compose,
+    distinct_letters,
     meaning,
     written,
 )
 
+_PAIR_SIGN = re.compile(r"\\(?:sum|prod)_\{(\S+) < (\S+)(?:\} | :)")
+
+
+class Comparison(Written):
+    """A condition on indices, for a sum or as a hypothesis."""
+
+    def __bool__(self) -> bool:
+        raise NotationError(
+            "Python would keep only one comparison of j < k < m, or of two joined by `and` or "
+            "`or`. List them, as in given=[j < k, k < m] or total(f, k, where=[j < k, k < m])."
+        )
+
 
 class IndexLetter(Written):
-    """An index. ``j < k`` and ``k != j`` are conditions, for a sum or as a hypothesis."""
+    """An index. ``j < k``, ``j > k`` and ``j != k`` are conditions."""
 
     def __lt__(self, other: Any) -> Written:
         return self._compared(sp.Lt, "<", other)
@@ -38,10 +52,11 @@ class IndexLetter(Written):
         return self._compared(sp.Ne, r"\ne", other)
 
     def _compared(self, relation: type[sp.Rel], sign: str, other: Any) -> Written:
-        require_range(other, self.expr.size)
+        _require_range(other, self.expr.size)
         other = written(other)
         expr = relation(self.expr, other.expr, evaluate=False)
-        return compose(expr, f"{self.tex} {sign} {other.tex}", Precedence.SUM, self, other)
+        tex = f"{self.tex} {sign} {other.tex}"
+        return Comparison(expr, tex, Precedence.SUM, distinct_letters([self, other]))
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,10 +73,11 @@ class Table:
 
     def __getitem__(self, key: Any) -> Written:
         places = key if isinstance(key, tuple) else (key,)
-        if len(places) not in (len(self.sizes), *[1] * self.has_rows):
+        is_row = self.has_rows and len(places) == 1
+        if len(places) != len(self.sizes) and not is_row:
             raise NotationError(f"{self} takes {len(self.sizes)} indices, not {len(places)}.")
         for place, size in zip(places, self.sizes, strict=False):
-            require_range(place, size)
+            _require_range(place, size)
         shown = [written(place) for place in places]
         name = f"{{{self.tex}}}" if "_" in self.tex else self.tex
         # A space ends a command such as \ell, and a comma keeps 1, 12 apart from 11, 2.
@@ -144,7 +160,8 @@ def entries(matrix: Any, name: str | None = None) -> Table:
 
     tex = whole.at(Precedence.ATOM) if name is None else scalar(name).tex
     sizes = (rows,) if columns == 1 else (rows, columns)
-    return Table(tex, sizes, whole.letters | _subscripted(tex, whole.expr), whole.expr, build, True)
+    letters = whole.letters | _subscripted(tex, whole.expr)
+    return Table(tex, sizes, letters, whole.expr, build, has_rows=True)
 
 
 def define_indexed(name: str, formula: Any, *own: Any) -> Table:
@@ -159,7 +176,8 @@ def define_indexed(name: str, formula: Any, *own: Any) -> Table:
     >>> theta[k], theta.definition
     (θ_k, θ_j = e^β_j)
     """
-    body, tex, bound = written(formula), scalar(name).tex, distinct_indices(own)
+    body, tex = written(formula), scalar(name).tex
+    bound = bound_indices(own, body)
     if loose := free_indices(body.expr) - set(bound):
         raise NotationError(
             f"The formula also has the index {loose.pop()}; list it after the others."
@@ -187,7 +205,8 @@ def entrywise(formula: Any, *over: Any) -> Written:
     >>> entrywise(indexed("y", n)[i] ** 2, i).shape
     (n, 1)
     """
-    body, bound = number(formula), distinct_indices(over)
+    body = number(formula)
+    bound = bound_indices(over, body)
     if len(bound) > 2:
         raise NotationError("A vector has one index and a matrix has two.")
     expr = nodes.Entrywise(body.expr, *[*bound, sp.S.One][:2])
@@ -223,15 +242,34 @@ def axes(rows: sp.Expr, columns: sp.Expr) -> list[sp.Expr]:
     return [size if size == 1 else nodes.Index(name, size) for name, size in named]
 
 
-def distinct_indices(given: tuple[Any, ...]) -> list[nodes.Index]:
-    """The meanings of one or more different indices."""
+def bound_indices(given: Iterable[Any], body: Written) -> list[nodes.Index]:
+    """The meanings of one or more different indices, which are about to run over a formula."""
     found = [meaning(each) for each in given]
     if not found or len({x for x in found if isinstance(x, nodes.Index)}) < len(found):
         raise NotationError("Name one or more different indices here, each made by `indices`.")
+    # On the page, an inner sum over j < k seems to hold the outer index fixed. The exception is
+    # a derivative of such a sum, for which the slides use the same letters again.
+    paired = {tex for pair in _PAIR_SIGN.findall(body.tex) for tex in pair}
+    for index in found:
+        if written(index).tex in paired and r"\partial" not in body.tex:
+            raise NotationError(
+                f"The inner sum or product already runs over {index}, as one of a pair. To run "
+                "over one index of j < k alone, name it, as in total(f, j, where=j < k)."
+            )
     return found
 
 
-def require_range(place: Any, size: sp.Expr) -> None:
+def require_every_entry(expr: sp.Basic, shown: Written) -> None:
+    """Refuse anything but a letter, or an entry whose indices let it stand for all the others."""
+    letter, places = nodes.letter_and_indices(expr)
+    sizes = letter.shape if letter.is_Matrix else [None] * len(places)
+    own = [place for place, size in zip(places, sizes, strict=False) if size != 1]
+    is_general = len({place for place in own if isinstance(place, nodes.Index)}) == len(own)
+    if not (isinstance(letter, sp.Symbol | sp.MatrixSymbol) and is_general and not expr.is_Matrix):
+        raise NotationError(f"Expected a letter, or an entry such as y[i], but got {shown}.")
+
+
+def _require_range(place: Any, size: sp.Expr) -> None:
     """Refuse an index that does not run over this size."""
     index = meaning(place)
     if isinstance(index, nodes.Index) and index.size != size:

@@ -83,7 +83,9 @@ class Repeated(_Scalar):
 
     def _latex(self, printer: Any) -> str:
         body, index, conditions = self.args
-        under = ", ".join(map(printer._print, conditions or [index]))
+        under = printer._print(index)
+        if conditions:
+            under += " : " + ", ".join(map(printer._print, conditions))
         return f"{self.sign}_{{{under}}} {bracketed(printer._print(body))}"
 
 

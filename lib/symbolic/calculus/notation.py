@@ -1,6 +1,5 @@
 """Sums, products, derivatives and functions, displayed as on a blackboard."""
 
-from collections.abc import Callable
 from itertools import groupby
 from typing import Any
 
@@ -8,17 +7,41 @@ import sympy as sp
 
 from lib.symbolic import shapes
 from lib.symbolic.calculus import nodes
-from lib.symbolic.calculus.letters import axes, distinct_indices, each_entry, number
+from lib.symbolic.calculus.letters import (
+    Comparison,
+    axes,
+    bound_indices,
+    each_entry,
+    number,
+    require_every_entry,
+)
 from lib.symbolic.latex import bracketed
 from lib.symbolic.notation import scalar
-from lib.symbolic.written import NotationError, Precedence, Written, compose, quotable, written
+from lib.symbolic.written import (
+    NotationError,
+    Precedence,
+    Written,
+    compose,
+    hypotheses,
+    quotable,
+    written,
+)
 
 
-def total(formula: Any, *over: Any) -> Written:
+def total(formula: Any, *over: Any, where: Any = ()) -> Written:
     """A sum of scalars or of matrices.
 
-    ``total(f, i)`` runs over every i, ``total(f, j, k)`` over every j and k, ``total(f, j < k)``
-    over the pairs with j < k, and ``total(f, k != j)`` over every k but j, with j left free.
+    ============================  ======================================
+    ``total(f, i)``               every i
+    ``total(f, j, k)``            every j and k
+    ``total(f, j < k)``           the pairs, so both j and k run
+    ``total(f, j, k > j)``        the same pairs
+    ``total(f, k != j)``          every k but j, with j left free
+    ``total(f, k, where=k > j)``  every k above j, with j left free
+    ============================  ======================================
+
+    `where` takes one comparison or a list of them. A bare ``k > j`` or ``k < j`` is refused,
+    since it could mean either the pairs or k alone.
 
     Examples
     --------
@@ -27,13 +50,15 @@ def total(formula: Any, *over: Any) -> Written:
     >>> j, k = indices("j k", J)
     >>> check(total(1, j < k), J * (J - 1) / 2).status
     'proved'
+    >>> check(total(total(1, k, where=k > j), j), total(1, j < k)).status
+    'proved'
     """
-    return _repeated(nodes.Total, written(formula), over)
+    return _repeated(nodes.Total, written(formula), over, where)
 
 
-def product(formula: Any, *over: Any) -> Written:
+def product(formula: Any, *over: Any, where: Any = ()) -> Written:
     """A product of positive scalars, over the same ranges as `total`."""
-    return _repeated(nodes.Times, number(formula), over)
+    return _repeated(nodes.Times, number(formula), over, where)
 
 
 def partial(formula: Any, *variables: Any) -> Written:
@@ -180,43 +205,51 @@ def regularity() -> Written:
     return Written(nodes.Exchange(), sp.latex(nodes.Exchange()), Precedence.SUM)
 
 
-def require_every_entry(expr: sp.Basic, shown: Written) -> None:
-    """Refuse anything but a letter, or an entry whose indices let it stand for all the others."""
-    letter, places = nodes.letter_and_indices(expr)
-    sizes = letter.shape if letter.is_Matrix else [None] * len(places)
-    own = [place for place, size in zip(places, sizes, strict=False) if size != 1]
-    is_general = len({place for place in own if isinstance(place, nodes.Index)}) == len(own)
-    if not (isinstance(letter, sp.Symbol | sp.MatrixSymbol) and is_general and not expr.is_Matrix):
-        raise NotationError(f"Expected a letter, or an entry such as y[i], but got {shown}.")
-
-
-def _repeated(node: Callable[..., sp.Basic], body: Written, over: tuple[Any, ...]) -> Written:
-    ranges: list[tuple[Any, list[sp.Basic]]] = []
-    signs = []
+def _repeated(node: type[nodes.Repeated], body: Written, over: Any, where: Any) -> Written:
     shown = [written(each) for each in over]
+    ranges: list[tuple[sp.Basic, list[sp.Basic]]] = []
     for each in shown:
-        if isinstance(each.expr, sp.Ne):
-            ranges.append((each.expr.lhs, [each.expr]))
-        elif isinstance(each.expr, sp.Lt | sp.Gt):
-            ranges += [(each.expr.lhs, []), (each.expr.rhs, [each.expr])]
-        else:
-            ranges.append((each.expr, []))
-        is_plain = isinstance(each.expr, nodes.Index)
-        limits = (
-            f"_{{{each.tex}=1}}^{{{written(each.expr.size).tex}}}"
-            if is_plain
-            else f"_{{{each.tex}}}"
-        )
-        signs.append(node.sign + limits)  # type: ignore[attr-defined]
-    distinct_indices(tuple(index for index, _ in ranges))
+        ranges += _ranges(each, earlier=[index for index, _ in ranges])
+    bound_indices([index for index, _ in ranges], body)
+    limits = [_limits(each) for each in shown]
+    if conditions := hypotheses(where):
+        if not all(isinstance(each, Comparison) for each in conditions):
+            raise NotationError("`where` takes comparisons of indices, such as k > j or k != j.")
+        ranges[-1][1].extend(each.expr for each in conditions)
+        limits[-1] = f"_{{{shown[-1].tex} : {', '.join(each.tex for each in conditions)}}}"
 
     def repeat(entry: sp.Basic) -> sp.Basic:
-        for index, conditions in reversed(ranges):
-            entry = node(entry, index, sp.Tuple(*conditions))
+        for index, guards in reversed(ranges):
+            entry = node(entry, index, sp.Tuple(*guards))
         return entry
 
-    tex = " ".join([*signs, _operand(body)])
-    return compose(each_entry(body.expr, repeat), tex, Precedence.OPERATOR, body, *shown)
+    tex = " ".join([*(node.sign + each for each in limits), _operand(body)])
+    expr = each_entry(body.expr, repeat)
+    return compose(expr, tex, Precedence.OPERATOR, body, *shown, *conditions)
+
+
+def _ranges(under: Written, earlier: list[sp.Basic]) -> list[tuple[sp.Basic, list[sp.Basic]]]:
+    """The indices that run under one sign, each with its conditions."""
+    expr = under.expr
+    if not isinstance(expr, sp.Ne | sp.Lt | sp.Gt):
+        return [(expr, [])]
+    left, right = expr.args
+    if isinstance(expr, sp.Ne) or right in earlier:
+        return [(left, [expr])]
+    # Only in alphabetical order, as in j < k, does a comparison usually stand for the pairs.
+    if isinstance(expr, sp.Lt) and str(left) < str(right) and left not in earlier:
+        return [(left, []), (right, [expr])]
+    pairs = f", or total(f, {right}, {expr}) for both" if right.is_Symbol else ""
+    raise NotationError(
+        f"Say which indices run in {expr}: write total(f, {left}, where={expr}) for {left} "
+        f"alone{pairs}. The same goes for `product`."
+    )
+
+
+def _limits(under: Written) -> str:
+    if isinstance(under.expr, nodes.Index):
+        return f"_{{{under.tex}=1}}^{{{written(under.expr.size).tex}}}"
+    return f"_{{{under.tex}}}"
 
 
 def _operand(body: Written) -> str:

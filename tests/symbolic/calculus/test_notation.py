@@ -14,6 +14,7 @@ from lib.symbolic import (
     dimensions,
     distributed,
     entries,
+    entrywise,
     evaluate,
     exp,
     indexed,
@@ -31,7 +32,7 @@ from lib.symbolic import (
 )
 
 n, p, J = dimensions("n p J")
-i, (j, k) = indices("i", n), indices("j k", J)
+i, (j, k, m) = indices("i", n), indices("j k m", J)
 X, beta = matrix("X", n, p), vector("beta", p)
 x, y, b, W = entries(X, "x"), indexed("y", n), indexed("b", J), indexed("W", J, J)
 theta = define_indexed("theta", exp(b[j]), j)
@@ -113,3 +114,42 @@ def test_verdicts_are_displayed():
     assert "refuted" in repr(wrong).lower()
     steps = Derivation(total(y[i] / y[i], i)).step(n, "cancel")
     assert "y_i" in repr(steps)
+
+
+def test_a_sum_over_one_index_of_a_comparison():
+    above, below = (total(b[m], m, where=each) for each in (m > j, m < j))
+    assert above.tex == r"\sum_{m : m > j} b_{m}"
+    assert check(below + b[j] + above, total(b[m], m))
+    assert check(below + above, total(b[m], m)).status == "refuted"
+    assert check(total(b[j] * above, j), total(b[j] * b[k], j < k))
+    assert check(total(W[j, k], j, k > j), total(W[j, k], j < k))
+    assert check(total(W[j, k], j, k < j), total(W[k, j], j < k))
+    assert check(total(1, m, where=[m != j, m != k]), J - 2, given=j != k)
+    assert check(log(product(theta[m], m, where=m > j)), above)
+    assert evaluate(entrywise(above, j), {b: [1, 2, 4]}) == pytest.approx([6, 4, 0])
+
+
+@pytest.mark.parametrize(
+    ("spelling", "message"),
+    [
+        (lambda: total(b[m], m > j), r"total\(f, m, where=m > j\) for m alone"),
+        (lambda: total(b[m], m < j), r"total\(f, j, m < j\) for both"),
+        (lambda: product(theta[m], m > 1), r"where=m > 1\) for m alone\."),
+        (lambda: total(b[j], j, j < k), "which indices run"),
+        (lambda: total(b[k] * total(b[j], j < k), k), "already runs over k"),
+        (lambda: define_indexed("r", total(b[j], j < k), k), "already runs over k"),
+        (lambda: entrywise(product(theta[k], j < k), j), "already runs over j"),
+        (lambda: total(b[k], j < k < m), "only one comparison"),
+        (lambda: total(b[k], k != j and k != m), "only one comparison"),
+        (lambda: check(b[j], b[m], given=[j < k < m]), "only one comparison"),
+        (lambda: total(b[k], k, where=j), "comparisons of indices"),
+    ],
+)
+def test_a_range_that_could_be_misread_is_refused(spelling, message):
+    with pytest.raises(NotationError, match=message):
+        spelling()
+
+
+def test_a_derivative_may_use_the_letters_of_a_pair_again():
+    slope = define_indexed("S", partial(total(b[j] * b[k], j < k), b[j]), j)
+    assert check(slope[m], total(b[k], k != m))
