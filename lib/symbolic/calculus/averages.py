@@ -41,9 +41,8 @@ def average(x: Value, draw: Term, moment: Callable[[int], Value]) -> Value:
 def example(function: Any, *arguments: Value) -> Value:
     """One smooth, positive function to stand for an unspecified one. A density is normal."""
     if issubclass(function, nodes.Density):
-        return _bell(arguments[0], _centre(function, arguments[1:])) * power(
-            2 * PI, Fraction(-1, 2)
-        )
+        y, *parameters = arguments
+        return _bell(y, _centre(function, parameters)) * power(2 * PI, Fraction(-1, 2))
     return 1 + power(_centre(function, arguments), 2)
 
 

@@ -7,6 +7,7 @@ import sympy as sp
 from lib.symbolic.calculus import functions, sums
 from lib.symbolic.calculus.polynomials import (
     LETTERS,
+    ONE,
     ZERO,
     Atom,
     Kind,
@@ -22,8 +23,6 @@ from lib.symbolic.protocol import Undecided
 
 def differentiate(poly: Poly, variable: Atom) -> Poly:
     """The derivative with respect to a letter or to one entry of a letter."""
-    if isinstance(variable.label, sums.Symmetric):
-        raise Undecided("the entries of a symmetric table cannot be varied one at a time")
     slopes = {
         atom: _slope(atom, variable) for atom in poly.atoms if variable.label in mentions(atom)
     }
@@ -53,7 +52,7 @@ def _outer_slope(atom: Atom, axis: int) -> Poly:
     """The derivative of a function in one of its arguments."""
     x = atom.inner[axis]
     if atom.kind == Kind.GROUP:
-        return term({})
+        return ONE
     if atom.kind == Kind.EXP:
         return single(atom)
     if atom.kind == Kind.LOG:

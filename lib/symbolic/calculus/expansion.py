@@ -26,6 +26,7 @@ from lib.symbolic.trees import exact
 
 Cell = tuple[int, ...]
 _LONGEST = 1000  # terms of one sum, or entries of one matrix
+_LARGEST_INVERSE = 5  # rows, since cofactors take a time that grows as their factorial
 
 
 @dataclass(frozen=True)
@@ -75,19 +76,13 @@ class Expansion:
             case sp.Piecewise() if expr.args[-1].cond is sp.true:
                 return self.value(next(x for x, when in expr.args if self.compare(when)))
             case nodes.Partial():
-                return self._derivative(expr.args[0], expr.args[1:])
-            case sp.Derivative() if all(count.is_Integer for _, count in expr.variable_count):
-                return self._derivative(expr.expr, expr.variables)
+                return self._derivative(*expr.args)
             case nodes.At():
                 return self._substituted(*expr.args)
-            case sp.Subs() if len(expr.point) == 1:
-                return self._substituted(expr.expr, expr.variables[0], expr.point[0])
             case nodes.Mean():
                 return self._mean(*expr.args)
             case nodes.Area():
                 return self._integral(*expr.args)
-            case sp.Integral() if [each[1:] for each in expr.limits] == [(-sp.oo, sp.oo)]:
-                return self._integral(expr.function, expr.variables[0])
         return self._function(expr)
 
     def at(self, indices: Mapping[sp.Basic, int]) -> Expansion:
@@ -99,9 +94,8 @@ class Expansion:
         if condition is sp.true:
             return True
         if isinstance(condition, sp.And | sp.Or):
-            return (all if isinstance(condition, sp.And) else any)(
-                map(self.compare, condition.args)
-            )
+            parts = map(self.compare, condition.args)
+            return all(parts) if isinstance(condition, sp.And) else any(parts)
         if not isinstance(condition, sp.Rel):
             raise Undecided(f"${sympy_tex(condition)}$ is not a single comparison of indices")
         return bool(condition.func(*map(self._integer, condition.args)))
@@ -134,9 +128,8 @@ class Expansion:
                 raise Undefined
         if isinstance(letter, nodes.Entrywise):
             named = zip(letter.args[1:], cell, strict=True)
-            return self.at({index: k for index, k in named if index.is_Symbol}).value(
-                letter.args[0]
-            )
+            here = self.at({index: k for index, k in named if index.is_Symbol})
+            return here.value(letter.args[0])
         if isinstance(letter, sp.Symbol | sp.MatrixSymbol):
             return self.lookup(letter, cell)
         return self.value(letter)[cell[0] - 1, cell[1] - 1]
@@ -164,7 +157,7 @@ class Expansion:
                 entries = [int(r == c) for r, c in cells]
             case sp.ZeroMatrix() | sp.OneMatrix():
                 entries = [int(isinstance(expr, sp.OneMatrix))] * len(cells)
-            case sp.MatPow(exp=-1) if rows <= 5:
+            case sp.MatPow(exp=-1) if rows <= _LARGEST_INVERSE:
                 matrix = self.value(expr.base)
                 scale = self._power(_determinant(matrix), -1)
                 entries = [scale * _cofactor(matrix, c, r) for r, c in cells]
@@ -177,10 +170,8 @@ class Expansion:
             return averages.example(expr.func, *map(self.value, expr.args))
         if expr in (sp.pi, sp.E):
             return arithmetic.PI if expr == sp.pi else Term(sp.exp, 1)
-        if expr.func in nodes.SPELLED_OUT:
-            return self.value(nodes.SPELLED_OUT[expr.func](*expr.args))
         if expr.func not in nodes.FUNCTIONS or len(expr.args) != 1:
-            raise Undecided(f"the checker has no rules for ${sympy_tex(expr)}$")
+            return self.value(nodes.spelled_out(expr))
         x = self.value(expr.args[0]) + int(expr.func == sp.factorial)
         if expr.func in (sp.exp, sp.erf):
             return Term(expr.func, x)
@@ -222,16 +213,14 @@ class Expansion:
             self, lookup=lambda x, at: value_at(at) if x == letter else self.lookup(x, at)
         )
 
-    def _derivative(self, body: sp.Basic, variables: Any) -> Value:
-        if not variables:
-            return self.value(body)
-        letter, cell = self._locate(variables[-1])
-        if variables[-1].is_Matrix or isinstance(letter, nodes.SymmetricLabel):
+    def _derivative(self, body: sp.Basic, variable: sp.Basic) -> Value:
+        letter, cell = self._locate(variable)
+        if variable.is_Matrix or isinstance(letter, nodes.SymmetricLabel):
             raise Undecided(f"${sympy_tex(letter)}$ is not a letter that can be varied freely")
-        t = arithmetic.variable(here := self.value(variables[-1]))
+        here = self.value(variable)
+        t = arithmetic.variable(here)
         moved = self._with(letter, lambda other: t if other == cell else self.lookup(letter, other))
-        slope = arithmetic.slope(moved._derivative(body, variables[:-1]), t)
-        return arithmetic.substitute(slope, t, here)
+        return arithmetic.substitute(arithmetic.slope(moved.value(body), t), t, here)
 
     def _at_entry(self, letter: sp.Basic, cell: Cell) -> Expansion:
         named = zip(nodes.letter_and_indices(letter)[1], cell, strict=True)
@@ -253,9 +242,8 @@ class Expansion:
     def _mean(self, body: sp.Basic, letter: sp.Basic, law: nodes.Law) -> Value:
         draws: dict[Cell, Term] = {}
         label = nodes.letter_and_indices(letter)[0]
-        result = self._with(label, lambda at: draws.setdefault(at, arithmetic.variable(1))).value(
-            body
-        )
+        drawn = self._with(label, lambda cell: draws.setdefault(cell, arithmetic.variable(1)))
+        result = drawn.value(body)
         for cell, draw in draws.items():
             here = self._at_entry(letter, cell)
             self.needs.add((law.args[0].name, tuple(map(here.value, law.args[1:]))))

@@ -26,7 +26,7 @@ from lib.symbolic.calculus.polynomials import (
 from lib.symbolic.protocol import Undecided
 
 Entry = tuple[Place, ...]
-HIGHEST_DEGREE = 8
+_HIGHEST_DEGREE = 8
 
 
 def expectation(poly: Poly, label: Any, moment: Callable[[int, Entry], Poly]) -> Poly:
@@ -69,7 +69,7 @@ def _separate(summand: Poly, label: Any) -> tuple[Poly, list[Entry]]:
     random = {atom: exponent for atom, exponent in monomial if label in mentions(atom)}
     if any(a.kind not in LETTERS or e < 0 or e != int(e) for a, e in random.items()):
         raise Undecided("an expectation can be taken only of a polynomial in the random letter")
-    if sum(random.values()) > HIGHEST_DEGREE:
-        raise Undecided(f"an expectation can be taken only up to degree {HIGHEST_DEGREE}")
+    if sum(random.values()) > _HIGHEST_DEGREE:
+        raise Undecided(f"an expectation can be taken only up to degree {_HIGHEST_DEGREE}")
     fixed = term({atom: exponent for atom, exponent in monomial if atom not in random}, value)
     return fixed, [atom.places for atom, times in random.items() for _ in range(int(times))]

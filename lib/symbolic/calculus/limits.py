@@ -34,9 +34,8 @@ def recounted(
         return expr.func(recounted(body, names, by, free | {index}), limit)
     if isinstance(expr, sp.Indexed):
         return expr.func(expr.base, *(moved(place, by) for place in expr.indices))
-    if isinstance(expr, sp.KroneckerDelta | sp.Rel) and (
-        not expr.is_Relational or not free.isdisjoint(expr.args)
-    ):
+    compares_indices = isinstance(expr, sp.Rel) and not free.isdisjoint(expr.args)
+    if compares_indices or isinstance(expr, sp.KroneckerDelta):
         return expr.func(*(moved(side, by) for side in expr.args[:2]))
     if isinstance(expr, sp.Derivative | sp.Subs) and not free.isdisjoint(expr.variables):
         raise Undecided("an index is not a letter that can be varied freely")
@@ -62,19 +61,12 @@ def outermost(sign: sp.Sum | sp.Product, at: Places) -> tuple[Any, Any, Any, lis
     for other, place in at.items():
         if isinstance(place, Slot) and other != index:
             if high == place.size and low - other in (0, 1):
-                return (
-                    body,
-                    index,
-                    high,
-                    [sp.Rel(index, other, ">=" if low == other else ">", evaluate=False)],
-                )
-            if low == 1 and other - high in (0, 1):
-                return (
-                    body,
-                    index,
-                    place.size,
-                    [sp.Rel(index, other, "<=" if high == other else "<", evaluate=False)],
-                )
+                relation = sp.Ge if low == other else sp.Gt
+            elif low == 1 and other - high in (0, 1):
+                relation = sp.Le if high == other else sp.Lt
+            else:
+                continue
+            return body, index, place.size, [relation(index, other, evaluate=False)]
     fixed = {other: place for other, place in at.items() if isinstance(place, int)}
     if sp.Tuple(low, high).has(*fixed):
         return outermost(sign.func(body, (index, low.subs(fixed), high.subs(fixed))), at)

@@ -4,12 +4,13 @@ None of them simplifies itself, and none is ever rewritten by substitution: whoe
 carries a table of what each index stands for, so an index cannot be captured by a sum.
 """
 
-from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import sympy as sp
 
-from lib.symbolic.latex import bracketed
+from lib.symbolic.latex import bracketed, sympy_tex
+from lib.symbolic.protocol import Undecided
 
 
 class Index(sp.Symbol):
@@ -145,11 +146,24 @@ class Entrywise(sp.MatrixExpr):
 
 NODES = (Index, Chance, Density, Exchange, Entrywise, _Scalar)
 FUNCTIONS = (sp.exp, sp.log, sp.Abs, sp.erf, sp.gamma, sp.factorial, sp.loggamma)
-SPELLED_OUT: dict[type, Callable[..., sp.Expr]] = {
-    sp.erfc: lambda x: 1 - sp.erf(x, evaluate=False),
-    sp.tanh: lambda x: 1 - 2 / (1 + sp.exp(2 * x, evaluate=False)),
-    sp.binomial: lambda n, k: sp.factorial(n) / (sp.factorial(k) * sp.factorial(n - k)),
-}
+
+
+def spelled_out(expr: sp.Basic) -> sp.Basic:
+    """Another spelling of a SymPy node that is not in `FUNCTIONS`, for which there are rules."""
+    match expr:
+        case sp.Derivative() if all(times.is_Integer for _, times in expr.variable_count):
+            return reduce(Partial, expr.variables, expr.expr)
+        case sp.Subs() if len(expr.point) == 1:
+            return At(expr.expr, *expr.variables, *expr.point)
+        case sp.Integral() if [each[1:] for each in expr.limits] == [(-sp.oo, sp.oo)]:
+            return Area(expr.function, *expr.variables)
+        case sp.erfc(args=(x,)):
+            return 1 - sp.erf(x, evaluate=False)
+        case sp.tanh(args=(x,)):
+            return 1 - 2 / (1 + sp.exp(2 * x, evaluate=False))
+        case sp.binomial(args=(n, k)):
+            return sp.factorial(n) / (sp.factorial(k) * sp.factorial(n - k))
+    raise Undecided(f"the checker has no rules for ${sympy_tex(expr)}$")
 
 
 def letter_and_indices(entry: sp.Basic) -> tuple[sp.Basic, tuple[sp.Basic, ...]]:

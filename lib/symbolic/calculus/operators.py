@@ -1,6 +1,6 @@
 """Reading the operators: derivatives, integrals, substitutions and expectations."""
 
-from typing import Any
+from collections.abc import Callable
 
 import sympy as sp
 
@@ -25,29 +25,24 @@ from lib.symbolic.calculus.reading import AlgebraReader
 from lib.symbolic.latex import sympy_tex
 from lib.symbolic.protocol import Undecided
 
-EXCHANGE = "the exchange of derivative and integral"
+_EXCHANGE = "the exchange of derivative and integral"
+_TOTAL_MASS = "that a density integrates to one"
 
 
 class Reader(AlgebraReader):
     """Turns any formula into normal form, by applying each operator to that of its operand."""
 
-    _open_integrals = 0
+    _open_integrals = 0  # how many of the integrals read so far could not be worked out
 
     def read(self, expr: sp.Basic, at: Places) -> Poly:
         """A scalar."""
         match expr:
             case nodes.Area():
                 return self._integral(*expr.args, at=at)
-            case sp.Integral() if [each[1:] for each in expr.limits] == [(-sp.oo, sp.oo)]:
-                return self._integral(expr.function, expr.variables[0], at=at)
             case nodes.Partial():
-                return self._derivative(expr.args[0], expr.args[1:], at)
-            case sp.Derivative() if all(times.is_Integer for _, times in expr.variable_count):
-                return self._derivative(expr.expr, expr.variables, at)
+                return self._derivative(*expr.args, at=at)
             case nodes.At():
                 return self._substitution(*expr.args, at=at)
-            case sp.Subs() if len(expr.point) == 1:
-                return self._substitution(expr.expr, expr.variables[0], expr.point[0], at=at)
             case nodes.Mean():
                 return self._mean(*expr.args, at=at)
         return super().read(expr, at)
@@ -75,37 +70,34 @@ class Reader(AlgebraReader):
             return None
         if outcome != sums.position(slot) or any(depends(each, slot) for each in parameters):
             return None
-        if any(orders) and nodes.Exchange() not in self.given:
+        if not any(orders):
+            self.rules.append(_TOTAL_MASS)
+            return ONE
+        if nodes.Exchange() not in self.given:
             return None
-        self.rules += ["that a density integrates to one", *[EXCHANGE] * any(orders)]
-        return ZERO if any(orders) else ONE
+        self.rules += [_TOTAL_MASS, _EXCHANGE]
+        return ZERO
 
-    def _derivative(self, body: sp.Basic, variables: Any, at: Places) -> Poly:
+    def _derivative(self, body: sp.Basic, variable: sp.Basic, *, at: Places) -> Poly:
         before = self._open_integrals
         result = self.read(body, at)
         if self._open_integrals > before:
             if nodes.Exchange() not in self.given:
-                raise Undecided(f"it needs {EXCHANGE}; put `regularity()` among the hypotheses")
-            self.rules.append(EXCHANGE)
-        for variable in variables:
-            result = differentiate(result, self._variable(variable, at))
-        return result
+                raise Undecided(f"it needs {_EXCHANGE}; put `regularity()` among the hypotheses")
+            self.rules.append(_EXCHANGE)
+        return differentiate(result, self._variable(variable, at))
 
     def _variable(self, expr: sp.Basic, at: Places) -> Atom:
         """The atom for a letter that is about to be varied."""
         label, _ = nodes.letter_and_indices(expr)
         is_letter = isinstance(label, sp.Symbol | sp.MatrixSymbol) and not expr.is_Matrix
-        if (
-            not is_letter
-            or label in at
-            or label in self.scope.sizes
-            or self.scope.is_symmetric(label)
-        ):
+        is_tied = label in at or label in self.scope.sizes or self.scope.is_symmetric(label)
+        if is_tied or not is_letter:
             raise Undecided(f"${sympy_tex(expr)}$ is not a letter that can be varied freely")
         (atom,) = self.read(expr, at).atoms
         return atom
 
-    def _every_entry(self, letter: sp.Basic, at: Places) -> tuple[Atom, Any]:
+    def _every_entry(self, letter: sp.Basic, at: Places) -> tuple[Atom, Callable[..., Poly]]:
         """The atom for a letter such as y[i], and a function that reads a formula at any entry."""
         indices = nodes.letter_and_indices(letter)[1]
         own = [index for index in indices if isinstance(index, nodes.Index)]
@@ -153,18 +145,16 @@ class Reader(AlgebraReader):
             Kind.POSITIVE: least.is_positive or (least.is_nonnegative and family.is_continuous),
         }
         first = len(self._divisors)
-        values = [self.read(body, at), *(read_at(each, variable.places) for each in parameters)]
+        value = self.read(body, at)
+        fixed = [read_at(each, variable.places) for each in parameters] + self._divisors[first:]
         if not fits.get(variable.kind):
             raise Undecided(f"${sympy_tex(letter)}$ is declared {variable.kind}, unlike its law")
-        if any(depends(each, variable.label) for each in [*values[1:], *self._divisors[first:]]):
+        if any(depends(each, variable.label) for each in fixed):
             raise Undecided("the random letter may not occur in a divisor or in its own law")
         if family is FAMILIES["mean"]:
             self.rules.append(f"the stated mean of ${sympy_tex(letter)}$")
         else:
             self.rules.append(f"the moments of the {law.args[0]} distribution")
-            self.rules += [f"the independence of the ${sympy_tex(letter)}$"] * bool(variable.places)
-        return expectation(
-            values[0],
-            variable.label,
-            lambda m, places: read_at(moment(law, m), places),
-        )
+            if variable.places:
+                self.rules.append(f"the independence of the ${sympy_tex(letter)}$")
+        return expectation(value, variable.label, lambda m, cell: read_at(moment(law, m), cell))

@@ -18,24 +18,21 @@ Ordering = list[list[Slot]]  # groups of tied indices, from the smallest to the 
 
 def orderings(slots: Sequence[Slot], fixed: Sequence[Slot] = ()) -> Iterator[dict[Slot, Slot]]:
     """Each way to rank some indices, ties included, among others that are already ranked."""
-    sizes = list(dict.fromkeys(slot.size for slot in [*fixed, *slots]))
-
-    def extend(ranks: dict[Slot, Slot], remaining: list[Any]) -> Iterator[dict[Slot, Slot]]:
-        if not remaining:
-            yield ranks
-            return
-        size = remaining[0]
-        start = [[slot] for slot in sorted(each for each in fixed if each.size == size)]
-        for ordering in _insertions(start, [slot for slot in slots if slot.size == size]):
-            BUDGET.get().tick()
-            ranked = {
-                slot: Slot(f"rank {rank:03} of {size}", size, rank)
-                for rank, group in enumerate(ordering)
-                for slot in group
-            }
-            yield from extend(ranks | ranked, remaining[1:])
-
-    return extend({}, sizes)
+    if not (slots or fixed):
+        yield {}
+        return
+    # Indices are compared only with those of the same size, so take one size at a time.
+    size = [*fixed, *slots][0].size
+    start = [[slot] for slot in sorted(each for each in fixed if each.size == size)]
+    others = [[slot for slot in group if slot.size != size] for group in (slots, fixed)]
+    for ordering in _insertions(start, [slot for slot in slots if slot.size == size]):
+        BUDGET.get().tick()
+        ranks = {
+            slot: Slot(f"rank {rank:03} of {size}", size, rank)
+            for rank, group in enumerate(ordering)
+            for slot in group
+        }
+        yield from (ranks | rest for rest in orderings(*others))
 
 
 def vanishes(poly: Poly, free: Sequence[Slot]) -> bool:

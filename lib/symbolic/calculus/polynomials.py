@@ -18,8 +18,8 @@ from lib.symbolic.protocol import Budget, Undecided
 
 Number = int | Fraction
 BUDGET: ContextVar[Budget] = ContextVar("budget")
-LARGEST_POWER = 200
-MOST_PRODUCTS = 100_000
+_LARGEST_POWER = 200
+_MOST_PRODUCTS = 100_000
 
 
 class Kind(StrEnum):
@@ -103,7 +103,7 @@ class Poly:
         return self + other.scaled(-1)
 
     def __mul__(self, other: Poly) -> Poly:
-        if len(self) * len(other) > MOST_PRODUCTS:
+        if len(self) * len(other) > _MOST_PRODUCTS:
             raise Undecided("the proof grew too large; try a smaller step")
         return Poly(self._products(other))
 
@@ -175,8 +175,8 @@ def multiply(polys: Iterable[Poly]) -> Poly:
 
 def repeated(poly: Poly, times: int) -> Poly:
     """A whole, non-negative power."""
-    if times > LARGEST_POWER:
-        raise Undecided(f"a power above {LARGEST_POWER} is too large to multiply out")
+    if times > _LARGEST_POWER:
+        raise Undecided(f"a power above {_LARGEST_POWER} is too large to multiply out")
     return multiply([poly] * times)
 
 

@@ -21,6 +21,7 @@ from lib.symbolic.calculus.polynomials import (
     fresh,
     mentions,
     single,
+    term,
 )
 from lib.symbolic.calculus.scope import Scope, common_shape, compares, scope_of
 from lib.symbolic.latex import sympy_tex
@@ -59,36 +60,37 @@ def _prove_from_zero(claim: Claim, scope: Scope) -> Proof:
 
 def _prove(claim: Claim, scope: Scope) -> Proof:
     reader = Reader(scope, claim.given)
-    sides = (claim.lhs, claim.rhs)
-    shape = common_shape(*sides)
-    row, column = sp.Dummy(), sp.Dummy()
-    for at in _assignments({**scope.free, row: shape[0], column: shape[1]}):
-        lhs, rhs = (_read(reader, side, (at[row], at[column]), at) for side in sides)
+    for at, lhs, rhs in _cases(reader, (claim.lhs, claim.rhs), scope.free, {}):
         if not _holds(lhs - rhs, reader, at):
             raise Undecided(_no_proof(claim))
     return Proof(tuple(dict.fromkeys(reader.assumed)), tuple(dict.fromkeys(reader.rules)))
 
 
-def _read(reader: Reader, side: sp.Basic, cell: tuple[Place, Place], at: Places) -> Poly:
-    return reader.entry(side, *cell, at=at) if side.is_Matrix else reader.read(side, at)
+def _cases(
+    reader: Reader, sides: Sequence[sp.Basic], indices: Mapping[sp.Basic, sp.Expr], at: Places
+) -> Iterator[tuple[Places, Poly, Poly]]:
+    """Values for some more indices and for a row and a column, with both sides read there.
 
-
-def _assignments(sizes: Mapping[sp.Basic, sp.Expr]) -> Iterator[Places]:
-    """One general value for an index of symbolic range, and each value for an explicit range."""
+    An index of symbolic range takes one general value, and one of explicit range takes each.
+    """
+    row, column = sp.Dummy(), sp.Dummy()
+    sizes = {**indices, **dict(zip((row, column), common_shape(*sides), strict=True))}
     choices: list[Sequence[Place]] = [
         range(1, size + 1) if size.is_Integer else [fresh(size)] for size in sizes.values()
     ]
-    return (dict(zip(sizes, values, strict=True)) for values in itertools.product(*choices))
+    for values in itertools.product(*choices):
+        own = dict(zip(sizes, values, strict=True))
+        lhs, rhs = (reader.entry(side, own[row], own[column], at={**at, **own}) for side in sides)
+        yield own, lhs, rhs
 
 
 def _holds(difference: Poly, reader: Reader, at: Places) -> bool:
     comparisons = [reader.guard(each, at) for each in reader.given if compares(each, at)]
     equations = [each for each in reader.given if isinstance(each, sp.Eq)]
     # An equation can undo a cancellation as well as bring one about, so try without them too.
-    attempts = [
-        difference,
-        *([_substituted(difference, equations, reader, at)] if equations else []),
-    ]
+    attempts = [difference]
+    if equations:
+        attempts.append(_substituted(difference, equations, reader, at))
     for ranks in orderings([place for place in at.values() if isinstance(place, Slot)]):
         if all(sums.rename(comparison, ranks) for comparison in comparisons):
             free = sorted(set(ranks.values()))
@@ -101,15 +103,10 @@ def _substituted(poly: Poly, equations: list[sp.Eq], reader: Reader, at: Places)
     """Solve each equation for one of its atoms, and put the solution in."""
     solved: list[tuple[Atom, Poly, set[Slot]]] = []
     for equation in equations:
-        shape = common_shape(*equation.args)
-        row, column = sp.Dummy(), sp.Dummy()
-        for own in _assignments({**reader.scope.universal, row: shape[0], column: shape[1]}):
-            sides = [
-                _read(reader, x, (own[row], own[column]), {**at, **own}) for x in equation.args
-            ]
+        for own, lhs, rhs in _cases(reader, equation.args, reader.scope.universal, at):
             for solution in solved:
-                sides = [_put(side, *solution) for side in sides]
-            if found := _solve(*sides):
+                lhs, rhs = _put(lhs, *solution), _put(rhs, *solution)
+            if found := _solve(lhs, rhs):
                 solved.append((*found, {each for each in own.values() if isinstance(each, Slot)}))
                 poly = _put(poly, *solved[-1])
     return poly
@@ -122,10 +119,8 @@ def _solve(lhs: Poly, rhs: Poly) -> tuple[Atom, Poly] | None:
         for atom, exponent in monomial:
             terms = Poly(each for each in difference if atom in dict(each[0]))
             if exponent == 1 and len(terms) == 1 and atom.kind in (*LETTERS, Kind.SUM):
-                factor = terms * Poly([(frozenset({(atom, -1)}), 1)])
-                if atom not in factor.atoms and (
-                    factor.number or functions.is_positive(factor * factor)
-                ):
+                factor = terms * term({atom: -1})
+                if atom not in factor.atoms and functions.is_positive(factor * factor):
                     return atom, single(atom) - difference * functions.power(factor, -1)
     return None
 

@@ -33,7 +33,7 @@ from lib.symbolic.protocol import Undecided
 from lib.symbolic.trees import exact
 
 LOG_OF_PRODUCT = "the logarithm of a product or power of positive numbers"
-HALF = Fraction(1, 2)
+_HALF = Fraction(1, 2)
 
 
 class AlgebraReader:
@@ -56,10 +56,10 @@ class AlgebraReader:
             return constant(exact(expr))
         if isinstance(expr, sp.Symbol | sp.Indexed):
             label, indices = nodes.letter_and_indices(expr)
-            return self._letter(label, tuple(self.place(index, at) for index in indices))
+            return self._letter(label, tuple(self._place(index, at) for index in indices))
         if isinstance(expr, nodes.Cell | MatrixElement):
             matrix, indices = nodes.letter_and_indices(expr)
-            return self.entry(matrix, *(self.place(index, at) for index in indices), at=at)
+            return self.entry(matrix, *(self._place(index, at) for index in indices), at=at)
         if isinstance(expr, sp.Add | sp.Mul):
             parts = [self.read(arg, at) for arg in expr.args]
             return add(parts) if expr.is_Add else multiply(parts)
@@ -67,28 +67,28 @@ class AlgebraReader:
             case sp.Pow():
                 return self._power(expr.base, expr.exp, at)
             case sp.Trace():
-                return self._sum(
-                    sp.sympify(expr.arg.rows), lambda k: self.entry(expr.arg, k, k, at=at), at
-                )
+                size = sp.sympify(expr.arg.rows)
+                return self._sum(size, lambda k: self.entry(expr.arg, k, k, at=at), at)
             case sp.KroneckerDelta():
-                return sums.same(*(self.place(index, at) for index in expr.args[:2]))
+                return sums.same(*(self._place(index, at) for index in expr.args[:2]))
             case sp.Piecewise() if expr.args[-1].cond is sp.true:
                 return self._cases(expr.args, at)
             case nodes.Defined():
                 body, own, indices, _ = expr.args
-                places = [self.place(index, at) for index in indices]
+                places = [self._place(index, at) for index in indices]
                 return self.read(body, {**at, **dict(zip(own, places, strict=True))})
             case nodes.Repeated():
                 body, index, conditions = expr.args
-                return self._repeat(
-                    isinstance(expr, nodes.Times), body, index, index.size, conditions, at
-                )
+                is_product = isinstance(expr, nodes.Times)
+                return self._repeat(is_product, body, index, index.size, conditions, at)
             case sp.Sum() | sp.Product():
                 return self._repeat(isinstance(expr, sp.Product), *outermost(expr, at), at)
         return self._function(expr, at)
 
     def entry(self, matrix: sp.Basic, *cell: Place, at: Places) -> Poly:
-        """One entry of a matrix, by its row and column."""
+        """One entry of a matrix, by its row and column. A scalar is the same at every entry."""
+        if not matrix.is_Matrix:
+            return self.read(matrix, at)
         row, column = cell
         for place, size in zip(cell, matrix.shape, strict=True):
             if isinstance(place, Slot) and place.size != size:
@@ -119,7 +119,7 @@ class AlgebraReader:
                 return self._chain([matrix.base] * times, row, column, at)
         raise Undecided(f"the entries of a {type(matrix).__name__} cannot be written as sums")
 
-    def place(self, index: sp.Basic, at: Places) -> Place:
+    def _place(self, index: sp.Basic, at: Places) -> Place:
         """An index."""
         if index in at:
             return at[index]
@@ -136,7 +136,7 @@ class AlgebraReader:
             return ONE - multiply(ONE - self.guard(each, at) for each in condition.args)
         if not isinstance(condition, sp.Rel):
             raise Undecided(f"${sympy_tex(condition)}$ is not a single comparison of indices")
-        a, b = (self.place(index, at) for index in condition.args)
+        a, b = (self._place(index, at) for index in condition.args)
         cases = {"<": sums.before(a, b), "=": sums.same(a, b), ">": sums.before(b, a)}
         signs = "<>" if condition.rel_op == "!=" else set(condition.rel_op)
         return add(cases[sign] for sign in signs)
@@ -210,12 +210,15 @@ class AlgebraReader:
             value = self.read(body, inside)
             if is_product:
                 self._require_positive(value, body, "a product over a symbolic range")
-            return guard * (functions.log(value) if is_product else value)
+                value = functions.log(value)
+            return guard * value
 
-        if is_product and size.is_Integer and not conditions:
+        if not is_product:
+            return self._sum(size, summand, at)
+        if size.is_Integer and not conditions:
             return multiply([self.read(body, {**at, index: k}) for k in range(1, int(size) + 1)])
         # A product of positive factors is the exponential of the sum of their logarithms.
-        return (functions.exp if is_product else lambda x: x)(self._sum(size, summand, at))
+        return functions.exp(self._sum(size, summand, at))
 
     def _cases(self, cases: Any, at: Places) -> Poly:
         (value, when), *others = cases
@@ -254,26 +257,23 @@ class AlgebraReader:
         if isinstance(expr, AppliedUndef) and expr.args:
             arguments = [self.read(arg, at) for arg in expr.args]
             return functions.call(expr.func, (0,) * len(arguments), *arguments)
-        if expr.func in nodes.SPELLED_OUT:
-            return self.read(nodes.SPELLED_OUT[expr.func](*expr.args), at)
         if expr.func not in nodes.FUNCTIONS or len(expr.args) != 1:
-            raise Undecided(f"the checker has no rules for ${sympy_tex(expr)}$")
+            return self.read(nodes.spelled_out(expr), at)
         x = self.read(expr.args[0], at)
         if expr.func == sp.exp:
             return functions.exp(x)
         if expr.func == sp.erf:
-            scaled = x * functions.power(constant(2), HALF)
-            return (
-                functions.call(functions.NORMAL_CDF, (0,), functions.opened(scaled)).scaled(2) - ONE
-            )
+            z = functions.opened(x * functions.power(constant(2), _HALF))
+            return functions.call(functions.NORMAL_CDF, (0,), z).scaled(2) - ONE
         if expr.func in (sp.gamma, sp.factorial, sp.loggamma):
             shift = int(expr.func == sp.factorial)
-            self._assume(x := x + constant(shift), _positive(expr.args[0] + shift))
+            x += constant(shift)
+            self._assume(x, _positive(expr.args[0] + shift))
             x = functions.call(sp.gamma, (0,), x)
             return functions.log(x) if expr.func == sp.loggamma else x
         if expr.func == sp.Abs:
             self._assume(x, expr.args[0])
-            return functions.power(x * x, HALF)
+            return functions.power(x * x, _HALF)
         self._assume(x, _positive(expr.args[0]))
         if (result := functions.log(x)) != single(Atom(Kind.LOG, inner=(x,))):
             self.rules.append(LOG_OF_PRODUCT)

@@ -55,7 +55,7 @@ def scope_of(claim: Claim) -> Scope:
     sizes = sp.Tuple(*counts).free_symbols
     if clash := sizes & set(ranges):
         raise Undecided(f"${sympy_tex(clash.pop())}$ is used both as a dimension and as an index")
-    limits = [limit for sign in whole.atoms(*_SIGNS) for limit in sign.limits]
+    limits = _limits(whole)
     sizes |= {size for limit in limits for size in limit[1:].free_symbols}
     sizes -= {limit[0] for limit in limits} - whole.free_symbols
     _require_plain_letters(claim, sizes)
@@ -154,13 +154,17 @@ def _allows(declared: sp.Basic, example: sp.Basic) -> bool:
     )
 
 
+def _limits(whole: sp.Basic) -> list[sp.Tuple]:
+    """The index, first value and last value of each of SymPy's sums and products."""
+    return [limit for sign in whole.atoms(*_SIGNS) for limit in sign.limits]
+
+
 def _origin(whole: sp.Basic) -> int:
     """Where indices start: at 1 as in the book, unless plain SymPy counts from 0 throughout."""
-    limits = [limit for sign in whole.atoms(*_SIGNS) for limit in sign.limits]
+    limits = _limits(whole)
     indices = {limit[0] for limit in limits}
-    if whole.has(*nodes.NODES) or any(
-        x[1] == 1 and x[2].is_Atom and x[2] not in indices for x in limits
-    ):
+    from_one = any(low == 1 and high.is_Atom and high not in indices for _, low, high in limits)
+    if from_one or whole.has(*nodes.NODES):
         return 1
     entries = whole.atoms(sp.Indexed) or whole.atoms(MatrixElement)
     places = {place for entry in entries for place in entry.args[1:]}
@@ -177,7 +181,7 @@ def _range(index: sp.Basic, whole: sp.Basic, origin: int) -> sp.Expr:
         if index.lower != origin:
             raise Undecided(f"the free index ${sympy_tex(index)}$ must be counted from {origin}")
         return index.upper + 1 - origin
-    limits = [limit for sign in whole.atoms(*_SIGNS) for limit in sign.limits]
+    limits = _limits(whole)
     everywhere = {limit[2] + 1 - origin for limit in limits}
     indices = {*free_indices(whole), *(limit[0] for limit in limits)}
     for sizes in (set(_lengths(index, whole, origin)), everywhere):

@@ -4,7 +4,7 @@ A sum is split term by term, factors that lack its index are taken outside, and 
 name that depends only on how many sums lie within it. So equal sums are usually the same atom.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -141,19 +141,13 @@ def _total(slot: Slot, monomial: Monomial) -> Poly:
 
 
 def _map_atoms(poly: Poly, change: Callable[[Atom], Poly | None]) -> Poly:
-    def changed(atom: Atom, exponent: Any) -> Poly:
-        value = change(atom)
-        if value is None:
-            return term({atom: exponent})
-        return functions.power(value, exponent)
+    def factors(monomial: Monomial) -> Iterator[Poly]:
+        # Guards go first: a term that they rule out need not be defined.
+        for atom, exponent in sorted(monomial, key=lambda each: each[0].kind not in GUARDS):
+            new = change(atom)
+            yield term({atom: exponent}) if new is None else functions.power(new, exponent)
 
-    # Guards go first: a term that they rule out need not be defined.
-    return add(
-        multiply(
-            changed(*each) for each in sorted(monomial, key=lambda x: x[0].kind not in GUARDS)
-        ).scaled(value)
-        for monomial, value in poly
-    )
+    return add(multiply(factors(monomial)).scaled(value) for monomial, value in poly)
 
 
 @lru_cache(maxsize=8192)
