@@ -188,7 +188,7 @@ def _chain_rule(term: Term, slopes: list[Value]) -> Value:
         case sp.Pow if is_whole(term.args[1]):
             return term.args[1] * power(x, term.args[1] - 1) * slopes[0]
         case sp.Pow:
-            return term * (term.args[1] * power(x, -1) * slopes[0] + slopes[1] * log(x))
+            return term * (term.args[1] * power(x, -1) * slopes[0] + slopes[1] * Term(sp.log, x))
         case sp.exp:
             return term * slopes[0]
         case sp.log:

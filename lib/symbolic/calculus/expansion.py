@@ -61,7 +61,7 @@ class Expansion:
             case sp.Pow():
                 return self._power(*map(self.value, expr.args))
             case nodes.Defined():
-                return self._defined(expr)
+                return self.defined(expr)
             case sp.Trace():
                 return plus(self.value(expr.arg).diagonal())
             case sp.KroneckerDelta():
@@ -99,6 +99,15 @@ class Expansion:
         if not isinstance(condition, sp.Rel):
             raise Undecided(f"${sympy_tex(condition)}$ is not a single comparison of indices")
         return bool(condition.func(*map(self._integer, condition.args)))
+
+    def defined(self, expr: nodes.Defined) -> Value:
+        """The value of a defined letter, from its formula."""
+        body, own, indices, _ = expr.args
+        return self.at(dict(zip(own, map(self._integer, indices), strict=True))).value(body)
+
+    def logarithm(self, x: Value) -> Value:
+        """The logarithm of a positive value."""
+        return arithmetic.log(x)
 
     def _integer(self, expr: Any) -> int:
         value = expr if isinstance(expr, int) else self.value(expr)
@@ -179,11 +188,7 @@ class Expansion:
             return self._power(x * x, Fraction(1, 2))
         self._need("positive", x)
         x = x if expr.func == sp.log else Term(sp.gamma, x)
-        return arithmetic.log(x) if expr.func in (sp.log, sp.loggamma) else x
-
-    def _defined(self, expr: nodes.Defined) -> Value:
-        body, own, indices, _ = expr.args
-        return self.at(dict(zip(own, map(self._integer, indices), strict=True))).value(body)
+        return self.logarithm(x) if expr.func in (sp.log, sp.loggamma) else x
 
     def _signed(self, sign: sp.Sum | sp.Product, limits: Any) -> Value:
         if not limits:

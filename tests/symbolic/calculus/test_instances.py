@@ -1,0 +1,115 @@
+"""A formula written out at one size, or evaluated on one data set."""
+
+import numpy as np
+import pytest
+import sympy as sp
+from scipy import special, stats
+
+from lib.symbolic import (
+    NotationError,
+    check,
+    define_indexed,
+    density,
+    dimensions,
+    entries,
+    entrywise,
+    evaluate,
+    exp,
+    factorial,
+    indexed,
+    indices,
+    inv,
+    log,
+    matrix,
+    normal_cdf,
+    partial,
+    probability,
+    product,
+    scalar,
+    sqrt,
+    total,
+    written_out,
+)
+
+n = dimensions("n")
+i, j, k = indices("i j k", n)
+a, s, q = scalar("a"), scalar("s", positive=True), probability("q")
+y, u, A = indexed("y", n), indexed("u", n, nonnegative=True), matrix("A", n, n)
+N = indexed("N", n, n, symmetric=True)
+theta, c = define_indexed("theta", exp(y[i]), i), define_indexed("c", a, i)
+t = sp.Symbol("t")
+
+
+@pytest.mark.parametrize(
+    ("formula", "value"),
+    [
+        (log(a**2), np.log(4)),
+        (log(-a), np.log(2)),
+        (log(a * (a - 1)), np.log(6)),
+        (partial((a**2) ** s, s), 64 * np.log(4)),
+    ],
+)
+def test_writing_out_keeps_the_sign_under_a_logarithm(formula, value):
+    shown = written_out(formula, {}).expr.subs({a.expr: -2, s.expr: 3})
+    assert complex(shown) == pytest.approx(value)
+
+
+def test_what_is_written_out():
+    assert repr(written_out(total(theta[i], i), {n: 2})) == "θ_1 + θ_2"
+    assert repr(written_out(log(product(s * exp(y[i]), i)), {n: 1})) == "log(s) + y_1"
+    assert check(written_out(total(N[i, j], i, j != i), {n: 2}), 2 * N[1, 2])
+    row = define_indexed("r", total(entries(A)[i, j], j), i)
+    assert repr(written_out(row[i], {n: 2, i: 2})) == "A_(2 1) + A_(2 2)"
+
+
+@pytest.mark.parametrize(
+    ("formula", "sizes", "message"),
+    [
+        (total(y[i], i), {n: 2.5}, "whole number for n"),
+        (theta[i], {n: 2, i: 5}, "outside the range"),
+        (y[i], {n: 2, i: 0}, "outside the range"),
+        (y[3], {n: 2}, "not defined at these sizes"),
+        (total(y[i], i), {n: 5000}, "too many"),
+        (product(density("f", y[i], a), i), {n: 2}, "unspecified function"),
+        (sp.Sum(A.expr, (t, 1, 2)), {n: 2}, "must be of scalars"),
+    ],
+)
+def test_what_cannot_be_written_out(formula, sizes, message):
+    with pytest.raises(NotationError, match=message):
+        written_out(formula, sizes)
+
+
+def test_special_functions_on_data():
+    values = np.array([0.5, 2.0, 3.0])
+    cases = [
+        (normal_cdf(u[i]), stats.norm.cdf(values)),
+        (factorial(u[i]), special.gamma(values + 1)),
+        (partial(log(factorial(u[i])), u[i], u[i]), special.polygamma(1, values + 1)),
+        (i * u[i], [0.5, 4, 9]),
+    ]
+    for formula, expected in cases:
+        assert evaluate(entrywise(formula, i), {u: values}) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("formula", "data", "message"),
+    [
+        (sqrt(s**2), {s: -2}, "declared positive"),
+        (sqrt((1 - q) ** 2), {q: 3}, "declared between 0 and 1"),
+        (total(u[i], i), {u: [-1, 2]}, "declared non-negative"),
+        (total(i, i), {n: 2.5}, "declared whole"),
+        (N[1, 2], {N: [[0, 1], [2, 0]]}, "declared symmetric"),
+        (y[5], {y: [1, 2]}, "from 1 to 2"),
+        (sp.Sum(y[1].expr.base[t], (t, 0, 1)), {y: [1, 2, 4]}, "from 1 to 3"),
+        (y[1], {y: np.eye(2)}, "needs 1 axes"),
+        (y[1], {scalar("y"): 2}, "do not have 1 axes"),
+        (y[1], {y[i]: [1, 2]}, "whole letters"),
+        (c[1], {c: [1, 2]}, "defined by a formula"),
+        (inv(A), {A: np.eye(2)}, "an inverse"),
+        (total(1 / (y[i] + y[j] + y[k]), i, j, k), {y: np.ones(400)}, "nested sums"),
+        (sp.sin(a.expr), {a: 1}, "no rules"),
+    ],
+)
+def test_what_cannot_be_evaluated(formula, data, message):
+    with pytest.raises(ValueError, match=message):
+        evaluate(formula, data)
