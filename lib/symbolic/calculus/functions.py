@@ -155,8 +155,6 @@ def factored(poly: Poly) -> tuple[Number, Powers]:
     value, factors = _irreducible(poly)
     for factor, times in factors:
         scale = _leading(factor)
-        if is_positive(factor.scaled(-_over(scale))):
-            scale = -scale
         value *= scale**times
         powers[Atom(Kind.GROUP, inner=(factor.scaled(_over(scale)),))] += times
     return value, {atom: exponent for atom, exponent in powers.items() if exponent}
@@ -207,6 +205,7 @@ def _content(poly: Poly) -> Powers:
 
 
 def _leading(poly: Poly) -> Number:
+    """The first coefficient. The constant term is first, so 1 - p is never turned into p - 1."""
     return poly.terms[min(poly.terms, key=monomial_key)]
 
 

@@ -101,8 +101,6 @@ class Reader(AlgebraReader):
         """The atom for a letter such as y[i], and a function that reads a formula at any entry."""
         indices = nodes.letter_and_indices(letter)[1]
         own = [index for index in indices if isinstance(index, nodes.Index)]
-        if len(set(own)) < len(own) or (isinstance(letter, sp.Indexed) and len(own) < len(indices)):
-            raise Undecided(f"each index of ${sympy_tex(letter)}$ must be a different letter")
         atom = self._variable(letter, {**at, **{index: fresh(index.size) for index in own}})
 
         def read_at(expr: sp.Basic, places: tuple[Place, ...]) -> Poly:

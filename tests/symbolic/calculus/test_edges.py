@@ -32,7 +32,9 @@ from lib.symbolic import (
     scalar,
     scalars,
     sqrt,
+    symmetric,
     total,
+    tr,
     vector,
 )
 from lib.symbolic.calculus import prove
@@ -49,7 +51,7 @@ f, normal = density("f", y, a), distributed(y, "normal", a, s)
 # The same kinds of letter in plain SymPy.
 size, t, real, positive = n.expr, sp.Symbol("t"), a.expr, s.expr
 k, m, z = *sp.symbols("k m", integer=True), sp.IndexedBase("z")
-ranged = Idx("r", (1, size))
+ranged, even = Idx("r", (1, size)), sp.Symbol("e", even=True, positive=True)
 
 # Each is a left side, the right side, a wrong right side and any hypotheses.
 RULES = {
@@ -93,6 +95,23 @@ RULES = {
         0,
     ),
     "rows counted from 0": (Sum(v.expr[k, 0], (k, 0, size - 1)), total(entries(v)[i], i), 0),
+    "a length that may be zero": (Sum(real, (k, 1, t)), real * t, real),
+    "a range read from a shape": (
+        Derivative(Sum(x[i].expr.base[k], (k, 1, size)), x[i].expr.base[m]),
+        1,
+        n,
+    ),
+    "a size that must be even": (Sum(real, (k, 1, even)), real * even, real),
+    "a sum of squares under a root": (
+        sqrt((1 + total(x[i] ** 2, i)) ** 2),
+        1 + total(x[i] ** 2, i),
+        1,
+    ),
+    "a negative divisor": (1 / (q - 1), -sqrt((1 - q) ** -2), 1 / (1 - q)),
+    "a matrix in a counterexample": (total(entries(A)[i, i], i), tr(A), 0),
+    "a symmetric matrix": (entries(A)[i, j], entries(A)[j, i], entries(A)[i, i], symmetric(A)),
+    "an empty range": (total(x[i], i, where=i < i), 0, x[j]),
+    "a derivative in a vector": (Derivative(v.expr.T * w.expr, v.expr), w, v),
     "chained equations": (a, 2 * y, y, equal(a, c + y), equal(c, y)),
     "an equation for another sum": (total(x[i], i), n * a, a, equal(x[j], a)),
 }
@@ -104,6 +123,11 @@ UNREADABLE = [
     (Piecewise((1, real > 0), (0, True)), "must be one letter"),
     (Piecewise((1, sp.Xor(k > m, k > 1)), (0, True)) * z[k] * z[m], "single comparison"),
     (1 / (a - a), "divides by zero"),
+    (1 / ((a + 1) * sqrt(a + 1) ** 2 - (a + 1) ** 2), "divides by zero"),
+    (Sum(entries(v)[i].expr.subs(i.expr, k), (k, 1, t)), "over the shape"),
+    (a**c, "symbolic power needs"),
+    (v.expr[k, 0] * z[k] * Sum(z[k], (k, 1, t)) * x[i].expr, "one letter"),
+    (Subs(W[i, i].expr, W[i, i].expr, 1), "whole letter"),
     (log(a - a), "logarithm of zero"),
     (entries(inv(A - A))[i, j], "matrix of zeros"),
     (entries(inv(matrix("B", 2, 2)))[1, 1], "single letter as its size"),
@@ -161,6 +185,11 @@ def test_what_the_prover_cannot_read(formula, reason):
         (integral(f + 1, y), 1, []),
         (x[j], a, [equal(x[j] * x[i], a * x[i])]),
         (x[j], a, [equal(a * c, x[j] * c)]),
+        (integral(f * log(f), y), 1, []),
+        (integral(exp(y), y), 1, []),
+        (integral(sp.Function("g")(y.expr), y), 1, []),
+        (entrywise(x[i], i), entrywise(x[i], i).T, []),
+        (total(x[i], i), 0, [equal(x[i], W[i, j])]),
         (total(W[i, j], i, j), 0, [equal(W[i, i], 0)]),
         (partial(x[i], scalar("x")), 1, []),
     ],
@@ -178,6 +207,9 @@ def test_the_prover_alone_accepts_no_near_miss(lhs, rhs, given):
         (total(x[i], i), [Eq(real**2, -1, evaluate=False)], "no values"),
         (distributed(y, "Bernoulli", 1 + s).E(y), [], "no values"),
         (at(log(1 - q), q, 2), [], "no values"),
+        (scalar("r", irrational=True), [], "no values"),
+        (gamma(positive + 2000), [], "no values"),
+        (entries(A)[4, 4] * entries(matrix("B", 2, 2))[3, 3], [], "no values"),
         (exp(exp(exp(s + 20))), [], "no values"),
     ],
 )
