@@ -1,4 +1,4 @@
-"""Estimate how wide LaTeX will be set, in ems, since neither MathJax nor TeX breaks a display."""
+"""Estimate how wide LaTeX will be set, in ems."""
 
 from __future__ import annotations
 

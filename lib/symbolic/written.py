@@ -18,8 +18,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 
 from lib.symbolic import shapes
+from lib.symbolic.breaking import fitted
 from lib.symbolic.latex import bracketed, letter_tex, spelling, sympy_tex, terms
-from lib.symbolic.layout import fitted
 from lib.symbolic.plain import plain_text
 from lib.symbolic.prose import listed
 from lib.symbolic.trees import exact

@@ -17,7 +17,8 @@ from lib.symbolic import (
     total,
     tr,
 )
-from lib.symbolic.layout import PAGE, Line, chain_tex, fitted
+from lib.symbolic.breaking import PAGE, fitted
+from lib.symbolic.layout import Line, chain_tex
 from lib.symbolic.prose import prose_markdown, prose_tex, prose_text
 from lib.symbolic.width import width
 
