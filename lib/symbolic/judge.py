@@ -21,8 +21,7 @@ from lib.symbolic.written import Written, distinct_letters, hypotheses, meaning,
 
 SECONDS = 10.0
 _MOST_NODES = 200_000
-DIFFERENT_SHAPES = "the two sides have different shapes"
-NO_WITNESS = (
+_NO_WITNESS = (
     "no values were found at which the hypotheses hold and every inverse and quotient exists. "
     "If there are none, the claim is about nothing, and anything could be derived from it"
 )
@@ -68,7 +67,7 @@ def check(lhs: Any, rhs: Any, given: Iterable[Any] = (), seconds: float = SECOND
         verdict = replace(verdict, general=_is_general(claim))
         for branch in _branches(claim):
             try:
-                return replace(verdict, **_decide(branch, claim, budget))
+                return _decide(verdict, branch, claim, budget)
             except Undecided as obstacle:
                 reasons.append(str(obstacle))
     except Undecided as obstacle:
@@ -97,9 +96,9 @@ def check_next(
     except Undecided:  # no one search reads all the lines, so each step keeps its own witness
         return verdict
     if not evidence.witnessed:
-        reason = f"taking this step together with those before it, {NO_WITNESS}"
+        reason = f"taking this step together with those before it, {_NO_WITNESS}"
         return replace(verdict, status="undecided", reason=reason)
-    return replace(verdict, **_limits(evidence))
+    return _limited(verdict, evidence)
 
 
 def _require_readable(claim: Claim) -> None:
@@ -134,38 +133,40 @@ def _branches(claim: Claim) -> list[ModuleType]:
     return [calculus if calculus.applies(claim.lhs, claim.rhs, claim.given) else matrices]
 
 
-def _decide(branch: ModuleType, claim: Claim, budget: Budget) -> dict[str, Any]:
-    """Return the fields of a verdict that is proved or refuted, or raise `Undecided`."""
+def _decide(verdict: Verdict, branch: ModuleType, claim: Claim, budget: Budget) -> Verdict:
+    """Settle an open verdict as proved or refuted, or raise `Undecided`."""
     evidence = branch.search(claim, budget)
-    if evidence.counterexample is None:
-        if not evidence.witnessed:
-            raise Undecided(NO_WITNESS)
-        try:
-            proof = branch.prove(claim, budget.share(0.5 if branch is matrices else 1))
-        except Undecided:
-            # Most steps are true, so the long search waits until the proof has failed.
-            if branch is not matrices:
-                raise
-            evidence = matrices.search(claim, budget, points=60)
-            if evidence.counterexample is None:
-                raise
-        else:
-            found = {"status": "proved", "assumed": proof.assumed, "rules": proof.rules}
-            return found | _limits(evidence)
-    example = evidence.counterexample
+    if evidence.counterexample:
+        return _refuted(verdict, claim, evidence.counterexample)
+    if not evidence.witnessed:
+        raise Undecided(_NO_WITNESS)
+    # Most steps are true, so the long search for matrices waits until the proof has failed.
+    searches_again = branch is matrices
+    try:
+        proof = branch.prove(claim, budget.share(0.5) if searches_again else budget)
+    except Undecided:
+        if searches_again and (example := branch.search(claim, budget, points=60).counterexample):
+            return _refuted(verdict, claim, example)
+        raise
+    proved = replace(verdict, status="proved", assumed=proof.assumed, rules=proof.rules)
+    return _limited(proved, evidence)
+
+
+def _refuted(verdict: Verdict, claim: Claim, example: Counterexample) -> Verdict:
+    refuted = replace(verdict, status="refuted", counterexample=example)
     if len({shapes.shape(side) or (1, 1) for side in (example.lhs, example.rhs)}) > 1:
-        return {"status": "refuted", "counterexample": example, "reason": DIFFERENT_SHAPES}
+        return replace(refuted, reason="the two sides have different shapes")
     if claim.whole.has(sp.Float) and _is_rounding(example):
         raise Undecided("the sides differ only by the rounding of a float; use fractions")
-    return {"status": "refuted", "counterexample": example}
+    return refuted
 
 
-def _limits(evidence: Evidence) -> dict[str, Any]:
-    """Return the fields which say that a proof is about special sizes only, if it is."""
+def _limited(verdict: Verdict, evidence: Evidence) -> Verdict:
+    """Say that a proof is about special sizes only, if it is."""
     if not evidence.forced:
-        return {}
+        return verdict
     ties = sorted(f"${written(a).tex} = {written(b).tex}$" for a, b in evidence.forced)
-    return {"general": False, "reason": f"only where {listed(ties)}"}
+    return replace(verdict, general=False, reason=f"only where {listed(ties)}")
 
 
 def _is_rounding(example: Counterexample) -> bool:
