@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import sympy as sp
 
@@ -12,19 +13,29 @@ from lib.symbolic.calculus.nodes import Exchange
 from lib.symbolic.calculus.reading import LOG_OF_PRODUCT
 from lib.symbolic.calculus.scope import lengths
 from lib.symbolic.latex import sympy_tex
-from lib.symbolic.matrices.prover import fingerprints
+from lib.symbolic.matrices.inverses import independent
 from lib.symbolic.prose import listed
 from lib.symbolic.trees import walk
 from lib.symbolic.width import width
 from lib.symbolic.written import Written, in_prose, written
 
-if TYPE_CHECKING:
-    from lib.symbolic.verdict import Verdict
-
 _WIDEST = 40  # ems of assumptions, past which nobody reads them
 
 
-def conditions(verdicts: Sequence[Verdict], repeat_given: bool = True) -> str:
+@dataclass(frozen=True, match_args=False)  # read-only, as the fields of a verdict are
+class Proved(Protocol):
+    """What the small print reads of a `Verdict`."""
+
+    lhs: Any
+    rhs: Any
+    reason: str
+    assumed: tuple[Any, ...]
+    hypotheses: tuple[Any, ...]
+    rules: tuple[str, ...]
+    general: bool
+
+
+def conditions(verdicts: Sequence[Proved], repeat_given: bool = True) -> str:
     """Finish the sentence "Checked..." for some proved steps."""
     sides = [written(side) for verdict in verdicts for side in (verdict.lhs, verdict.rhs)]
     given = [written(each) for verdict in verdicts for each in verdict.hypotheses]
@@ -47,7 +58,7 @@ def stated_hypotheses(given: Sequence[Any]) -> str:
     return in_prose(each for each in given if written(each).expr != Exchange())
 
 
-def _sizes(verdicts: Sequence[Verdict], sides: Sequence[Written]) -> str:
+def _sizes(verdicts: Sequence[Proved], sides: Sequence[Written]) -> str:
     if special := [verdict.reason for verdict in verdicts if verdict.reason]:
         return f" {special[-1]}"
     whole = sp.Tuple(*(side.expr for side in sides))
@@ -71,12 +82,7 @@ def _merged(rules: Sequence[str]) -> str:
 
 def _assumptions(assumed: list[sp.Basic], sides: list[Written], given: list[Written]) -> str:
     """Name what must have an inverse or be positive, as briefly as it was ever typed."""
-    phrases = {each for formula in sides + given for each in formula.letters if each.is_phrase}
-    typed = {}
-    for phrase in sorted(phrases, key=lambda each: (-width(each.tex), each.tex)):
-        typed[phrase.expr] = phrase.tex
-        if shapes.is_number(phrase.expr):
-            typed[shapes.as_scalar(phrase.expr)] = phrase.tex
+    typed = _phrases(sides + given)
     tex = {each: sympy_tex(each, typed) for each in assumed}
 
     signs = [each for each in assumed if isinstance(each, sp.Gt)]
@@ -84,7 +90,7 @@ def _assumptions(assumed: list[sp.Basic], sides: list[Written], given: list[Writ
     known = [each.arguments[0] for each in stated if each.function != sp.Q.symmetric]
     known += [each.lhs for each in signs]
     inverted = sorted((each for each in assumed if each not in signs), key=lambda x: width(tex[x]))
-    needed = {*signs, *_independent(inverted, known)}
+    needed = {*signs, *independent(inverted, known)}
 
     shown: list[sp.Basic] = []
     for each in (each for each in assumed if each in needed):
@@ -102,34 +108,12 @@ def _assumptions(assumed: list[sp.Basic], sides: list[Written], given: list[Writ
     return listed(list(dict.fromkeys(clauses)))
 
 
-def _independent(inverted: list[sp.Basic], known: list[sp.Basic]) -> Iterator[sp.Basic]:
-    """Yield those whose inverses do not follow from the known ones, or from the ones before."""
-    parts = {each: list(_square_factors(each)) for each in [*known, *inverted]}
-    keys = fingerprints([part for each in parts for part in parts[each]])
-    covered: set[Hashable] = {None, *(keys[part] for each in known for part in parts[each])}
-    for each in sorted(inverted, key=lambda each: len(parts[each])):
-        if news := {keys[part] for part in parts[each]} - covered:
-            covered |= news
-            yield each
-
-
-def _square_factors(expr: sp.Basic) -> Iterator[sp.Basic]:
-    """Cut a product into square parts. It has an inverse exactly when each of them does."""
-    run: list[sp.Basic] = []
-    for factor in _factors(expr):
-        if not shapes.shape(factor):
-            yield from [] if factor.is_nonzero else [factor]
-            continue
-        run.append(factor)
-        if shapes.shape(run[0])[0] == shapes.shape(factor)[1]:
-            if run[1:] or not isinstance(factor, sp.Inverse):
-                yield sp.MatMul(*run) if run[1:] else factor
-            run = []
-
-
-def _factors(expr: sp.Basic) -> list[sp.Basic]:
-    if isinstance(expr, sp.Transpose):
-        return [sp.Transpose(x) if shapes.shape(x) else x for x in reversed(_factors(expr.arg))]
-    if isinstance(expr, sp.Mul):
-        return [factor for arg in expr.args for factor in _factors(arg)]
-    return [expr]
+def _phrases(formulas: list[Written]) -> dict[sp.Basic, str]:
+    """The shortest way in which each divisor and each base of a power was typed."""
+    phrases = {each for formula in formulas for each in formula.letters if each.is_phrase}
+    typed = {}
+    for phrase in sorted(phrases, key=lambda each: (-width(each.tex), each.tex)):
+        typed[phrase.expr] = phrase.tex
+        if shapes.is_number(phrase.expr):
+            typed[shapes.as_scalar(phrase.expr)] = phrase.tex
+    return typed

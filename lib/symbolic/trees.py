@@ -15,6 +15,11 @@ def operands(expr: sp.Basic) -> list[sp.Basic]:
     return list(expr.blocks if isinstance(expr, sp.BlockMatrix) else expr.args)
 
 
+def grid(matrix: sp.Basic) -> list[list[sp.Basic]]:
+    """Return the blocks of a block matrix, or the entries of an explicit one, row by row."""
+    return (matrix.blocks if isinstance(matrix, sp.BlockMatrix) else matrix).tolist()
+
+
 def walk(expr: sp.Basic, skip: tuple[type, ...] = ()) -> Iterator[sp.Basic]:
     """Yield each distinct subexpression once, passing over nodes of the types in `skip`."""
     seen, stack = set(), [expr]

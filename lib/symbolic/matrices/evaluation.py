@@ -35,7 +35,7 @@ from lib.symbolic.matrices.reading import (
 )
 from lib.symbolic.nodes import Covariance, Gradient, MatrixExpectation, ScalarExpectation
 from lib.symbolic.protocol import Budget, Undecided
-from lib.symbolic.trees import exact
+from lib.symbolic.trees import exact, grid
 
 MAX_SIZE = 100
 Point = dict[sp.Basic, Array]
@@ -118,8 +118,7 @@ class Evaluator:
             case sp.Determinant():
                 return filled(1, 1, determinant(self(expr.arg, point), self.budget))
             case sp.BlockMatrix() | sp.MatrixBase():
-                grid = (expr.blocks if isinstance(expr, sp.BlockMatrix) else expr).tolist()
-                return np.block([[self(block, point) for block in row] for row in grid])
+                return np.block([[self(block, point) for block in row] for row in grid(expr)])
             case MatrixElement():
                 matrix, i, j = (self(x, point) for x in expr.args)
                 if (position := (i[0, 0], j[0, 0])) not in np.ndindex(matrix.shape):
@@ -135,10 +134,8 @@ class Evaluator:
                 return reduce(np.add, (self(expr.function, point | place) for place in places))
             case MatrixExpectation() | ScalarExpectation() | Covariance():
                 return self._moment(expr, point)
-            case sp.Derivative():
-                return self(as_gradient(expr), point)
-            case Gradient():
-                return self._gradient(expr.args[0], expr.args[1], point)
+            case Gradient() | sp.Derivative():
+                return self._gradient(as_gradient(expr), point)
             case sp.exp() | sp.log() | sp.Abs() if len(expr.args) == 1:
                 return filled(1, 1, apply(expr.func, self(expr.args[0], point)[0, 0]))
         raise Undecided(f"the matrix checker does not support {type(expr).__name__}, as in {expr}")
@@ -182,7 +179,8 @@ class Evaluator:
         self._done[key] = mean(operands[0]), []
         return self._done[key][0]
 
-    def _gradient(self, function: sp.Basic, variable: sp.Basic, point: Point) -> Array:
+    def _gradient(self, node: Gradient, point: Point) -> Array:
+        function, variable = node.args
         gradient = filled(*point[variable].shape)
         for position in np.ndindex(gradient.shape):
             moved = point[variable].copy()

@@ -1,12 +1,10 @@
 """Proving a matrix identity for every size: rewrite the difference of its sides to zero."""
 
-from collections.abc import Hashable
-from contextlib import suppress
-
 import sympy as sp
 
 from lib.symbolic.latex import sympy_tex
-from lib.symbolic.matrices.polynomials import Polynomial, monomial, multiply, rank, subtract
+from lib.symbolic.matrices.gradients import Differentiator
+from lib.symbolic.matrices.polynomials import Polynomial, monomial, multiply, subtract
 from lib.symbolic.matrices.reading import Reading, common_shape
 from lib.symbolic.matrices.translation import Translator
 from lib.symbolic.protocol import Budget, Claim, Proof, Undecided
@@ -24,7 +22,7 @@ def prove(claim: Claim, budget: Budget) -> Proof:
     """
     reading = Reading(claim)
     shape = common_shape(claim.lhs, claim.rhs)
-    translate = Translator(reading, budget)
+    translate = Differentiator(reading, budget)
     _assume_hypotheses(reading, translate)
     difference = subtract(translate(claim.lhs), translate(claim.rhs))
     rest = _rewrite(translate.blocks.pieces(difference, shape), translate)
@@ -46,41 +44,6 @@ def prove(claim: Claim, budget: Budget) -> Proof:
         fixed = sorted(map(sympy_tex, reading.design))
         rules += [f"conditioning also fixes ${letter}$" for letter in fixed]
     return Proof(tuple(translate.assumed), tuple(rules))
-
-
-def fingerprints(formulas: list[sp.Basic]) -> dict[sp.Basic, Hashable]:
-    """Give one key to formulas that are plainly equal, up to a transpose and a number.
-
-    The key is None for one that is certain to have an inverse, as 1'1 = n is.
-    """
-    keys: dict[sp.Basic, Hashable] = {formula: formula for formula in formulas}
-    plain = [x for x in formulas if _is_readable(x)]
-    with suppress(Undecided):
-        reading = Reading(
-            Claim(sp.S.Zero, sp.S.Zero, tuple(sp.Eq(x, x, evaluate=False) for x in plain))
-        )
-        translate = Translator(reading, Budget(1))
-        algebra = translate.algebra
-        sizes = {algebra.scalar(size) for size in reading.dimensions}
-        values = {x: translate(x) for x in plain}
-        for formula, value in values.items():
-            forms = [algebra.simplify(x) for x in (value, algebra.transpose(value))]
-            if all(not word and c > 0 and set(s) <= sizes for (word, s), c in forms[0].items()):
-                keys[formula] = None
-            else:
-                keys[formula] = frozenset(
-                    frozenset((term, c / x[max(x, key=rank)]) for term, c in x.items())
-                    for x in forms
-                )
-    return keys
-
-
-def _is_readable(formula: sp.Basic) -> bool:
-    try:
-        Translator(Reading(Claim(formula, formula)), Budget(1))(formula)
-    except Undecided:
-        return False
-    return True
 
 
 def _assume_hypotheses(reading: Reading, translate: Translator) -> None:

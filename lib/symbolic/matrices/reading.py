@@ -18,6 +18,7 @@ Shape = tuple[sp.Expr, sp.Expr]
 Symbols = frozenset[sp.Basic]
 SCALAR: Shape = (sp.S.One, sp.S.One)
 MAX_POWER = 100
+_PREDICATES = (sp.Q.symmetric, sp.Q.invertible, sp.Q.positive_definite, sp.Q.orthogonal)
 
 
 def is_matrix(expr: sp.Basic) -> bool:
@@ -32,8 +33,10 @@ def is_zero(expr: sp.Basic) -> bool:
     return isinstance(expr, sp.Number) and bool(expr.is_zero)
 
 
-def as_gradient(derivative: sp.Derivative) -> Gradient:
+def as_gradient(derivative: Gradient | sp.Derivative) -> Gradient:
     """Read SymPy's unevaluated derivative with respect to a matrix as a gradient."""
+    if isinstance(derivative, Gradient):
+        return derivative
     (variable, order), *others = derivative.variable_count
     if others or order != 1 or not isinstance(variable, sp.MatrixSymbol):
         raise Undecided("only a first derivative with respect to one matrix symbol is supported")
@@ -128,9 +131,7 @@ class Reading:
         self._read_randomness()
         for node in self.nodes:
             if isinstance(node, Gradient | sp.Derivative):
-                self._check_gradient(
-                    *(node if isinstance(node, Gradient) else as_gradient(node)).args
-                )
+                self._check_gradient(*as_gradient(node).args)
 
     def known(self, moment: sp.Basic) -> Symbols:
         """Return the symbols, constants aside, that are fixed under a moment's conditioning."""
@@ -193,12 +194,7 @@ class Reading:
     def _read_predicate(self, predicate: sp.Predicate, A: sp.Basic) -> None:
         if predicate == sp.Q.fullrank:
             raise Undecided("state full column rank by saying that X.T * X is invertible")
-        if predicate not in (
-            sp.Q.symmetric,
-            sp.Q.invertible,
-            sp.Q.positive_definite,
-            sp.Q.orthogonal,
-        ):
+        if predicate not in _PREDICATES:
             raise Undecided(f"the hypothesis {predicate(A)} is not of a supported kind")
         _require(
             is_matrix(A) and shape(A)[0] == shape(A)[1], "it needs a square matrix", predicate(A)
@@ -243,9 +239,15 @@ class Reading:
         conditioned = frozenset().union(*map(self.condition, self.moments))
         plain = frozenset(x for x in self.matrices if not isinstance(x, ConstantMatrix))
         self.design = plain - self.random - conditioned
-        if not self.moments:
-            return
-        # An undeclared error would count as known, so E[e | X] = 0 would say that e = 0.
+        if self.moments:
+            self._check_randomness(declared)
+        if conditioned and not declared:
+            raise Undecided(
+                "nothing in the claim is random given the design; declare the error random"
+            )
+
+    def _check_randomness(self, declared: set[sp.Basic]) -> None:
+        """An undeclared error would count as known, so E[e | X] = 0 would say that e = 0."""
         for lhs, rhs in self.equations:
             for moment in (x for x in (lhs, rhs) if isinstance(x, MOMENTS)):
                 if matrix_symbols(sp.Tuple(*moment.args[:-1])) <= self.known(moment):
@@ -262,7 +264,3 @@ class Reading:
                 raise Undecided(
                     f"a hypothesis ties {names} to the error; say what is random or constant"
                 )
-        if not declared and conditioned:
-            raise Undecided(
-                "nothing in the claim is random given the design; declare the error random"
-            )

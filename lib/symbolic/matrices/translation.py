@@ -1,32 +1,26 @@
 """From SymPy's expression trees to polynomials."""
 
+from collections.abc import Callable
+
 import sympy as sp
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from lib.symbolic.matrices.algebra import Algebra
 from lib.symbolic.matrices.blocks import Blocks, spans
 from lib.symbolic.matrices.entries import Entries
-from lib.symbolic.matrices.gradients import gradient
 from lib.symbolic.matrices.moments import Moments
 from lib.symbolic.matrices.polynomials import Polynomial, monomial, subtract, total
 from lib.symbolic.matrices.reading import (
     MAX_POWER,
     SCALAR,
     Reading,
-    as_gradient,
     is_matrix,
     matrix_symbols,
     shape,
 )
-from lib.symbolic.nodes import (
-    ConstantMatrix,
-    Covariance,
-    Gradient,
-    MatrixExpectation,
-    ScalarExpectation,
-)
+from lib.symbolic.nodes import ConstantMatrix, Covariance, MatrixExpectation, ScalarExpectation
 from lib.symbolic.protocol import Budget, Undecided
-from lib.symbolic.trees import exact
+from lib.symbolic.trees import exact, grid
 
 
 class Translator:
@@ -60,11 +54,6 @@ class Translator:
             self._inverses[expr] = self.blocks.inverse(self(expr), shape(expr)[0])
         return self._inverses[expr]
 
-    def assemble(self, blocks: list[list[sp.Basic]], grid: list[list[Polynomial]]) -> Polynomial:
-        """Lay out a grid of polynomials in the shapes of the given blocks."""
-        rows = spans([shape(row[0])[0] for row in blocks])
-        return self.blocks.assemble(grid, rows, spans([shape(x)[1] for x in blocks[0]]))
-
     def _translate(self, expr: sp.Basic) -> Polynomial:
         algebra = self.algebra
         match expr:
@@ -72,17 +61,8 @@ class Translator:
                 return monomial(coefficient=exact(expr))
             case sp.Symbol() | sp.NumberSymbol() if expr not in self.reading.indices:
                 return monomial(scalars=algebra.scalar(expr))
-            case sp.MatrixSymbol() if expr in self.reading.definitions:
-                return self(self.reading.definitions[expr])
-            case sp.MatrixSymbol() if expr in self._indexed and all(
-                x.is_Integer for x in expr.shape
-            ):
-                rows, columns = (spans([sp.S.One] * size) for size in expr.shape)
-                letter = monomial(self._letter(expr))
-                grid = [[self.blocks.block(letter, i, j) for j in columns] for i in rows]
-                return self.blocks.assemble(grid, rows, columns)
             case sp.MatrixSymbol():
-                return algebra.simplify(monomial(self._letter(expr)))
+                return self._symbol(expr)
             case sp.Identity():
                 return monomial()
             case sp.ZeroMatrix():
@@ -103,8 +83,7 @@ class Translator:
             case sp.Determinant():
                 return self._determinant(expr.arg)
             case sp.BlockMatrix() | sp.MatrixBase():
-                blocks = (expr.blocks if isinstance(expr, sp.BlockMatrix) else expr).tolist()
-                return self.assemble(blocks, [list(map(self, row)) for row in blocks])
+                return self._assemble(expr, self)
             case MatrixElement():
                 return self.entries.entry(self(expr.parent), expr.args[1:], shape(expr.parent))
             case sp.KroneckerDelta() if lengths := [
@@ -117,13 +96,27 @@ class Translator:
                 return self.moments.expect(self(expr.args[0]), self.reading.known(expr))
             case Covariance():
                 return self._covariance(expr)
-            case sp.Derivative():
-                return self(as_gradient(expr))
-            case Gradient():
-                return gradient(self, *expr.args)
             case sp.exp() | sp.log() | sp.Abs() if len(expr.args) == 1:
                 return self._unknown_scalar(expr.func, self(expr.args[0]))
         raise Undecided(f"the matrix prover has no rules for {expr}")
+
+    def _symbol(self, symbol: sp.MatrixSymbol) -> Polynomial:
+        if symbol in self.reading.definitions:
+            return self(self.reading.definitions[symbol])
+        letter = monomial(self._letter(symbol))
+        if symbol in self._indexed and all(size.is_Integer for size in symbol.shape):
+            # The claim speaks of its entries, so it is laid out entry by entry.
+            rows, columns = (spans([sp.S.One] * size) for size in symbol.shape)
+            entries = [[self.blocks.block(letter, i, j) for j in columns] for i in rows]
+            return self.blocks.assemble(entries, rows, columns)
+        return self.algebra.simplify(letter)
+
+    def _assemble(self, matrix: sp.Basic, convert: Callable[[sp.Basic], Polynomial]) -> Polynomial:
+        """Convert each block of a matrix, and lay the results out as the blocks were."""
+        blocks = grid(matrix)
+        rows = spans([shape(row[0])[0] for row in blocks])
+        columns = spans([shape(block)[1] for block in blocks[0]])
+        return self.blocks.assemble([list(map(convert, row)) for row in blocks], rows, columns)
 
     def _letter(self, symbol: sp.MatrixSymbol) -> str:
         sources = frozenset([] if isinstance(symbol, ConstantMatrix) else [symbol])
