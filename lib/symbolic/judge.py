@@ -93,8 +93,12 @@ def check_next(
     claim = Claim(together, together, tuple(map(meaning, verdict.hypotheses)))
     try:
         evidence = _branches(claim)[0].search(claim, Budget(seconds))
-    except Undecided:  # no one search reads all the lines, so each step keeps its own witness
-        return verdict
+    except Undecided as obstacle:
+        reason = (
+            "this step holds alone, but its assumptions could not be tried together with those "
+            f"of the steps before it ({obstacle}); start a new derivation from the line above"
+        )
+        return replace(verdict, status="undecided", reason=reason)
     if not evidence.witnessed:
         reason = f"taking this step together with those before it, {_NO_WITNESS}"
         return replace(verdict, status="undecided", reason=reason)

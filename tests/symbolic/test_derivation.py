@@ -11,12 +11,17 @@ from lib.symbolic import (
     check,
     define,
     dimensions,
+    entries,
+    entrywise,
     equal,
     explicit,
+    gradient,
     identity,
+    indices,
     inv,
     judge,
     matrix,
+    scalars,
     symmetric,
     vector,
 )
@@ -111,3 +116,18 @@ def test_a_refutation_shows_the_values_and_both_sides():
     shown = check(A.T, A)._repr_markdown_()
     assert shown.startswith("**Refuted.**")
     assert shown.count(r"\begin{bmatrix}") == 3
+
+
+def test_assumptions_that_cannot_be_tried_together_are_not_taken_to_agree():
+    """Given ab = 0, this would turn b into a. No one search reads both a gradient and entries."""
+    a, b = scalars("a b")
+    u, v, i = vector("u", n), vector("v", n), indices("i", n)
+    by_entries = entrywise(entries(u)[i], i)
+    chain = (
+        Derivation(b * by_entries, given=equal(a * b, 0))
+        .step(a * b / a * by_entries, "divide by $a$")
+        .step(a * b / a * u, "as a vector")
+        .step(0 * gradient(u.T * v, v), "zero")
+    )
+    with pytest.raises(StepError, match="could not be tried together"):
+        chain.step(a * b / b * u, "divide by $b$")
