@@ -36,6 +36,7 @@ from lib.symbolic.calculus.notation import (
 )
 from lib.symbolic.derivation import Derivation, StepError
 from lib.symbolic.feedback import Mark
+from lib.symbolic.habits import NotationError
 from lib.symbolic.judge import check
 from lib.symbolic.marking import Exercise, FindTheWrongStep
 from lib.symbolic.moments import Cov, E, Var, gradient
@@ -63,7 +64,7 @@ from lib.symbolic.notation import (
 from lib.symbolic.protocol import Counterexample
 from lib.symbolic.shapes import ShapeError
 from lib.symbolic.verdict import Verdict
-from lib.symbolic.written import NotationError, Written
+from lib.symbolic.written import Written
 
 __all__ = [
     "Counterexample",

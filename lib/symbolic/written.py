@@ -19,14 +19,11 @@ import sympy as sp
 
 from lib.symbolic import shapes
 from lib.symbolic.breaking import fitted
+from lib.symbolic.habits import Habits, NotationError
 from lib.symbolic.latex import bracketed, letter_tex, spelling, sympy_tex, terms
 from lib.symbolic.plain import plain_text
 from lib.symbolic.prose import listed
 from lib.symbolic.trees import exact
-
-
-class NotationError(ValueError):
-    """What was typed cannot be read as one unambiguous formula."""
 
 
 class Precedence(IntEnum):
@@ -55,7 +52,7 @@ class Letter(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Written:
+class Written(Habits):
     """A formula that is displayed as it was typed.
 
     Combine formulas with ``+``, ``-``, ``*`` (or ``@``), ``/``, ``**`` and ``.T``. Numbers and
@@ -86,7 +83,7 @@ class Written:
 
     # These two make SymPy and NumPy hand an operator over to us when they stand on its left.
     _op_priority = 100.0
-    __array_ufunc__ = None
+    __array_priority__ = 100.0
 
     @property
     def shape(self) -> tuple[sp.Expr, ...]:
@@ -162,12 +159,6 @@ class Written:
     def __rpow__(self, other: Any) -> Written:
         return written(other) ** self
 
-    def __xor__(self, other: Any) -> Written:
-        raise NotationError("Python writes a power with **, as in sigma**2, and not with ^.")
-
-    def __call__(self, *_: Any) -> Written:
-        raise NotationError("Put * between factors, as in a * (1 - a).")
-
     __matmul__ = __mul__
     __rmatmul__ = __rmul__
 
@@ -223,7 +214,7 @@ def written(value: Any) -> Written:
         return written(sp.Rational(int(value.numerator), int(value.denominator)))
     if isinstance(value, float) and math.isfinite(value):
         return _decimal(float(value))
-    if hasattr(value, "sizes") and hasattr(value, "tex"):
+    if hasattr(value, "sizes") and hasattr(value, "tex"):  # made by indexed or entries
         raise NotationError(f"{value} needs an index in square brackets, such as [i].")
     raise NotationError(
         f"Expected a formula or a number, but got the {type(value).__name__} {value!r:.60}. "

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import sympy as sp
 
+from lib.symbolic.moments import E, gradient
 from lib.symbolic.notation import dimensions, group, inv, matrix, scalars, tr, vector
 from lib.symbolic.shapes import ShapeError
 from lib.symbolic.written import NotationError, meaning, written
@@ -137,6 +138,7 @@ def test_plain_sympy_is_displayed_faithfully_inside_a_formula():
     [
         (a - (b + c), "a - (b + c)"),
         (-(a + b), "-(a + b)"),
+        (+a, "a"),
         (a * -b, "a (-b)"),
         (a * (b * c), "a (b c)"),
         (c * b * a, "c b a"),
@@ -176,12 +178,26 @@ def test_plain_scalars_on_either_side(apply, plain):
     assert apply(a, plain) == apply(a, written(plain))
 
 
+@pytest.mark.parametrize(
+    ("plain", "text"),
+    [
+        (sp.Sum(a.expr, (sp.Symbol("i"), 1, 3)), "(Σ_(i=1)^3 a)^2"),
+        (sp.sqrt(a.expr), "(sqrt(a))^2"),
+        (E(tr(A)).expr, "(E[tr(A)])^2"),
+        (gradient(tr(A), A).expr, "((∂/(∂ A))(tr(A)))^2"),
+    ],
+)
+def test_a_plain_operator_is_bracketed_under_a_power(plain, text):
+    assert repr(written(plain) ** 2) == text
+
+
 def test_decimals_are_exact():
     assert [meaning(x) for x in (0.1, 1 / 3, 1e-7)] == [sp.Rational(1, k) for k in (10, 3, 10**7)]
     assert written(1.96).tex == "1.96"
 
 
 def test_a_one_by_one_matrix_serves_as_a_scalar():
+    assert (X * (Y.T * Y)).shape == X.shape
     assert (Y.T * Y * X).shape == (X / (Y.T * Y)).shape == X.shape
     assert (Y.T * Y + a).shape == (1, 1)
 
@@ -209,8 +225,3 @@ def test_shape_errors_come_as_the_formula_is_written(mistake, message):
 def test_what_is_not_a_formula_is_refused(junk):
     with pytest.raises(NotationError, match="Expected a formula"):
         a * junk
-
-
-def test_a_caret_is_explained():
-    with pytest.raises(NotationError, match=r"\*\*"):
-        a ^ 2
