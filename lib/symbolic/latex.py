@@ -85,8 +85,8 @@ class _BookPrinter(LatexPrinter):
         return f"I_{{{self._print(expr.rows)}}}"
 
     def _print_OneMatrix(self, expr: sp.OneMatrix) -> str:
-        sizes = [expr.rows] if expr.cols == 1 else expr.shape
-        label = r" \times ".join(self.parenthesize(size, 50, strict=True) for size in sizes)
+        sizes = (self.parenthesize(size, 50, strict=True) for size in expr.shape)
+        label = self._print(expr.rows) if expr.cols == 1 else r" \times ".join(sizes)
         return rf"\mathbf{{1}}_{{{label}}}"
 
     def _print_MatrixBase(self, expr: Any) -> str:

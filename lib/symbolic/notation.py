@@ -50,12 +50,19 @@ def scalar(name: str, **assumptions: bool) -> Written:
     >>> scalar("sigma", positive=True) ** 2
     σ^2
     """
-    return _letter(name, sp.Symbol(name, **({"real": True} | assumptions)))
+    # SymPy accepts any keyword, so a misspelt assumption would silently be lost.
+    if unknown := [word for word in assumptions if not hasattr(sp.Symbol, f"is_{word}")]:
+        raise NotationError(
+            f"SymPy has no assumption called {unknown[0]}. "
+            "It has positive, nonnegative, nonzero and integer, among others."
+        )
+    return _letter(name, sp.Symbol(_name(name), **({"real": True} | assumptions)))
 
 
 def scalars(names: str, **assumptions: bool) -> Any:
     """Several real numbers, whose names are separated by spaces or commas."""
-    letters = tuple(scalar(name, **assumptions) for name in names.replace(",", " ").split())
+    separate = _name(names).replace(",", " ").split()
+    letters = tuple(scalar(name, **assumptions) for name in separate)
     return letters[0] if len(letters) == 1 else letters
 
 
@@ -79,7 +86,7 @@ def matrix(name: str, rows: Any, columns: Any, kind: Kind = "design") -> Written
     """
     if kind not in _KINDS:
         raise NotationError(f'kind must be "design", "random" or "constant", not {kind!r}.')
-    return _letter(name, _KINDS[kind](name, _size(rows), _size(columns)))
+    return _letter(name, _KINDS[kind](_name(name), _size(rows), _size(columns)))
 
 
 def vector(name: str, rows: Any, kind: Kind = "design") -> Written:
@@ -111,7 +118,7 @@ def define(name: str, formula: Any) -> Defined:
     >>> P.definition
     P = X (X' X)^-1 X'
     """
-    body = written(formula)
+    name, body = _name(name), written(formula)
     letter = _letter(name, body.expr)
     inside = {each._replace(hidden=True) for each in body.letters}
     letters = distinct_letters([letter, body]) - body.letters | letter.letters | inside
@@ -194,7 +201,7 @@ def explicit(name: str, rows: int, columns: int = 1) -> Written:
     if not (_size(rows).is_Integer and _size(columns).is_Integer):
         raise ShapeError("An explicit matrix needs numbers for its size. For any size, use matrix.")
     comma = "," if max(rows, columns) > 9 else ""
-    stem = letter_tex(name)
+    stem = letter_tex(_name(name))
     stem = f"{{{stem}}}" if "_" in stem else stem
 
     def entry(i: int, j: int) -> Written:
@@ -252,12 +259,18 @@ def _hypothesis(predicate: sp.Predicate, formula: Any, adjective: str) -> Writte
     return compose(predicate(shapes.as_matrix(formula.expr)), tex, Precedence.SUM, formula)
 
 
-def _letter(name: str, expr: sp.Basic) -> Written:
+def _name(name: Any) -> str:
+    if not isinstance(name, str):
+        raise NotationError(f'A name comes first, in quotes, as in "X". {name!r} is not one.')
     if not (name.strip() and name.isprintable()) or "$" in name:
         raise NotationError(
             f"{name!r} cannot be a name. Write LaTeX without dollar signs and with an r before "
             r'the quotes, as in r"\hat\beta".'
         )
+    return name
+
+
+def _letter(name: str, expr: sp.Basic) -> Written:
     tex = letter_tex(name)
     tokens = {token[0] for token in outermost(tex)}
     if tokens & {"+", "-", "/"}:

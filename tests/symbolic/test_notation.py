@@ -115,6 +115,12 @@ def test_moments_and_gradients_reach_the_checker():
         (lambda: Var(X), ShapeError, "column vector"),
         (lambda: gradient(X * beta, beta), ShapeError, "scalar"),
         (lambda: vector("\beta", p), NotationError, "an r before"),
+        (lambda: scalars("\theta \nu"), NotationError, "an r before"),
+        (lambda: matrix(X, n, p), NotationError, "in quotes"),
+        (lambda: define(X.T * X, "S"), NotationError, "in quotes"),
+        (lambda: dimensions(3), NotationError, "in quotes"),
+        (lambda: scalar("s", postive=True), NotationError, "no assumption called postive"),
+        (lambda: gradient(tr(P), 2 * X), NotationError, "matrix letter"),
         (lambda: vector("w", p, kind="fixed"), NotationError, "constant"),
         (lambda: E(e, P), NotationError, "Condition on letters"),
     ],
@@ -128,3 +134,15 @@ def test_scalars_are_real_and_take_assumptions():
     a, b = scalars("a, b", positive=True)
     assert (a.expr, b.expr) == sp.symbols("a b", positive=True)
     assert scalar("c").expr.is_real
+
+
+def test_a_name_with_a_sign_in_it_is_bracketed():
+    assert (scalar(r"n - \nu") * X).tex == r"(n - \nu) X"
+
+
+def test_ones_are_labelled_like_an_identity():
+    assert ones(p + q).tex == r"\mathbf{1}_{p + q}"
+
+
+def test_an_underbrace_reads_as_text():
+    assert repr(underbrace(X.T * X, "Gram")) == "{X' X: Gram}"
