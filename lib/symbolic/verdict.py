@@ -75,13 +75,13 @@ class Verdict(Report):
         if (example := self.counterexample) is None:
             return [paragraph(f"The checker says: {self.reason.rstrip('.')}.")]
         values = in_order(example.values)
-        sides = [(self.lhs, example.lhs), (self.rhs, example.rhs)]
-        worked = [has_value(*side) for side in sides]
+        worked = [has_value(self.lhs, example.lhs), has_value(self.rhs, example.rhs)]
         # A side that is already a number needs no line of its own.
-        for (side, _), other in zip(sides, reversed(worked), strict=True):
-            if written(side).expr.is_Number:
-                worked = [rf"{other} \neq {written(side).tex}"]
-                break
+        lhs, rhs = written(self.lhs), written(self.rhs)
+        if rhs.expr.is_Number:
+            worked = [rf"{lhs.tex if lhs.expr.is_Number else worked[0]} \neq {rhs.tex}"]
+        elif lhs.expr.is_Number:
+            worked = [rf"{worked[1]} \neq {lhs.tex}"]
         if not values:
             return [paragraph("The two sides differ:"), side_by_side(worked)]
         given = f" with {in_prose(self.hypotheses)}" if self.hypotheses else ""

@@ -7,12 +7,13 @@ import sympy as sp
 from sympy import BlockMatrix, Identity, Inverse, MatMul, MatrixSymbol, Q, Trace, ZeroMatrix
 
 from lib.symbolic import check
+from lib.symbolic.nodes import Gradient, RandomMatrix, expectation
 
 n, p = sp.symbols("n p", integer=True, positive=True)
 s = sp.Symbol("s")
 A, B, X = MatrixSymbol("A", n, n), MatrixSymbol("B", n, n), MatrixSymbol("X", n, p)
 u, a = MatrixSymbol("u", n, 1), MatrixSymbol("a", p, 1)
-I = Identity(n)
+I, e, W = Identity(n), RandomMatrix("e", n, 1), MatrixSymbol("W", 30, 30)
 M = I - X * Inverse(X.T * X) * X.T
 
 
@@ -83,6 +84,21 @@ def test_sides_of_different_shapes_are_refuted(lhs, rhs):
         (A, A, [sp.Eq(A, 0)], "into False"),
         (A, A, [Q.symmetric(X)], "square"),
         (A, A, [Q.upper_triangular(A)], "not of a supported kind"),
+        (A, A, [sp.Or(s > 1, s < -1)], "not of a supported kind"),
+        (A, A, [Q.fullrank(X)], "X.T * X is invertible"),
+        (A, A, [eq(sp.Symbol("c", commutative=False), 1)], "no shape"),
+        (MatrixSymbol("S", 0, 2), 0, [], "no rows"),
+        (sp.Symbol("r", irrational=True) * A, A, [], "no values"),
+        (W, 0, [eq(Trace(W), 1)], "too large to solve"),
+        (sp.MatPow(A, sp.S.Half), A, [], "give it a name"),
+        (s ** sp.Rational(1, 101) * A, s ** sp.Rational(1, 101) * A, [], "too large"),
+        (u[1, 0] * A, u[1, 0] * A, [], "valid at every size"),
+        (sp.Derivative(Trace(A), A, 2), 0, [], "first derivative"),
+        (Gradient(expectation(e.T * u), u), expectation(e), [], "gradient of an expectation"),
+        (Gradient(u.T * u, a), 0, [eq(u, X * a)], "whether u moves with a"),
+        (Gradient(sp.Abs(Trace(A)), A), Gradient(sp.Abs(Trace(A)), A), [], "differentiate Abs"),
+        (expectation(e, 2 * X), 0, [], "conditioned on"),
+        (expectation(u, X), u, [], "declare the error random"),
         (sp.HadamardProduct(A, B), A, [], "HadamardProduct"),
         (A**n, A**n, [], "not a number"),
         (A**1000, A, [], "too large"),
@@ -135,3 +151,34 @@ def test_what_is_too_large_is_refused_before_it_is_built():
         verdict = check(lhs, lhs)
         assert verdict.status == "undecided"
         assert "too" in verdict.reason
+
+
+def test_a_formula_nested_too_deeply_is_undecided():
+    nested = A
+    for _ in range(2000):
+        nested = sp.Transpose(nested)
+    assert "nested too deeply" in check(nested, A).reason
+
+
+@pytest.mark.parametrize(
+    ("lhs", "rhs", "shown"),
+    [(1, 2, "1 ≠ 2"), (1, Trace(Identity(2)), "tr(I_2) = 2 ≠ 1"), (Identity(1), 2, "I_1 = 1 ≠ 2")],
+)
+def test_a_side_that_is_a_number_is_not_worked_out(lhs, rhs, shown):
+    assert repr(check(lhs, rhs)).endswith(f"The two sides differ:\n  {shown}")
+
+
+def test_sides_of_different_shapes_are_shown_at_sizes_that_tell_them_apart():
+    q = sp.Symbol("q", integer=True, positive=True)
+    example = check(X, MatrixSymbol("Z", n, q)).counterexample
+    assert example.lhs.shape != example.rhs.shape
+
+
+def test_a_counterexample_keeps_to_what_is_declared_of_a_dimension():
+    m = sp.Symbol("m", odd=True, positive=True)
+    S = MatrixSymbol("S", m, m)
+    assert check(S, S.T).counterexample.values[m] % 2 == 1
+
+
+def test_an_undecided_verdict_shows_its_reason():
+    assert "The checker says: a fractional power" in repr(check(sp.MatPow(A, sp.S.Half), A))
