@@ -16,8 +16,10 @@ from lib.symbolic import (
     invertible,
     matrix,
     ones,
+    positive_definite,
     scalars,
     total,
+    underbrace,
     vector,
 )
 
@@ -83,3 +85,11 @@ def test_a_counterexample_about_expectations_has_few_outcomes():
     chances = next(value for key, value in example.values.items() if "probab" in key.name)
     assert (example.values[n.expr], example.values[p.expr]) == (2, 1)
     assert len(chances) <= 4
+
+
+def test_a_positive_definite_matrix_is_known_to_have_an_inverse():
+    assert assuming(inv(C), given=positive_definite(C)) == ""
+
+
+def test_an_assumption_is_quoted_without_its_underbrace():
+    assert assuming(inv(underbrace(X.T * X, "Gram"))) == "X' X is invertible."

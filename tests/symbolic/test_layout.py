@@ -3,6 +3,7 @@ from functools import reduce
 from operator import add, mul
 
 import pytest
+import sympy as sp
 
 from lib.symbolic import (
     E,
@@ -21,6 +22,7 @@ from lib.symbolic.breaking import PAGE, fitted
 from lib.symbolic.layout import Line, chain_tex
 from lib.symbolic.prose import prose_markdown, prose_tex, prose_text
 from lib.symbolic.width import width
+from lib.symbolic.written import written
 
 n = dimensions("n")
 (i, k), y = indices("i k", n), indexed("y", n)
@@ -63,6 +65,28 @@ def test_a_reason_stays_beside_a_short_line_and_drops_beneath_a_long_one():
     assert r"&= B && \text{short}" in tex
     assert r"&\qquad\qquad \text{a very long" in tex
     assert width(tex) <= PAGE
+
+
+def test_steps_go_under_a_start_that_leaves_them_no_room():
+    tex = chain_tex(numbers.tex * 2, [Line("B", "a reason that is rather long")])
+    assert r"&\quad \begin{aligned}" + "\n&= B && " in tex
+
+
+def test_a_reason_that_cannot_wrap_drops_beneath_its_line():
+    tex = chain_tex("A", [Line("B", "m" * 40)])
+    assert r"&\qquad\qquad \text{mmm" in tex
+
+
+def test_a_long_substitution_keeps_its_bar_on_the_last_line():
+    t = sp.Symbol("t")
+    tex = fitted(written(sp.Subs(sum(sp.symbols("x:20")) * t, t, 0)).tex)
+    assert width(tex) <= PAGE
+    assert r"\Bigr|_" in tex.splitlines()[-2]
+
+
+def test_what_has_no_joint_is_left_whole():
+    name = r"\mathrm{" + "m" * 50 + "}"
+    assert fitted(name) == name
 
 
 def test_text_stays_text():

@@ -15,17 +15,18 @@ from sympy import (
     Trace,
     ZeroMatrix,
 )
+from sympy import Determinant as det
 from sympy import Inverse as inv
 
 from lib.symbolic import check
-from lib.symbolic.matrices import prove, search
+from lib.symbolic.matrices import prove, rewriting, search
 from lib.symbolic.nodes import ConstantMatrix, Gradient, RandomMatrix, covariance, expectation
 from lib.symbolic.protocol import Budget, Claim, Undecided
 
 MUTANTS, RANDOM_CLAIMS = 10, 80
 
 n, p, q = sp.symbols("n p q", integer=True, positive=True)
-s, k = sp.Symbol("s"), sp.Symbol("k", positive=True)
+s, k, i = sp.Symbol("s"), sp.Symbol("k", positive=True), sp.Symbol("i", integer=True)
 A, B, L = (MatrixSymbol(name, n, n) for name in "ABL")
 X, W, Z = MatrixSymbol("X", n, p), MatrixSymbol("W", n, p), MatrixSymbol("Z", n, q)
 y, u, v = (MatrixSymbol(name, n, 1) for name in "yuv")
@@ -111,8 +112,38 @@ IDENTITIES = {
         X.T * (y - X * x) / k,
     ),
     "derivative of an entry": (sp.Derivative(rss[0, 0], x), -2 * X.T * (y - X * x)),
-    "log determinant": (Gradient(sp.log(sp.Determinant(A)), A), inv(A).T),
+    "log determinant": (Gradient(sp.log(det(A)), A), inv(A).T),
     "gradient through an inverse": (Gradient(Trace(inv(A) * B), A), -(inv(A) * B * inv(A)).T),
+    "gradient of a determinant": (Gradient(det(A), A), det(A) * inv(A).T),
+    "gradient of a power": (Gradient(Trace(MatPow(A, -2)), A), -2 * MatPow(A.T, -3)),
+    "gradient of a length": (Gradient(sp.sqrt(Trace(u.T * u)), u), u / sp.sqrt(Trace(u.T * u))),
+    "gradient of a logarithm": (Gradient(sp.log(Trace(u.T * u)), u), 2 * u / Trace(u.T * u)),
+    "gradient of an exponential": (Gradient(sp.exp(Trace(u.T * v)), u), sp.exp(Trace(u.T * v)) * v),
+    "gradient through blocks": (Gradient(Trace(BlockMatrix([[A, L], [L, B * A]])), A), I + B.T),
+    "gradient through entries": (
+        Gradient(Trace(sp.ImmutableMatrix([[Trace(A), 1], [0, Trace(B * A)]])), A),
+        I + B.T,
+    ),
+    "explicit determinant": (MatMul(det(K), A), K.det() * A),
+    "rank of two copies": (Trace(Identity(2 * n)) * A, 2 * n * A),
+    "row sums by blocks": (
+        BlockMatrix([[X, Z]]) * OneMatrix(p + q, 1),
+        X * OneMatrix(p, 1) + Z * OneMatrix(q, 1),
+    ),
+    "column sums by blocks": (
+        OneMatrix(1, p + q) * BlockMatrix([[X.T], [Z.T]]),
+        OneMatrix(1, p) * X.T + OneMatrix(1, q) * Z.T,
+    ),
+    "sum of a diagonal": (sp.pi * sp.Sum(A[i, i], (i, 0, n - 1)) * B, sp.pi * Trace(A) * B),
+    "entry with an identity": ((u.T * (A + I) * v)[0, 0], Trace(u.T * A * v + u.T * v)),
+    "determinant of an identity": (MatMul(det(I), A), A),
+    "equal dimensions": (Trace(I) * A, Trace(Identity(p)) * A, eq(n, p)),
+    "sum with a constant": (sp.Sum(A[i, i] + 1, (i, 0, n - 1)) * B, (Trace(A) + n) * B),
+    "two hypotheses in one": (A * B, (B * A).T, Q.symmetric(A) & Q.symmetric(B)),
+    "mean of a function": (
+        expectation(sp.exp(Trace(e.T * u)) * u, u),
+        expectation(sp.exp(Trace(e.T * u)), u) * u,
+    ),
     "mean of a quadratic form": (expectation(e.T * M * e, X), k * (n - p), *SPHERICAL),
     "a quadratic form with a mean": (
         expectation(e.T * M * e, X),
@@ -147,7 +178,7 @@ FALLACIES = {
     "wrong Cholesky factor": (inv(A), inv(L) * inv(L.T), eq(A, L * L.T)),
     "SymPy's derivative of a trace": (Gradient(Trace(rss) / k, x), 0),
     "SymPy's derivative of an entry": (sp.Derivative(rss[0, 0], x), 0),
-    "SymPy's derivative of a log determinant": (Gradient(sp.log(sp.Determinant(A)), A), 0),
+    "SymPy's derivative of a log determinant": (Gradient(sp.log(det(A)), A), 0),
     "SymPy's variance of a sum": (
         covariance((A + B) * e, (A + B) * e, X),
         k * (A * A.T + 2 * A * B.T + B * B.T),
@@ -182,6 +213,43 @@ def test_fallacies_are_refuted_and_the_prover_alone_rejects_them(name):
     lhs, rhs, *given = FALLACIES[name]
     assert check(lhs, rhs, given).status == "refuted"
     assert not is_proved_alone(lhs, rhs, *given)
+
+
+@pytest.mark.parametrize(
+    ("formula", "reason"),
+    [
+        (sp.HadamardProduct(A, B), "no rules"),
+        (MatPow(A, sp.S.Half), "fractional power"),
+        (covariance(X, e), "two column vectors"),
+        (sp.Sum(u[i, 0] ** 3, (i, 0, n - 1)), "not a product of matrices"),
+        (sp.Sum(u[i, 0], (i, 1, n - 1)), "not a plain sum"),
+        (MatMul(*[MatPow(A + B, 8)] * 2), "too large"),
+    ],
+)
+def test_the_prover_alone_refuses_what_it_has_no_rule_for(formula, reason):
+    with pytest.raises(Undecided, match=reason):
+        prove(Claim(formula, formula), Budget(10))
+
+
+@pytest.mark.parametrize("limit", ["MAX_TERMS", "MAX_OVERLAPS"])
+def test_rewriting_stops_at_its_limits(limit, monkeypatch):
+    monkeypatch.setattr(rewriting, limit, 1)
+    with pytest.raises(Undecided, match="too large"):
+        prove(Claim(*IDENTITIES["Hua"]), Budget(10))
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        (expectation(beta * u.T), beta * expectation(u.T), eq(beta, X.T * u)),
+        (expectation(beta * e.T), beta * expectation(e.T), eq(beta, X.T * e)),
+        (expectation(X.T * expectation(e, X)), expectation(X.T * e), eq(W, X + u * x.T)),
+        (expectation(W, X), W, eq(expectation(e), 0), eq(expectation(e, Z), Z * c), eq(W, Z * R)),
+    ],
+)
+def test_the_search_never_varies_what_the_prover_holds_fixed(claim):
+    lhs, rhs, *given = claim
+    assert search(Claim(lhs, rhs, tuple(given)), Budget(10)).counterexample is None
 
 
 def slips(expr):
