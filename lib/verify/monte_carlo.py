@@ -44,7 +44,9 @@ def simulate(
     --------
     >>> simulate(lambda rng: rng.normal(size=30).mean(), 500, seed=1).shape
     (500,)
-    >>> simulate(lambda rng, size: rng.normal(size=(size, 3)), 500, seed=1, batch=200).shape
+    >>> def triples(rng, size):
+    ...     return rng.normal(size=(size, 3))
+    >>> simulate(triples, 500, seed=1, batch=200).shape
     (500, 3)
     """
     from tqdm import tqdm
@@ -66,8 +68,10 @@ def simulate(
 def _join(parts: list[Any], sizes: list[int] | None) -> Any:
     """Put replications, or batches of these sizes, along the first axis."""
     first = parts[0]
+    if any(part is None for part in parts):
+        raise InputError("The experiment gave None. It must return its result every time.")
     if isinstance(first, Mapping):
-        if any(part.keys() != first.keys() for part in parts):
+        if any(not isinstance(part, Mapping) or part.keys() != first.keys() for part in parts):
             raise InputError("The experiment must return the same keys every time.")
         return {key: _join([part[key] for part in parts], sizes) for key in first}
     if isinstance(first, pd.Series) and sizes is None:
@@ -83,12 +87,13 @@ def _join(parts: list[Any], sizes: list[int] | None) -> Any:
         ) from error
 
 
-def _in_order(part: pd.Series, labels: pd.Index) -> pd.Series:
-    if part.index.equals(labels):
-        return part
-    if not labels.is_unique or len(part) != len(labels) or set(part.index) != set(labels):
-        raise InputError("The experiment must return a Series with the same labels every time.")
-    return part[labels]
+def _in_order(part: Any, labels: pd.Index) -> pd.Series:
+    if isinstance(part, pd.Series):
+        if part.index.equals(labels):
+            return part
+        if labels.is_unique and len(part) == len(labels) and set(part.index) == set(labels):
+            return part[labels]
+    raise InputError("The experiment must return a Series with the same labels every time.")
 
 
 @dataclass(frozen=True, repr=False)

@@ -58,7 +58,7 @@ def assert_close(
     ours, theirs = _finite(what, computed), _finite(what, expected)
     if theirs.ndim and ours.shape != theirs.shape:
         raise AssertionError(f"{what}: the shapes differ, {ours.shape} against {theirs.shape}.")
-    size = scale or float(np.abs(theirs).max())
+    size = float(np.abs(_finite(what, scale) if scale else theirs).max())
     allowed = f"{tolerance:g} (relative)" if size else f"{tolerance:g}"
     gap = float(np.abs(ours - theirs).max()) / (size or 1)
     if not gap <= tolerance:
@@ -98,7 +98,9 @@ def assert_refuses(
 
     Examples
     --------
-    >>> assert_refuses("Dividing", lambda: 1 / 0, naming="zero", error=ZeroDivisionError)
+    >>> assert_refuses(
+    ...     "Dividing", lambda: 1 / 0, naming="zero", error=ArithmeticError
+    ... )
     Dividing: refused. “division by zero”
     """
     try:

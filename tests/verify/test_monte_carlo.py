@@ -71,8 +71,16 @@ def test_series_are_lined_up_by_label():
         lambda rng: (1.0, np.ones(2)),
         lambda rng: {rng.integers(9): 1},
         lambda rng: pd.Series({rng.integers(9): 1}),
+        lambda rng: None,
     ],
 )
 def test_results_that_do_not_line_up_are_refused(experiment):
     with pytest.raises(InputError, match="every time"):
         simulate(experiment, 20, seed=1)
+
+
+@pytest.mark.parametrize("first", [{"a": 1}, pd.Series({"a": 1})])
+def test_a_bare_number_after_a_labelled_result_is_refused(first):
+    results = iter([first, np.nan])
+    with pytest.raises(InputError, match="every time"):
+        simulate(lambda rng: next(results), 2, seed=1)

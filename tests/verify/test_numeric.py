@@ -33,6 +33,12 @@ def test_scale_sets_the_size_against_which_zero_is_judged():
         assert_close("A sum", 1e-3, 0, scale=1e6)
 
 
+@pytest.mark.parametrize("scale", [-100, np.inf])
+def test_no_scale_lets_every_gap_pass(scale):
+    with pytest.raises(AssertionError):
+        assert_close("A log-likelihood", -100, -200, scale=scale)
+
+
 @pytest.mark.parametrize("pair", [(2, 1), (1, 1), (0.3, 0.1 + 0.2)])
 def test_less_means_less_by_more_than_rounding(pair):
     with pytest.raises(AssertionError, match="not less"):
