@@ -49,6 +49,14 @@ def test_the_ranking_puts_the_strongest_first_and_keeps_names_as_text(ax):
     assert ax.lines[-1].get_xdata() == pytest.approx([np.log(3) / 2, -np.log(3) / 2])
 
 
+def test_a_crowded_ranking_asks_for_the_top_few(ax):
+    players = np.arange(201)
+    fit = lib.bradley_terry(players, np.roll(players, 1))
+    with pytest.raises(lib.InputError, match="top="):
+        lib.plots.ranking(fit, ax=ax)
+    assert len(lib.plots.ranking(fit, top=30, ax=ax).get_yticks()) == 30
+
+
 @pytest.mark.parametrize("plot", ["added_variable", "iterations", "ranking"])
 def test_the_wrong_kind_of_fit_is_told_which_kind_to_bring(plot):
     with pytest.raises(lib.InputError, match=r"lib\.(fwl|bradley_terry)"):

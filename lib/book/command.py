@@ -45,6 +45,8 @@ def check() -> None:
 
 def refresh(paths: list[Path]) -> None:
     """Execute the notebooks named and save their outputs in place."""
+    if others := [str(path) for path in paths if path.suffix != ".ipynb"]:
+        sys.exit(f"Only notebooks can be refreshed, unlike {', '.join(others)}.")
     runs = execute_all(paths)
     for run in runs:
         if not run.failure:

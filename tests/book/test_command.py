@@ -85,3 +85,26 @@ def test_check_fails_when_evidence_is_missing(tiny_book, capsys):
     with pytest.raises(SystemExit, match="missing for: p-idempotent"):
         command.main(["check"])
     assert "proved; MISSING computed" in capsys.readouterr().out
+
+
+def test_refresh_names_a_file_that_it_cannot_use(tiny_book):
+    for name in ("index.md", "missing.ipynb"):
+        with pytest.raises(SystemExit, match=name):
+            command.main(["refresh", str(tiny_book / "chapters" / name)])
+
+
+def test_refresh_leaves_a_failing_notebook_as_it_was(tmp_path):
+    path = tmp_path / "broken.ipynb"
+    write_notebook(path, "1 / 0")
+    before = path.read_text()
+    with pytest.raises(SystemExit, match="ZeroDivisionError"):
+        command.main(["refresh", str(path)])
+    assert path.read_text() == before
+
+
+def test_refresh_folds_a_solution_in_jupyterlab(tmp_path):
+    path = tmp_path / "exercise.ipynb"
+    nbformat.write(new_notebook(cells=[new_code_cell("1", metadata={"tags": ["solution"]})]), path)
+    command.main(["refresh", str(path)])
+    folded = nbformat.read(path, as_version=4).cells[0].metadata.jupyter
+    assert folded == {"source_hidden": True, "outputs_hidden": True}
