@@ -61,5 +61,5 @@ def _file(claim: str, checks: tuple[Check, ...], kinds: list[str], label: str) -
 
 
 def _as_solution(check: Check) -> Check:
-    """Drop the opening "Right.", since the book's own answer needs no congratulation."""
-    return replace(check, feedback=check.feedback[1:]) if isinstance(check, Mark) else check
+    """Show a mark's working alone, since the book's own answer needs no congratulation."""
+    return replace(check, feedback=()) if isinstance(check, Mark) else check

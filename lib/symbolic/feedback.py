@@ -15,14 +15,7 @@ from lib.symbolic.matrices.reading import Reading, matrix_symbols
 from lib.symbolic.protocol import Claim
 from lib.symbolic.report import Passage, Report, paragraph, side_by_side
 from lib.symbolic.verdict import Verdict, has_value, in_order
-from lib.symbolic.written import (
-    Written,
-    in_prose,
-    meaning,
-    written,
-)
-
-Outcome = Literal["right", "wrong", "unfinished", "undecided", "unreadable", "unanswered"]
+from lib.symbolic.written import Written, in_prose, meaning, written
 
 
 @dataclass(frozen=True, repr=False)
@@ -34,13 +27,17 @@ class Mark(Report):
     outcome : {"right", "wrong", "unfinished", "undecided", "unreadable", "unanswered"}
         An unfinished answer is true, but is not yet in the form that was asked for.
     feedback : sequence of Passage
+        What the student is told.
     step : int or None
         The step, counted from 1, at which a list of steps stopped being provable.
+    working : sequence of Passage
+        The algebra behind a true answer. Without the feedback, it reads as a worked solution.
     """
 
-    outcome: Outcome
+    outcome: Literal["right", "wrong", "unfinished", "undecided", "unreadable", "unanswered"]
     feedback: Sequence[Passage]
     step: int | None = None
+    working: Sequence[Passage] = ()
 
     @property
     def correct(self) -> bool:
@@ -51,13 +48,23 @@ class Mark(Report):
         return self.correct
 
     def passages(self) -> list[Passage]:
-        """The feedback."""
-        return list(self.feedback)
+        """The feedback, and then the working."""
+        return [*self.feedback, *self.working]
+
+    def _repr_mimebundle_(self, **_: object) -> tuple[dict[str, str], dict[str, str]]:
+        """Put the outcome in the metadata of a notebook's output, where a program can read it."""
+        return {}, {"outcome": self.outcome}
 
 
-def misshapen(error: sp.ShapeError) -> Passage:
-    """A clash of shapes, typeset."""
-    return paragraph(getattr(error, "sentence", str(error)), "The shapes do not fit.")
+def misshapen(error: sp.ShapeError, step: int | None = None) -> Mark:
+    """The response to a clash of shapes."""
+    sentence = getattr(error, "sentence", str(error))  # SymPy's own error has no typeset form
+    return Mark("wrong", [paragraph(sentence, "The shapes do not fit.")], step)
+
+
+def unreadable(advice: str) -> Mark:
+    """The response to something that is no answer."""
+    return Mark("unreadable", [paragraph(advice, "This answer cannot be read.")])
 
 
 def unanswered(*reminders: Passage) -> Mark:

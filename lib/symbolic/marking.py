@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import numbers
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sympy as sp
 
-from lib.symbolic import nodes
-from lib.symbolic.calculus.nodes import Area, Index, Mean, Partial
 from lib.symbolic.conditions import conditions
 from lib.symbolic.derivation import Derivation, explain_step, require_shape
-from lib.symbolic.feedback import Mark, Outcome, explain_answer, misshapen, unanswered
+from lib.symbolic.feedback import Mark, explain_answer, misshapen, unanswered, unreadable
+from lib.symbolic.form import contains, not_allowed, restates, simplifies
 from lib.symbolic.judge import SECONDS, check, check_next
 from lib.symbolic.latex import spelling
 from lib.symbolic.layout import Line
@@ -29,7 +27,6 @@ from lib.symbolic.written import (
     written,
 )
 
-_UNWORKED = (*nodes.MOMENTS, nodes.Gradient, Partial, Mean, Area, sp.Derivative, sp.Integral)
 _HOW_TO_TYPE = (
     "Type `*` to multiply, `**` for a power, and for matrices `A.T`, `inv(A)` and `tr(A)`."
 )
@@ -38,6 +35,8 @@ _SYNTAX = Passage(_HOW_TO_TYPE, _HOW_TO_TYPE.replace("`", ""))
 
 class Exercise(Report):
     """Ask for a formula to be worked out. Any equivalent answer is right, except the question.
+
+    A right answer in which letters plainly cancel is told that it can be simplified.
 
     Parameters
     ----------
@@ -92,9 +91,9 @@ class Exercise(Report):
             steps = _steps(answer)
             return unanswered(_SYNTAX) if steps is None else self._mark(steps)
         except sp.ShapeError as error:
-            return Mark("wrong", [misshapen(error)])
+            return misshapen(error)
         except (TypeError, ValueError) as error:
-            return Mark("unreadable", [paragraph(str(error), "This answer cannot be read.")])
+            return unreadable(str(error))
 
     def _mark(self, steps: list[tuple[Written, str]]) -> Mark:
         lines = [self.question, *(formula for formula, _ in steps)]
@@ -104,25 +103,26 @@ class Exercise(Report):
             try:
                 require_shape(lines[: number + 1], f"Step {number}" if steps[1:] else "The answer")
             except sp.ShapeError as error:
-                return Mark("wrong", [misshapen(error)], number)
+                return misshapen(error, number)
             verdict = check_next(verdicts, last, formula, self.given, SECONDS)
             if verdict.status == "refuted" and (strangers := self._strangers(formula)):
                 stray = f"Your answer uses {strangers}. {self._allowed()}"
                 return Mark("wrong", [paragraph(stray, "Not in the letters asked for.")], number)
             if not verdict:
-                outcome: Outcome = "wrong" if verdict.status == "refuted" else "undecided"
                 told = (
                     explain_step(number, reason, verdict) if steps[1:] else explain_answer(verdict)
                 )
-                return Mark(outcome, told, number)
+                return _not_proved(verdict, told, number)
             verdicts.append(verdict)
         if objection := self._extra_assumption(verdicts):
             return Mark("wrong", objection)
         board = chain(self.question.tex, [Line(formula.tex, reason) for formula, reason in steps])
         if missing := self._missing(lines):
-            return Mark("unfinished", [paragraph(missing, "True, but not finished."), board])
-        checked = small_print(f"Checked{conditions(verdicts)}")
-        return Mark("right", [paragraph("", "Right."), board, checked])
+            told = [paragraph(missing, "True, but not finished.")]
+            return Mark("unfinished", told, working=[board])
+        is_long = self.goal is None and simplifies(lines[-1])
+        told = [paragraph("It can still be simplified." if is_long else "", "Right.")]
+        return Mark("right", told, working=[board, small_print(f"Checked{conditions(verdicts)}")])
 
     def _extra_assumption(self, verdicts: list[Verdict]) -> list[Passage]:
         """The objection to steps that hold only because they assume more than the question."""
@@ -146,7 +146,7 @@ class Exercise(Report):
         return listed([f"${tex}$" for tex in sorted(theirs - {x.tex for x in ours})])
 
     def _allowed(self) -> str:
-        return f"Use only {in_prose(self.using or ())}."
+        return f"Use only {in_prose(self.using or ()) or 'numbers'}."
 
     def _missing(self, lines: list[Written]) -> str:
         """What a true answer still lacks, if anything."""
@@ -157,14 +157,12 @@ class Exercise(Report):
             if len({spelling(line.tex) for line in lines}) < 3:
                 return "Show how you get there: give a list of lines, with at least one on the way."
             return ""
-        if spelling(question.tex) in spelling(answer.tex) and answer.expr.has(question.expr):
+        if restates(answer, question):
+            return "This only restates the question. Now work it out."
+        if contains(answer, question):
             return "The answer still contains the question itself."
-        if self.using is None:
-            return ""
-        allowed = set().union(*map(_ingredients, self.using))
-        if extra := sorted(_ingredients(answer) - allowed):
-            shown = [re.sub(r"^\{(.*)\}_\{\\cdot\}$", r"\1", tex) for tex in extra]
-            return f"Write it without {listed([f'${tex}$' for tex in shown])}. {self._allowed()}"
+        if self.using is not None and (extra := not_allowed(answer, self.using)):
+            return f"Write it without {listed([f'${tex}$' for tex in extra])}. {self._allowed()}"
         return ""
 
 
@@ -181,7 +179,8 @@ class FindTheWrongStep(Report):
     --------
     >>> from lib.symbolic import scalars
     >>> a, b = scalars("a b")
-    >>> puzzle = FindTheWrongStep([(a + b) ** 2, (a + b) * (a + b), a * a + b * b, a**2 + b**2])
+    >>> lines = [(a + b) ** 2, (a + b) * (a + b), a**2 + b**2]
+    >>> puzzle = FindTheWrongStep(lines)
     >>> puzzle.mark(1).correct, puzzle.mark(2).correct
     (False, True)
     """
@@ -216,27 +215,30 @@ class FindTheWrongStep(Report):
         count = len(self.reasons)
         is_whole = isinstance(step, numbers.Integral) and not isinstance(step, bool)
         if not (is_whole and 1 <= step <= count):
-            advice = f"Give the number of a step, from 1 to {count}, without quotes."
-            return Mark("unreadable", [paragraph(advice, "This answer cannot be read.")])
-        *earlier, (outcome, fault) = map(self._judge, range(1, step + 1))
-        if outcome == "right":
+            return unreadable(f"Give the number of a step, from 1 to {count}, without quotes.")
+        *earlier, chosen = map(self._mark_step, range(1, step + 1))
+        if chosen.correct:
             return Mark("wrong", [paragraph(f"Step {step} follows from the line above.", "No.")])
-        if any(before == "wrong" for before, _ in earlier):
+        if any(mark.outcome == "wrong" for mark in earlier):
             return Mark("wrong", [paragraph("Something has gone wrong before that step.", "No.")])
-        if doubts := [told for state, told in [*earlier, (outcome, fault)] if state == "undecided"]:
-            return Mark("undecided", doubts[0])
-        return Mark("right", [paragraph("", "Right."), *fault], int(step))
+        if doubts := [mark for mark in [*earlier, chosen] if mark.outcome == "undecided"]:
+            return doubts[0]
+        return Mark("right", [paragraph("", "Right.")], chosen.step, working=chosen.feedback)
 
-    def _judge(self, number: int) -> tuple[Outcome, list[Passage]]:
+    def _mark_step(self, number: int) -> Mark:
+        """Mark one step of the derivation, as if it were a student's."""
+        above, below = self.lines[number - 1 : number + 1]
         try:
-            require_shape(self.lines[number - 1 : number + 1], f"Step {number}")
+            require_shape([above, below], f"Step {number}")
         except sp.ShapeError as error:
-            return "wrong", [misshapen(error)]
-        verdict = check(self.lines[number - 1], self.lines[number], self.given)
-        if verdict:
-            return "right", []
-        told = explain_step(number, self.reasons[number - 1], verdict)
-        return "wrong" if verdict.status == "refuted" else "undecided", told
+            return misshapen(error, number)
+        if verdict := check(above, below, self.given):
+            return Mark("right", [])
+        return _not_proved(verdict, explain_step(number, self.reasons[number - 1], verdict), number)
+
+
+def _not_proved(verdict: Verdict, feedback: list[Passage], step: int) -> Mark:
+    return Mark("wrong" if verdict.status == "refuted" else "undecided", feedback, step)
 
 
 def _steps(answer: Any) -> list[tuple[Written, str]] | None:
@@ -254,15 +256,3 @@ def _steps(answer: Any) -> list[tuple[Written, str]] | None:
 
 def _has_reason(line: Any) -> bool:
     return isinstance(line, list | tuple) and len(line) == 2 and isinstance(line[1], str)
-
-
-def _ingredients(formula: Written) -> set[str]:
-    """The visible letters, less summation indices, and anything still to be worked out."""
-    visible = [letter for letter in formula.letters if not letter.hidden]
-    indices = {index for node in formula.expr.atoms(sp.Sum, sp.Product) for index in node.variables}
-    letters = [
-        x for x in visible if x.expr not in indices and not isinstance(x.expr, (sp.Identity, Index))
-    ]
-    inside_letters = set().union(*(letter.expr.atoms(*_UNWORKED) for letter in letters))
-    unworked = formula.expr.atoms(*_UNWORKED) - inside_letters
-    return {letter.tex for letter in letters} | {written(node).tex for node in unworked}

@@ -122,6 +122,13 @@ def test_dark_mode_has_enough_contrast(visit, name):
     assert serious_faults(page, ["color-contrast"]) == []
 
 
+def test_the_examples_in_the_reference_fit_a_laptop(visit):
+    examples = visit("chapters/appendix/reference").locator("article pre")
+    cut = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth + 2).map((e) => e.textContent)"
+    assert examples.count() > 0
+    assert examples.evaluate_all(cut) == []
+
+
 class Links(HTMLParser):
     def __init__(self, path):
         super().__init__()

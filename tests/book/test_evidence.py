@@ -51,3 +51,12 @@ def test_a_record_needs_a_known_claim_and_a_check():
         record("p-idempotant", TRUE)
     with pytest.raises(ValueError, match="No check"):
         record("p-idempotent")
+    with pytest.raises(ValueError, match="Poisson"):
+        record("p-idempotent", TRUE, family="poisson")
+
+
+def test_the_books_own_answer_shows_its_working_without_praise(capsys):
+    record("exercise-1.1", Exercise(A + A).mark([(2 * A, "collect")]))
+    shown = capsys.readouterr().out
+    assert "collect" in shown
+    assert "Right" not in shown

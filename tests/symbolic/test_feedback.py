@@ -85,3 +85,7 @@ def test_a_letter_from_elsewhere_is_named():
 def test_a_table_needs_its_index():
     with pytest.raises(NotationError, match="needs an index"):
         sigma * indexed("y", n)
+
+
+def test_an_exercise_with_no_letters_allowed_asks_for_a_number():
+    assert "Use only numbers." in repr(Exercise(sigma - sigma, using=[]).mark(0 * sigma))

@@ -1,14 +1,18 @@
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
 from lib.symbolic import (
     Derivation,
     E,
     Exercise,
     FindTheWrongStep,
+    NotationError,
     Var,
     Verdict,
     define,
     dimensions,
+    explicit,
+    form,
     identity,
     indexed,
     indices,
@@ -18,6 +22,7 @@ from lib.symbolic import (
     matrix,
     partial,
     scalar,
+    scalars,
     symmetric,
     total,
     tr,
@@ -29,6 +34,7 @@ X, A = matrix("X", n, p), matrix("A", n, n)
 I = identity(n)
 P = define("P", X * inv(X.T * X) * X.T)
 M = define("M", I - P)
+a, b = scalars("a b")
 SQUARE = Exercise(M * M, using=[P])
 
 
@@ -42,6 +48,7 @@ SQUARE = Exercise(M * M, using=[P])
         (I + P, "wrong"),
         (X, "wrong"),
         (M, "unfinished"),
+        (M * M + P - P, "unfinished"),
         (I - P.body, "unfinished"),
         (M * M, "unfinished"),
         (..., "unanswered"),
@@ -71,6 +78,81 @@ def test_the_first_wrong_step_is_named():
 @pytest.mark.parametrize("answer", [tr(M), tr(M) + 0, 1 * tr(M)])
 def test_retyping_the_question_does_not_count(answer):
     assert Exercise(tr(M)).mark(answer).outcome == "unfinished"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (M * M, M * M),
+        (M * M, (I - P) * (I - P)),
+        ((a + b) ** 2 - (a - b) ** 2, -((a - b) ** 2) + (b + a) ** 2),
+        (a * (P * (X * b)), (b * a * P) * X),
+    ],
+)
+def test_the_question_rearranged_is_told_that_it_only_restates(question, answer):
+    mark = Exercise(question).mark(answer)
+    assert mark.outcome == "unfinished"
+    assert "only restates the question" in repr(mark)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [(M, I - P), (P.body, P), (M * X, 0), (a + a, 2 * a), (tr(A * P), tr(P * A))],
+)
+def test_a_definition_or_a_theorem_is_more_than_restating(question, answer):
+    assert repr(Exercise(question).mark(answer)).startswith("Right.\n")
+
+
+@pytest.mark.parametrize(
+    ("question", "long", "short"),
+    [
+        (P * P * X, X * inv(X.T * X) * X.T * X, X),
+        (M * M, I - P * P.T, I - P),
+        (partial(a * b, b), a + b - b, a),
+        (partial(b / (a * (1 - a)), b), (1 / a + 1 / (1 - a)) ** 2 * a * (1 - a), 1 / a / (1 - a)),
+    ],
+)
+def test_an_unsimplified_answer_is_right_and_is_told_so(question, long, short):
+    exercise = Exercise(question)
+    assert exercise.mark(long).correct
+    assert "can still be simplified" in repr(exercise.mark(long))
+    assert repr(exercise.mark(short)).startswith("Right.\n")
+
+
+def test_only_a_projection_is_told_that_its_square_simplifies():
+    B = define("B", 2 * P)
+    assert repr(Exercise(4 * P).mark(B * B)).startswith("Right.\n")
+
+
+@pytest.mark.parametrize("size", [1, n + p])
+def test_a_letter_defined_as_a_size_leaves_a_right_answer_right(size):
+    k, u = define("k", size), vector("u", n + p)
+    v = define("v", 2 * u)
+    assert Exercise((2 + k) * u).mark(v + k * u).correct
+
+
+def test_an_explicit_inverse_is_not_worked_out_in_search_of_a_shorter_form():
+    Z = explicit("z", 6, 6)
+    assert not form.simplifies(inv(Z))
+
+
+def test_a_notebook_stores_the_outcome_beside_the_text():
+    data, metadata = DisplayFormatter().format(SQUARE.mark(...))
+    assert metadata == {"outcome": "unanswered"}
+    assert set(data) == {"text/plain", "text/markdown"}
+
+
+def test_an_exercise_states_its_task():
+    assert repr(SQUARE).split() == ["Work", "out", "M", "M", "in", "terms", "of", "P", "only."]
+    proof = Exercise((A * A).T, given=symmetric(A), goal=A * A)
+    assert repr(proof).startswith("Given A symmetric, show step by step that")
+
+
+def test_an_exercise_that_cannot_be_set_is_refused():
+    with pytest.raises(NotationError, match="leave out"):
+        Exercise(M * M, using=[P], goal=M)
+    with pytest.raises(NotationError, match="at least one step"):
+        FindTheWrongStep([P])
 
 
 def test_an_expectation_must_be_worked_out():
