@@ -48,7 +48,7 @@ def _cells(cells: list[NotebookNode], chapter: int | None, printed: bool) -> Ite
             continue
         tags = cell.metadata.setdefault("tags", [])
         # A check's code repeats its output, so only JupyterLab shows it unasked.
-        if {"check", "derivation", "hide-input"} & set(tags):
+        if {"check", "hide-input"} & set(tags):
             tags.append("remove-input" if printed else "hide-input")
         cell.outputs = [output for output in cell.outputs if not _asks_for_an_answer(output)]
         _attach_caption(cell, printed)
@@ -63,7 +63,8 @@ def _cells(cells: list[NotebookNode], chapter: int | None, printed: bool) -> Ite
 
 
 def _asks_for_an_answer(output: NotebookNode) -> bool:
-    return output.get("data", {}).get("text/plain", "").startswith("Not answered yet")
+    """Whether this is the mark for a blank, which a reader of the site cannot fill in."""
+    return output.get("metadata", {}).get("outcome") == "unanswered"
 
 
 def _attach_caption(cell: NotebookNode, printed: bool) -> None:

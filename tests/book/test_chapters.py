@@ -7,9 +7,10 @@ import pytest
 
 from lib.book.ledger import evidence_in
 from lib.book.notebooks import book_root, notebook_paths
+from lib.book.pages import as_page
 
 NOTEBOOKS = {path.stem: nbformat.read(path, as_version=4) for path in notebook_paths(book_root())}
-TAGS = {"check", "derivation", "hide-input", "remove-input", "solution"}
+TAGS = {"check", "hide-input", "remove-input", "solution"}
 CHAPTERS = [name for name in NOTEBOOKS if name[:2].isdigit()]
 
 
@@ -88,6 +89,16 @@ def test_each_exercise_has_a_hint_and_a_checked_solution(name):
         assert text.startswith(f"{label} ")
         assert re.findall(r"<summary>(\w+)</summary>", text) == ["Hint", "Solution"]
         assert f"exercise-{label}" in dict(evidence)
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_the_site_folds_away_the_blanks_that_only_a_notebook_can_fill(name):
+    page = as_page(NOTEBOOKS[name], int(name[:2]), printed=False)
+    blanks = [cell for cell in page.cells if ".mark(...)" in cell.source]
+    assert blanks
+    assert all("hide-input" in cell.metadata.tags for cell in blanks)
+    assert "Not answered" in str(outputs(name))
+    assert "Not answered" not in str(page)
 
 
 def test_boxes_are_numbered_in_order_and_references_to_them_exist():
