@@ -14,6 +14,7 @@ from lib.symbolic.judge import check
 from lib.symbolic.matrices.reading import Reading, matrix_symbols
 from lib.symbolic.protocol import Claim
 from lib.symbolic.report import Passage, Report, paragraph, side_by_side
+from lib.symbolic.shapes import ShapeError
 from lib.symbolic.verdict import Verdict, has_value, in_order
 from lib.symbolic.written import Written, in_prose, meaning, written
 
@@ -56,10 +57,9 @@ class Mark(Report):
         return {}, {"outcome": self.outcome}
 
 
-def misshapen(error: sp.ShapeError, step: int | None = None) -> Mark:
+def misshapen(error: ShapeError, step: int) -> Mark:
     """The response to a clash of shapes."""
-    sentence = getattr(error, "sentence", str(error))  # SymPy's own error has no typeset form
-    return Mark("wrong", [paragraph(sentence, "The shapes do not fit.")], step)
+    return Mark("wrong", [paragraph(error.sentence, "The shapes do not fit.")], step)
 
 
 def unreadable(advice: str) -> Mark:

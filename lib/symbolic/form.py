@@ -42,9 +42,8 @@ def not_allowed(answer: Written, using: Iterable[Written]) -> list[str]:
 
 def simplifies(answer: Written) -> bool:
     """Whether two letters plainly cancel, or a projection is repeated. It misses subtler cases."""
-    visible = {letter.expr for letter in answer.letters if not letter.hidden}
-    defined = {expr for expr in visible if not isinstance(expr, (*_LETTERS, sp.Number))}
-    whole = defined | answer.expr.atoms(*_LETTERS, *_ENTRIES, *_UNWORKED, *_SLOW)
+    defined = {x.expr for x in answer.letters if not x.hidden and not isinstance(x.expr, _LETTERS)}
+    whole = defined | answer.expr.atoms(*_ENTRIES, *_UNWORKED, *_SLOW)
     # A symbol stands in for each, or SymPy would work inside what was typed as one letter.
     symbols = {part: _stand_in(part) for part in whole}
     projections = [symbols[part] for part in defined if _is_projection(part)]
@@ -56,8 +55,6 @@ def simplifies(answer: Written) -> bool:
 
 
 def _stand_in(part: sp.Basic) -> sp.Basic:
-    if isinstance(part, _LETTERS):
-        return part
     symbol = sp.Dummy()
     return sp.MatrixSymbol(symbol.name, *part.shape) if part.is_Matrix else symbol
 

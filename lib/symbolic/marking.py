@@ -17,6 +17,7 @@ from lib.symbolic.latex import spelling
 from lib.symbolic.layout import Line
 from lib.symbolic.prose import listed
 from lib.symbolic.report import Passage, Report, chain, paragraph, small_print
+from lib.symbolic.shapes import ShapeError
 from lib.symbolic.verdict import Verdict
 from lib.symbolic.written import (
     NotationError,
@@ -90,8 +91,6 @@ class Exercise(Report):
         try:
             steps = _steps(answer)
             return unanswered(_SYNTAX) if steps is None else self._mark(steps)
-        except sp.ShapeError as error:
-            return misshapen(error)
         except (TypeError, ValueError) as error:
             return unreadable(str(error))
 
@@ -102,7 +101,7 @@ class Exercise(Report):
         for number, (last, (formula, reason)) in enumerate(zip(lines, steps, strict=False), 1):
             try:
                 require_shape(lines[: number + 1], f"Step {number}" if steps[1:] else "The answer")
-            except sp.ShapeError as error:
+            except ShapeError as error:
                 return misshapen(error, number)
             verdict = check_next(verdicts, last, formula, self.given, SECONDS)
             if verdict.status == "refuted" and (strangers := self._strangers(formula)):
@@ -230,7 +229,7 @@ class FindTheWrongStep(Report):
         above, below = self.lines[number - 1 : number + 1]
         try:
             require_shape([above, below], f"Step {number}")
-        except sp.ShapeError as error:
+        except ShapeError as error:
             return misshapen(error, number)
         if verdict := check(above, below, self.given):
             return Mark("right", [])

@@ -6,7 +6,7 @@ import pytest
 from lib.book.appendices import false_alarm_bound
 from lib.book.ledger import count_simulations, ledger
 from lib.book.notebooks import book_root, notebook_paths
-from lib.book.register import NOTE_KINDS, Note
+from lib.book.register import NOTE_KINDS, Note, register
 
 # Listed apart from the register, so that a claim cannot be dropped or weakened there unnoticed.
 CLAIMS = {
@@ -70,6 +70,16 @@ def test_with_nothing_run_every_claim_is_missing_its_evidence():
 
 def test_the_whole_book_raises_a_false_alarm_less_than_once_in_a_hundred_runs():
     assert 0 < false_alarm_bound(count_simulations(NOTEBOOKS)) < 0.01
+
+
+def test_an_id_may_not_be_registered_twice(tmp_path, monkeypatch):
+    first = (book_root() / "lib/book/claims/01.toml").read_bytes()
+    (tmp_path / "claims").mkdir()
+    for name in ("01.toml", "02.toml"):
+        (tmp_path / "claims" / name).write_bytes(first)
+    monkeypatch.setattr("lib.book.register.__file__", str(tmp_path / "register.py"))
+    with pytest.raises(ValueError, match=r"02\.toml repeats"):
+        register.__wrapped__()
 
 
 def test_each_line_of_the_formula_sheet_has_a_name():

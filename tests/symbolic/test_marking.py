@@ -61,7 +61,8 @@ SQUARE = Exercise(M * M, using=[P])
 )
 def test_every_answer_gets_a_mark(answer, outcome):
     mark = SQUARE.mark(answer)
-    assert (mark.outcome, mark.correct) == (outcome, outcome == "right")
+    assert mark.outcome == outcome
+    assert bool(mark) == mark.correct == (outcome == "right")
     assert mark._repr_markdown_().startswith("**")
 
 
