@@ -33,6 +33,7 @@ sphinx:
       - sphinx.ext.napoleon
       - lib.book.extension
     add_module_names: false
+    autodoc_preserve_defaults: true
     autodoc_typehints: none
     default_role: literal
     html_css_files: [book.css]

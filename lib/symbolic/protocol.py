@@ -71,8 +71,10 @@ class Counterexample:
     ----------
     values : mapping
         The value of each dimension, scalar and matrix, keyed by its SymPy symbol.
-    lhs, rhs : sympy.Basic
-        What each side comes to there.
+    lhs : sympy.Basic
+        What the left side comes to there.
+    rhs : sympy.Basic
+        What the right side comes to.
     """
 
     values: Mapping[Any, Any]

@@ -8,7 +8,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import lib
-from tests.benchmarks.data import as_frame, clusters, regression
+from tests.benchmarks.data import as_frame, clusters, named, regression
 from tests.benchmarks.measure import Race
 
 N = 1_000_000
@@ -70,6 +70,34 @@ def small(by_formula):
     return Race(partial(ours, *data), both_methods(fit, *data), 1)
 
 
+def small_clustered():
+    X, y, _ = regression(200, 5)
+    firm = clusters(200, 20)
+    peers = both_methods(statsmodels, y, X, cov_type="cluster", cov_kwds={"groups": firm})
+    return Race(partial(ours, y, X, cov="CR1", cluster=firm), peers)
+
+
+def year(n, p):
+    """A column that is far from zero nearly repeats the intercept, which takes the careful path."""
+    X, y, _ = regression(n, p)
+    X[:, 1] = np.round(2000 + 10 * X[:, 1])
+    peers = both_methods(statsmodels, y, X)
+    if n < N:
+        return Race(partial(ours, y, X), peers)
+    peers["pyfixest"] = partial(pyfixest, *as_frame(y, X), "iid")
+    return Race(partial(ours, y, X), peers, input_bytes=X.nbytes)
+
+
+def dummies():
+    """The category has no effect, so some of its coefficients are close to zero."""
+    X, y, _ = regression(300_000, 3)
+    formula, frame = as_frame(y, X)
+    frame["state"] = named(clusters(len(y), 50))
+    data = f"{formula} + state", frame
+    peers = both_methods(statsmodels_formula, *data) | {"pyfixest": partial(pyfixest, *data, "iid")}
+    return Race(partial(ours, *data), peers, read=lambda fit: tuple(s.sort_index() for s in fit))
+
+
 def stacked():
     X, y, _ = regression(5000, 100, 3)
 
@@ -91,18 +119,20 @@ def cr2(n, p, count):
     return Race(lambda: lib.ols(y, X, cluster=firm).pvalues, input_bytes=X.nbytes)
 
 
-def fwl():
-    X, y, _ = regression(N, 20)
-    X1, X2 = X[:, 18:].copy(), X[:, :18].copy()
+def fwl(n, p):
+    X, y, _ = regression(n, p)
+    X1, X2 = X[:, -2:].copy(), X[:, :-2].copy()
 
     def partialled():
         fit = lib.fwl(y, X1, X2)
         return fit.coef, fit.se
 
     def full():
-        return tuple(part[18:] for part in statsmodels(y, X, method="qr"))
+        return tuple(part[-2:] for part in statsmodels(y, X, method="qr"))
 
-    return Race(partialled, {"statsmodels (full fit)": full}, input_bytes=X.nbytes)
+    return Race(
+        partialled, {"statsmodels (full fit)": full}, input_bytes=X.nbytes if n == N else None
+    )
 
 
 def projection(operator):
@@ -115,9 +145,11 @@ def projection(operator):
     return Race(lambda: operator(X) @ y, {"NumPy lstsq": lstsq}, input_bytes=X.nbytes)
 
 
-def predict():
+def predict(with_intervals):
     X, y, _ = regression(N, 20)
     fit, peer = lib.ols(y[:10_000], X[:10_000]), sm.OLS(y[:10_000], X[:10_000]).fit()
+    if not with_intervals:
+        return Race(lambda: fit.predict(X).coef, {"statsmodels": partial(peer.predict, X)})
     peers = {"statsmodels": lambda: peer.get_prediction(X).conf_int()}
     return Race(lambda: fit.predict(X).conf_int(), peers)
 
@@ -129,13 +161,19 @@ CASES = {
     "ols-cr1-formula": ("OLS with CR1, 1,000,000 x 20, formula", partial(cr1, True)),
     "ols-small": ("OLS, 200 x 5, arrays", partial(small, False)),
     "ols-small-formula": ("OLS, 200 x 5, formula", partial(small, True)),
+    "ols-small-cr1": ("OLS with CR1, 200 x 5, arrays", small_clustered),
+    "ols-year": ("OLS with a year column, 1,000,000 x 20", partial(year, N, 20)),
+    "ols-small-year": ("OLS with a year column, 200 x 5", partial(year, 200, 5)),
+    "ols-dummies": ("OLS with 50 categories, 300,000 rows, formula", dummies),
     "ols-stacked": ("5,000 stacked regressions of 100 x 3", stacked),
     "ols-wide": ("OLS with HC3, 30,000 x 300", partial(hc3, 30_000, 300)),
     "ols-tenfold": ("OLS with HC3, 10,000,000 x 20", ten_times),
     "ols-cr2": ("CR2 p-values, 1,000,000 x 20, 1,000 clusters", partial(cr2, N, 20, 1000)),
     "ols-cr2-wide": ("CR2 p-values, 30,000 x 300, 500 clusters", partial(cr2, 30_000, 300, 500)),
-    "fwl": ("FWL, 1,000,000 x (2 + 18)", fwl),
+    "fwl": ("FWL, 1,000,000 x (2 + 18)", partial(fwl, N, 20)),
+    "fwl-small": ("FWL, 200 x (2 + 3)", partial(fwl, 200, 5)),
     "projector": ("P @ y, 1,000,000 x 20", partial(projection, lib.projector)),
     "annihilator": ("M @ y, 1,000,000 x 20", partial(projection, lib.annihilator)),
-    "ols-predict": ("OLS predictions with intervals, 1,000,000 x 20", predict),
+    "ols-predict": ("OLS predictions with intervals, 1,000,000 x 20", partial(predict, True)),
+    "ols-predict-point": ("OLS predictions alone, 1,000,000 x 20", partial(predict, False)),
 }

@@ -13,8 +13,10 @@ from statsmodels.base.model import GenericLikelihoodModel
 import lib
 from tests.benchmarks.measure import Race
 
+N = 100_000
 
-def sample(n=100_000):
+
+def sample(n):
     x, z, noise = np.random.default_rng(0).normal(size=(3, n))
     return {"x": x, "z": z, "y": 1 + 2 * x + np.exp(0.2 + 0.3 * z) * noise}
 
@@ -45,9 +47,9 @@ def statsmodels(method, data):
     return fit.params, fit.bse
 
 
-def contenders():
+def contenders(n=N):
     """Its default, Nelder-Mead, is slower than these and stops further from the maximum."""
-    data = sample()
+    data = sample(n)
     peers = {f"statsmodels ({m})": partial(statsmodels, m, data) for m in ("bfgs", "lbfgs")}
     return {"ours": partial(ours, log_density(), data), **peers}
 
@@ -63,11 +65,11 @@ def first_call():
     return Race(peers.pop("ours"), peers, 2, 1e-4, clocks_itself=True)
 
 
-def new_density():
+def new_density(n):
     """A process that has run before, as a notebook's has, but with nothing of SymPy's cached."""
     from lib.estimators.likelihood.density import differentiate  # first_call must pay for this
 
-    peers = contenders()
+    peers = contenders(n)
     fit = peers.pop("ours")
 
     def uncached():
@@ -75,7 +77,7 @@ def new_density():
         differentiate.cache_clear()
         return fit()
 
-    return Race(uncached, peers, 2, 1e-4)
+    return Race(uncached, peers, 2 if n == N else None, 1e-4)
 
 
 def later_call():
@@ -84,7 +86,14 @@ def later_call():
 
 
 CASES = {
-    "mle": ("Heteroskedastic normal, n = 100,000, differentiation included", new_density),
+    "mle": (
+        "Heteroskedastic normal, n = 100,000, differentiation included",
+        partial(new_density, N),
+    ),
+    "mle-small": (
+        "Heteroskedastic normal, n = 200, differentiation included",
+        partial(new_density, 200),
+    ),
     "mle-first": ("Heteroskedastic normal, n = 100,000, first call of a process", first_call),
     "mle-again": ("Heteroskedastic normal, n = 100,000, derivatives cached", later_call),
 }

@@ -35,7 +35,7 @@ class Race:
 def run(race):
     """Our best time, and each peer's best time and disagreement with us."""
     contenders = {"ours": race.ours, **race.peers}
-    loops, spent, best, gaps = {}, {}, {}, {}
+    spent, best, gaps = {}, {}, {}
     for name, work in contenders.items():
         best[name], answer = _time(work, 1, race.clocks_itself)
         if name == "ours":
@@ -43,13 +43,13 @@ def run(race):
         else:
             gaps[name] = _require_agreement(ours, race.read(answer), race.tolerance, name)
         spent[name] = 0.0
-        loops[name] = 1 if race.clocks_itself else max(1, int(SHORTEST_TIMING / best[name]))
     # Taking turns spreads any disturbance of the machine over all of them.
     for _ in range(QUICK_ROUNDS if min(best.values()) < SHORTEST_TIMING else ROUNDS):
         for name, work in contenders.items():
             if spent[name] < SECONDS_EACH and best[name] < 2 * SECONDS_EACH:
                 start = time.perf_counter()
-                best[name] = min(best[name], _time(work, loops[name], race.clocks_itself)[0])
+                loops = max(1, int(SHORTEST_TIMING / best[name]))
+                best[name] = min(best[name], _time(work, loops, race.clocks_itself)[0])
                 spent[name] += time.perf_counter() - start
     return best["ours"], {name: (best[name], gap) for name, gap in gaps.items()}
 

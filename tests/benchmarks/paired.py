@@ -45,11 +45,11 @@ def league(names):
     return race(*play(*np.nonzero(1 - np.eye(20))), names, 1)
 
 
-def wins_matrix():
-    winners, losers = random_games(200, 1_000_000)
-    W = np.bincount(winners * 200 + losers, minlength=200**2).reshape(200, 200).astype(float)
+def wins_matrix(players, games):
+    W = np.zeros((players, players))
+    np.add.at(W, random_games(players, games), 1)
     peers = {"choix": partial(choix.ilsr_pairwise_dense, W, tol=1e-4)}
-    return Race(lambda: lib.bradley_terry(W).coef, peers, 1, AGREEMENT, read=strengths)
+    return Race(lambda: lib.bradley_terry(W).coef, peers, None, AGREEMENT, read=strengths)
 
 
 def alone(winners, losers):
@@ -72,9 +72,17 @@ CASES = {
     "bt-200-names": ("200 players, 1,000,000 games, names", partial(large, 200, 1_000_000, True)),
     "bt-2000": ("2,000 players, 200,000 games, integers", partial(large, 2000, 200_000, False)),
     "bt-2000-names": ("2,000 players, 200,000 games, names", partial(large, 2000, 200_000, True)),
-    "bt-matrix": ("200 players, wins matrix", wins_matrix),
+    "bt-matrix": (
+        "200 players, 1,000,000 games, wins matrix",
+        partial(wins_matrix, 200, 1_000_000),
+    ),
+    "bt-2000-matrix": (
+        "2,000 players, 200,000 games, wins matrix",
+        partial(wins_matrix, 2000, 200_000),
+    ),
     "bt-league": ("20-team league, integers", partial(league, False)),
     "bt-league-names": ("20-team league, names", partial(league, True)),
+    "bt-group": ("6 players, 90 games, integers", lambda: race(*random_games(6, 90), False, None)),
     "bt-huge": ("100,000 players, 5,000,000 games", huge),
     "bt-chain": ("A chain of 5,000 players", chain),
 }

@@ -51,3 +51,14 @@ def test_robust_errors_outlive_an_edit_to_a_borrowed_x(data, estimator):
     np.testing.assert_allclose(fit.se, estimator(y, X, cov="HC3").se, rtol=1e-12)
     with pytest.raises(lib.InputError, match="changed after the fit"):
         fit.predict()
+
+
+@pytest.mark.parametrize("estimator", [lib.ols, lib.logit])
+def test_predictions_outlive_an_edit_to_their_rows(data, estimator):
+    y, X, _ = data
+    borrowed = X.copy()
+    fit = estimator(y, borrowed)
+    predictions, expected = [fit.predict(), fit.predict(borrowed)], fit.predict(X).se
+    borrowed[:] = 0
+    for predicted in predictions:
+        np.testing.assert_allclose(predicted.se, expected, rtol=1e-12)

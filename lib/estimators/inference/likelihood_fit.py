@@ -11,7 +11,7 @@ from lib.errors import InputError
 from lib.estimators.inference.covariance import VANISHING, count_clusters
 from lib.estimators.inference.fit import ZERO_ERROR, Fit
 from lib.estimators.inputs.design import Design
-from lib.estimators.numerics.blocks import Array, row_blocks, row_dots
+from lib.estimators.numerics.blocks import LONG_BLOCK, Array, row_blocks, row_dots
 from lib.estimators.numerics.newton import Maximum
 
 
@@ -87,7 +87,7 @@ class LikelihoodFit(Fit):
         """The diagonal of G V G'."""
         T, variances = self.likelihood.transform, np.empty(len(G))
         is_identity = np.array_equal(T, np.eye(len(T)))
-        for rows, block in row_blocks(G):
+        for rows, block in row_blocks(G, LONG_BLOCK):
             H = block if is_identity else block @ T
             variances[rows] = row_dots(H @ self.gamma_covariance, H)
         return np.maximum(variances, 0, out=variances)

@@ -24,7 +24,7 @@ from lib.estimators.inference.distributions import Test
 from lib.estimators.inference.fit import ZERO_ERROR, Fit
 from lib.estimators.inference.restrictions import read_restrictions
 from lib.estimators.inputs.design import Design
-from lib.estimators.numerics.blocks import Array, length, row_blocks, row_dots
+from lib.estimators.numerics.blocks import LONG_BLOCK, Array, length, row_blocks, row_dots
 from lib.estimators.numerics.factor import MAX_CONDITION, Factor
 
 # A clustered standard error this small beside the classical one is zero, but for rounding.
@@ -97,7 +97,7 @@ class LinearFit(Fit):
 
     def variances_of(self, G: Array) -> Array:
         errors = np.empty((*self.estimate.shape[:-1], len(G)))
-        for rows, block in row_blocks(G):
+        for rows, block in row_blocks(G, LONG_BLOCK):
             errors[..., rows] = self._errors_of(self._in_basis(block))
         return _squared(errors)
 

@@ -103,7 +103,8 @@ class Design:
             if self.X.ndim > 2:
                 raise InputError("Each replication has its own X, so give the rows to predict.")
             self.require_unchanged()
-            return self.X, self.index
+            # Standard errors are worked out later, when the caller may have edited their own X.
+            return self.X if self.fingerprint is None else self.X.copy(order="K"), self.index
         X, rows = self.encode(new), row_labels(new)
         # A Series that stands for one row labels its columns.
         return X, rows if rows is not None and len(rows) == len(X) else None

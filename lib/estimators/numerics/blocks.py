@@ -15,7 +15,7 @@ Array = NDArray[Any]
 
 _NUMBERS_PER_BLOCK = 2**15
 _FEWEST_ROWS = 1024
-LONG_BLOCK = 2**14  # rows, for work that only multiplies the block by vectors
+LONG_BLOCK = 2**14  # rows, for work that reads a block only once or twice
 _WIDE = 32  # columns. From here on, BLAS gains by computing only half of a symmetric product
 
 

@@ -129,8 +129,9 @@ def indexed(name: str, *sizes: Any, symmetric: bool = False, **assumptions: bool
     if not lengths or (symmetric and lengths != (lengths[0],) * 2):
         raise NotationError("Give a size for each index, and two equal ones for a symmetric table.")
     kind = nodes.SymmetricLabel if symmetric else sp.Symbol
+    tex = scalar(name, **assumptions).tex
     label = kind(name, **({"real": True} | assumptions))
-    base, tex = sp.IndexedBase(label, shape=lengths), scalar(name).tex
+    base = sp.IndexedBase(label, shape=lengths)
     return Table(tex, lengths, _subscripted(tex, base), label, lambda *at: sp.Indexed(base, *at))
 
 
