@@ -2,16 +2,15 @@
 
 To follow an estimator from its formula to its code, start at:
 
-=====================  ====================================
-``least_squares.py``   `ols`
-``projection.py``      `projector` and `annihilator`
-``fwl.py``             `fwl`
-``likelihood/``        `mle`, in ``model.py``
-``logistic/``          `logit`, in ``model.py``
-``paired/``            `bradley_terry`, in ``model.py``
-``nested.py``          `lr_test` and `score_test`
-``nesting.py``         Their check that the fits are nested
-=====================  ====================================
+==============================  ==============================================================
+``least_squares.py``            `ols`, which is solved in ``numerics/refine.py``
+``projection.py``               `projector` and `annihilator`
+``fwl.py``                      `fwl`
+``likelihood/model.py``         `mle`, with its score and Hessian in ``sample.py``
+``logistic/model.py``           `logit`, with its score and Hessian in ``likelihood.py``
+``paired/model.py``             `bradley_terry`, likewise
+``nested.py``                   `lr_test` and `score_test`, which ``nesting.py`` guards
+==============================  ==============================================================
 
 They share three packages, each of which imports only those above it:
 
