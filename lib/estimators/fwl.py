@@ -37,7 +37,7 @@ def fwl(y: Any, X1: Any, X2: Any, *, cov: str | None = None, cluster: Any = None
 
     Examples
     --------
-    >>> import lib
+    >>> import lib, numpy as np
     >>> states = lib.datasets.load("statecrime").assign(one=1)
     >>> controls = states[["one", "urban"]]
     >>> partial = lib.fwl(states.murder, states.poverty, controls)
@@ -83,12 +83,12 @@ class FWLFit(LinearFit):
 
     @cached_property
     def y_resid(self) -> pd.Series:
-        """:math:`M_2 Y`, the vertical axis of an added-variable plot."""
+        """The Series :math:`M_2 Y`, the vertical axis of an added-variable plot."""
         return pd.Series(self._y_resid, self.design.index, name=self.design.outcome, copy=False)
 
     @cached_property
     def x_resid(self) -> pd.DataFrame:
-        """:math:`M_2 X_1`, its horizontal axis."""
+        """The DataFrame :math:`M_2 X_1`, the horizontal axis of an added-variable plot."""
         return pd.DataFrame(self._x_resid, self.design.index, self.labels, copy=False)
 
 
