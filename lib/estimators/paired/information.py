@@ -48,7 +48,7 @@ class Information:
         return matrix
 
     def solve(self, target: np.ndarray, tolerance: float) -> np.ndarray:
-        """An :math:`x` with :math:`I_n x` = `target`, whose entries for the players sum to zero."""
+        """An :math:`x` with :math:`I_n x` = `target`, if the target's player entries sum to 0."""
         if len(self.games.players) <= _DENSE_UP_TO:
             return dense_solver(-self.invertible())(target)
         return self._sparse.solve(target, tolerance)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from lib.errors import InputError
+from lib.estimators.numerics.log_odds import probability
 from lib.estimators.numerics.newton import Maximum, Point, maximize
 from lib.estimators.paired.existence import require_maximum, require_precision
 from lib.estimators.paired.fit import BradleyTerryFit
@@ -130,8 +131,8 @@ def _start(games: Games) -> np.ndarray:
     """
     beta, surprise = np.zeros(games.parameters), games.wins
     for sweep in range(_SWEEPS):
-        if sweep:
-            surprise = games.wins / (1 + np.exp(games.log_odds(beta)))
+        if sweep:  # at beta = 0 every p is 1/2, which cancels
+            surprise = games.wins * probability(-games.log_odds(beta))
         in_wins, in_losses = games.by_player(surprise)
         beta[: len(in_wins)] += np.log(in_wins / in_losses).clip(-2, 2)
     return beta
