@@ -14,6 +14,7 @@ from lib.book.figures import (
     slider,
     use_style,
 )
+from lib.book.listings import show_source
 
 __all__ = [
     "BLUE",
@@ -27,6 +28,7 @@ __all__ = [
     "record",
     "say",
     "show",
+    "show_source",
     "slider",
     "use_style",
 ]

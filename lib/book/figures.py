@@ -1,9 +1,8 @@
 """Figures, sliders and computed prose that look the same in the site, JupyterLab and the PDF."""
 
 import base64
-import html
 import io
-import json
+import os
 from collections.abc import Callable, Sequence
 from inspect import cleandoc
 from typing import Any
@@ -13,12 +12,15 @@ from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 from PIL import Image
 
+from lib.book.frames import FIGURES, Frame, figure_html
+
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, GREY = "#CC79A7", "#56B4E9", "#666666"
 
 _DOTS_PER_INCH = 160
 _PIXELS_PER_INCH = 100
+_PHONE_INCHES, _LEGIBLE_ON_A_PHONE = 4.2, 4.8
 
 
 def use_style() -> None:
@@ -46,7 +48,7 @@ def say(text: str) -> None:
 
 def show(figure: Figure, *, caption: str, alt: str) -> None:
     """Show a figure with its caption, and a description for readers who cannot see it."""
-    _display(_png(figure), _width(figure), caption, alt)
+    _display([_frame(figure, "")], 0, caption, alt)
 
 
 def slider(
@@ -60,47 +62,62 @@ def slider(
 ) -> None:
     """Show ``draw(value)`` under a slider that runs through ``values`` and needs no server.
 
-    ``label`` is a format string such as ``"n = {}"``. The frame for ``start`` is the one printed.
+    ``label`` is a format string such as ``"n = {}"``. The frame for ``start`` is the one that is
+    printed, and the only one that is stored.
     """
-    frames = []
-    for value in values:
-        figure = draw(value)
-        frames.append(_png(figure))
-    position = list(values).index(start)
-    sources = [f"data:image/png;base64,{frame}" for frame in frames]
-    labels = [label.format(value) for value in values]
-    widget = f"""<div class="slider">
-<img src="{sources[position]}" alt="{html.escape(alt)}" width="{_width(figure)}">
-<label style="display: flex; gap: 1em; align-items: center; max-width: {_width(figure)}px">
-<input type="range" min="0" max="{len(frames) - 1}" value="{position}" style="flex: 1"
- autocomplete="off" aria-valuetext="{html.escape(labels[position])}"
- data-frames="{html.escape(json.dumps(sources))}" data-labels="{html.escape(json.dumps(labels))}"
- oninput="const label = JSON.parse(this.dataset.labels)[this.value];
-  this.closest('.slider').querySelector('img').src = JSON.parse(this.dataset.frames)[this.value];
-  this.nextElementSibling.textContent = label; this.setAttribute('aria-valuetext', label)">
-<span style="width: 45%">{html.escape(labels[position])}</span>
-</label>
-</div>"""
-    _display(frames[position], _width(figure), caption, alt, {"text/html": widget})
+    if start not in values:
+        raise ValueError(f"The slider starts at {start!r}, which is not one of its values.")
+    drawn = [start] if os.environ.get(FIGURES) == "still" else list(values)
+    frames = [_frame(draw(value), label.format(value)) for value in drawn]
+    _display(frames, drawn.index(start), caption, alt)
 
 
-def _display(
-    png: str, width: int, caption: str, alt: str, richer: dict[str, str] | None = None
-) -> None:
+def _frame(figure: Figure, label: str) -> Frame:
+    width, wide = round(figure.get_figwidth() * _PIXELS_PER_INCH), _png(figure)
+    narrow = ""
+    if os.environ.get(FIGURES) == "site" and figure.get_figwidth() > _LEGIBLE_ON_A_PHONE:
+        _fit_to_phone(figure)
+        narrow = _png(figure, bbox_inches="tight")
+    plt.close(figure)
+    return Frame(label, width, _data_url(wide), narrow and _data_url(narrow))
+
+
+def _fit_to_phone(figure: Figure) -> None:
+    """Narrow the figure but not its text, and put a row of panels one above another."""
+    width, height = figure.get_size_inches()
+    panels = [(ax, spec) for ax in figure.axes if (spec := ax.get_subplotspec())]
+    rows, columns = panels[0][1].get_topmost_subplotspec().get_geometry()[:2] if panels else (1, 1)
+    if rows > 1 or columns == 1:
+        figure.set_size_inches(_PHONE_INCHES, height * (_PHONE_INCHES / width) ** 0.3)
+        return
+    stack = figure.add_gridspec(columns, 1)
+    for ax, spec in panels:
+        ax.set_subplotspec(stack[spec.get_topmost_subplotspec().colspan[0]])
+        if len(ax.get_shared_y_axes().get_siblings(ax)) > 1:
+            ax.tick_params(labelleft=True)
+    figure.set_size_inches(_PHONE_INCHES, 0.85 * height * columns)
+
+
+def _display(frames: list[Frame], start: int, caption: str, alt: str) -> None:
     caption = " ".join(caption.split())
-    bundle = {"image/png": png, "text/plain": alt, **(richer or {})}
-    display(bundle, raw=True, metadata={"image/png": {"alt": alt, "width": width}})
+    shown = frames[start]
+    bundle = {"image/png": shown.wide.partition(",")[2], "text/plain": alt}
+    metadata: dict[str, Any] = {"image/png": {"alt": alt, "width": shown.width}}
+    if os.environ.get(FIGURES) == "site":
+        metadata |= {"frames": frames, "start": start}
+    elif len(frames) > 1:
+        bundle["text/html"] = figure_html(frames, start, alt)
+    display(bundle, raw=True, metadata=metadata)
     display(Markdown(f"**Figure.** {caption}"), metadata={"caption": caption})
 
 
-def _width(figure: Figure) -> int:
-    return round(figure.get_figwidth() * _PIXELS_PER_INCH)
+def _data_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
-def _png(figure: Figure) -> str:
-    """Close the figure and encode it with a palette, which makes the file a third of the size."""
+def _png(figure: Figure, **options: Any) -> bytes:
+    """Encode the figure with a palette, which makes the file a third of the size."""
     full, small = io.BytesIO(), io.BytesIO()
-    figure.savefig(full, format="tiff", dpi=_DOTS_PER_INCH)
-    plt.close(figure)
+    figure.savefig(full, format="tiff", dpi=_DOTS_PER_INCH, **options)
     Image.open(full).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(small, "png")
-    return base64.b64encode(small.getvalue()).decode()
+    return small.getvalue()

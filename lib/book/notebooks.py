@@ -1,6 +1,7 @@
 """Find the book's notebooks and execute them. The site, the ledger and the refresh all use this."""
 
 import os
+import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -13,8 +14,13 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from lib.book.frames import FIGURES
+
 # Progress bars depend on timing, and BLAS threads would fight the other notebooks for cores.
-KERNEL_ENVIRONMENT = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1"}
+KERNEL_ENVIRONMENT = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1", FIGURES: "still"}
+
+# JupyterLab would typeset the ">" that opens each line of a formula inside a quotation.
+_QUOTED_DISPLAY = re.compile(r"^(> +)\$\$\n((?:>.*\n)+?)> +\$\$$", re.M)
 
 
 @dataclass(frozen=True)
@@ -72,6 +78,8 @@ def store(run: Run) -> None:
     for cell in run.notebook.cells:
         tags = cell.metadata.get("tags", [])
         cell.metadata = {"tags": tags} if tags else {}
+        if cell.cell_type == "markdown":
+            cell.source = _QUOTED_DISPLAY.sub(_on_one_line, cell.source)
         if cell.cell_type == "code" and {"hide-input", "remove-input", "solution"} & set(tags):
             cell.metadata["jupyter"] = {"source_hidden": True, "outputs_hidden": "solution" in tags}
     run.notebook.metadata = {
@@ -79,3 +87,8 @@ def store(run: Run) -> None:
         "language_info": {"name": "python", "pygments_lexer": "ipython3"},
     }
     nbformat.write(run.notebook, run.path)
+
+
+def _on_one_line(display: re.Match[str]) -> str:
+    formula = " ".join(line.removeprefix(">").strip() for line in display[2].splitlines())
+    return f"{display[1]}$$ {formula} $$"

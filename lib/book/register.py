@@ -33,7 +33,11 @@ NOTE_KINDS = {
 
 @dataclass(frozen=True)
 class Claim:
-    """A statement that a chapter makes. ``name`` and ``formula`` (LaTeX) are for the sheet."""
+    """A statement that a chapter makes.
+
+    ``stated_in`` is the name of its box, or a heading. ``name``, ``formula`` (LaTeX) and
+    ``letters``, which defines any that the table of notation lacks, are for the formula sheet.
+    """
 
     id: str
     chapter: int
@@ -42,6 +46,8 @@ class Claim:
     needs: str
     name: str = ""
     formula: str = ""
+    letters: str = ""
+    stated_in: str = ""
     on_slides: bool = True
 
 

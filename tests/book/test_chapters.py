@@ -33,8 +33,7 @@ def exercises(name):
 def test_the_book_has_fifteen_chapters_sixty_exercises_and_five_sliders():
     assert [int(name[:2]) for name in CHAPTERS] == list(range(1, 16))
     assert sum(len(exercises(name)) for name in CHAPTERS) >= 60
-    pages = [out.get("data", {}).get("text/html", "") for n in CHAPTERS for out in outputs(n)]
-    assert sum('type="range"' in page for page in pages) >= 5
+    assert sum("slider(" in cell.source for name in CHAPTERS for cell in code_cells(name)) >= 5
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

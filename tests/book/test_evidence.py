@@ -14,7 +14,7 @@ TRUE, FALSE = check(A + B, B + A), check(A * B, B * A)
 def filed(monkeypatch):
     kinds = []
 
-    def display(*shown, metadata=None):
+    def display(*shown, metadata=None, raw=False):
         kinds.extend(metadata["evidence"]["kinds"] if metadata else [])
 
     monkeypatch.setattr(evidence, "display", display)
