@@ -1,0 +1,1 @@
+"""Typesetting, plain text and reports, each a function of the tree."""

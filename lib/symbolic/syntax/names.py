@@ -1,0 +1,325 @@
+"""The one spelling of a name, and the rule that two things which print alike are one thing."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple, NoReturn
+
+from lib.symbolic.errors import NotationError
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.walk import bound, free_indices, walk
+
+GREEK = dict(
+    zip(
+        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+        "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
+        "ell".split(),
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
+        strict=True,
+    )
+)
+ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "check": "\u030c", "dot": "\u0307"}
+_WIDE = {"hat": "widehat", "tilde": "widetilde", "bar": "overline"}
+_SAME = {wide: narrow for narrow, wide in _WIDE.items()} | {
+    **{f"var{name}": name for name in ("epsilon", "theta", "phi", "rho")},
+    **dict.fromkeys(("text", "textrm", "operatorname", "mathsf"), "mathrm"),
+    "intercal": "top",
+}
+_SILENT = ("mathbf", "boldsymbol", "bm", "pmb", "mathit", "left", "right", ",", ";", "!", " ")
+_SIGNS = ("top", "perp", "star", "dagger", "cdot", "times", "nabla", "infty", "mid")
+_FROM_UNICODE = str.maketrans(
+    {letter: rf"\{name} " for name, letter in GREEK.items()} | {"′": "'", "−": "-"}
+)
+_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|[a-zA-Z]+|\d+|\S")
+_PLACE = re.compile(r"\\mathrm\{[^}]*\}|\\[a-zA-Z]+|[^\s,]")
+_LONGEST = 200
+
+
+class Atom(NamedTuple):
+    """A symbol with its scripts. Most names are one."""
+
+    stem: str
+    below: str = ""
+    above: str = ""
+
+    def __str__(self) -> str:
+        above = self.above if set(self.above) <= {"'"} else f"^{{{self.above}}}"
+        return self.stem + (self.below and f"_{{{self.below}}}") + above
+
+
+def spelling(name: str) -> str:
+    r"""The LaTeX for a name, which is the same however the name was typed.
+
+    Examples
+    --------
+    >>> {spelling(name) for name in ("beta_1", r"\beta_1", r"\boldsymbol\beta_{1}", "β₁")}
+    {'\\beta_{1}'}
+    """
+    if not isinstance(name, str):
+        raise NotationError(f'A name comes first, in quotes, as in "X". {name!r:.60} is not one.')
+    return joined(map(str, atoms(name)))
+
+
+def joined(pieces: Iterable[str]) -> str:
+    """Pieces of LaTeX side by side, with a space only where a command would run on."""
+    tex = ""
+    for piece in pieces:
+        tex += " " * bool(piece[:1].isalpha() and re.search(r"\\[a-zA-Z]+$", tex)) + piece
+    return tex
+
+
+@lru_cache(maxsize=5_000)
+def atoms(name: str) -> tuple[Atom, ...]:
+    """The symbols of a name."""
+    if not name.isprintable() or len(name) > _LONGEST:
+        _refuse_name(name)
+    text = name
+    for kind, sign in (("<sub>", "_"), ("<super>", "^")):
+        if small := "".join(c for c in text if unicodedata.decomposition(c).startswith(kind)):
+            text = re.sub(f"[{small}]+", sign + r"{\g<0>}", text)
+    text = "".join(c if c == "ℓ" else unicodedata.normalize("NFKD", c) for c in text)
+    for accent, mark in ACCENTS.items():
+        text = re.sub(f"(.){mark}", rf"\\{accent}{{\1}}", text)
+    if not re.search(r"[\\{]", name):
+        text = re.sub(r"^([a-zA-Z]+)(\d+)$", r"\1_\2", text)
+        text = re.sub(r"(?<=[_^])-?[^\W_]+", lambda m: f"{{{_greek(m[0])}}}", text)
+    tokens = deque(_TOKEN.findall(text.translate(_FROM_UNICODE)) + ["}"])
+    try:
+        found = _atoms(tokens, words=True)
+    except (IndexError, ValueError):
+        _refuse_name(name)
+    if tokens or not any(re.search("[a-zA-Z]", atom.stem) for atom in found):
+        _refuse_name(name)
+    return tuple(found)
+
+
+def _refuse_name(name: str) -> NoReturn:
+    raise NotationError(
+        f"{name!r:.60} cannot be a name. Use a letter or a word, with any accent and scripts. "
+        r'Write LaTeX without dollar signs and with an r before the quotes, as in r"\hat\beta_1".'
+    )
+
+
+def _greek(word: str) -> str:
+    return "\\" + word if _SAME.get(word, word) in GREEK else word
+
+
+def _atoms(tokens: deque[str], words: bool) -> list[Atom]:
+    """Read up to the closing brace."""
+    found: list[Atom] = []
+    while tokens[0] != "}":
+        if tokens[0] not in ("_", "^", "'") or not (found or tokens[0] != "'"):
+            found += _symbol(tokens, words)
+            continue
+        sign, last = tokens.popleft(), found.pop()
+        script = "'" if sign == "'" else joined(map(str, _symbol(tokens, words=False)))
+        field = "below" if sign == "_" else "above"
+        if sign == "'" and set(last.above) <= {"'"}:
+            script += last.above
+        elif getattr(last, field):
+            last = Atom(f"{{{last}}}")
+        found.append(last._replace(**{field: script}))
+    tokens.popleft()
+    return found
+
+
+def _symbol(tokens: deque[str], words: bool) -> list[Atom]:
+    """Read one symbol or one group. With `words`, several letters in a row are one word."""
+    token = tokens.popleft()
+    if token == "{":
+        return _atoms(tokens, words)
+    if words and token.isalpha() and token[1:]:
+        for accent in ACCENTS:  # as in betahat
+            stem = _greek(token.removesuffix(accent))
+            if token.endswith(accent) and (len(stem) == 1 or stem.startswith("\\")):
+                tokens.extendleft([stem, "\\" + accent])
+                return _symbol(tokens, words)
+        if (token := _greek(token)).isalpha():
+            return [Atom(rf"\mathrm{{{token}}}")]  # in italics, RSS would read as a product
+    if token.isascii() and (token.isalnum() or token in "'()[]+-*/,.|"):
+        return [Atom(token)]
+    command = _SAME.get(token[1:], token[1:])
+    if not token.startswith("\\"):
+        raise ValueError(token)
+    if command in _SILENT:
+        return [] if tokens[0] == "}" else _symbol(tokens, words)
+    if command in GREEK or command in _SIGNS:
+        return [Atom("\\" + command)]
+    inside = _symbol(tokens, words=False)
+    tex = joined(map(str, inside))
+    if command in ("mathrm", "mathcal", "mathbb"):
+        return inside if command == "mathrm" and len(tex) == 1 else [Atom(rf"\{command}{{{tex}}}")]
+    if command not in ACCENTS:
+        raise ValueError(token)
+    if len(inside) == 1 and not inside[0].above and re.fullmatch(r".|\\\w+", inside[0].stem):
+        return [Atom(rf"\{command}{{{inside[0].stem}}}", inside[0].below)]
+    return [Atom(rf"\{_WIDE.get(command, command)}{{{tex}}}")]
+
+
+def require_distinct(formulas: Iterable[t.Written]) -> None:
+    """Refuse formulas in which a reader could take two different things for one."""
+    marks = frozenset().union(*map(_marks, formulas))
+    _require_distinct(marks)
+
+
+_FUNCTION_NAMES = {"normal_cdf": r"\Phi", "normal_pdf": r"\phi", "gamma": r"\Gamma"}
+
+
+@lru_cache(maxsize=20_000)
+def _marks(formula: t.Written) -> frozenset[t.Written]:
+    """The nodes that show a name. Indices that meet under one sign must have different names."""
+    if own := bound(formula):
+        _require_distinct_indices((*own, *free_indices(formula)))
+    marks = frozenset().union(*map(_marks, formula.children))
+    if isinstance(formula, t.Entry | t.Indexed | t.Delta | t.Moment) or _name(formula):
+        return marks | {formula}
+    if isinstance(formula, t.Statement):
+        _require_distinct_indices(free_indices(formula))
+    return marks
+
+
+def _require_distinct_indices(indices: Iterable[t.Index]) -> None:
+    seen: dict[str, t.Index] = {}
+    for index in indices:
+        if seen.setdefault(index.name, index) is not index:
+            _refuse(seen[index.name], index)
+
+
+def _name(formula: t.Written) -> str | None:
+    """The name under which a node is shown whole."""
+    match formula:
+        case t.Letter() | t.Defined() | t.Dimension() | t.Index() | t.Function():
+            return formula.name
+        case t.Pi():
+            return r"\pi"
+        case t.Call(function):
+            return _FUNCTION_NAMES.get(function)
+        case t.Filled("identity", (size, _)) if size.is_Atom:
+            return f"I_{{{size}}}"
+    return None
+
+
+def _meaning(formula: t.Written) -> object:
+    """What a name stands for: a function is the same at all arguments, and an index may recur."""
+    match formula:
+        case t.Function():
+            return "function", formula.is_density, len(formula.arguments)
+        case t.Call() | t.Index():
+            return type(formula)
+        case t.Defined(body=t.Filled() as body):
+            return body
+    return formula
+
+
+@lru_cache(maxsize=1_000)
+def _require_distinct(marks: frozenset[t.Written]) -> None:
+    whole: dict[str, t.Written] = {}
+    owners: dict[tuple[str, int], t.Written] = {}  # by name and number of subscripts
+    members: dict[str, t.Written] = {}
+    laws: dict[object, t.Moment] = {}
+    indices = defaultdict(list)
+
+    def own(name: str, count: int, owner: t.Written) -> None:
+        other = owners.setdefault((name, count), owner)
+        if other is not owner and not (_gathers(other, owner) or _gathers(owner, other)):
+            _refuse(other, owner, name + "_" + "ij"[:count] * (count < 3))
+
+    for mark in sorted(marks, key=lambda each: (type(each).__name__, _name(each) or "")):
+        match mark:
+            case t.Moment(operator, operands, _, law):
+                if law is not None and laws.setdefault((operator, operands), mark) is not mark:
+                    raise NotationError(f"{mark} is taken here under two different laws.")
+            case t.Delta():
+                own(r"\delta", 2, t.Delta(t.ONE, t.ONE))
+            case t.Entry(inner, places) | t.Indexed(inner, places):
+                if name := getattr(mark, "name", None) or _name(inner):
+                    own(name, len(places), inner)
+                    below = joined(_name(x) or str(t.rational(x)) for x in places)
+                    members[str(atoms(name)[0]._replace(below=below))] = mark
+            case t.Letter(name) | t.Defined(name) if mark.ranges:
+                own(name, len(mark.ranges), mark)
+            case _:
+                name = _name(mark) or ""
+                if _meaning(other := whole.setdefault(name, mark)) != _meaning(mark):
+                    _refuse(other, mark, name)
+                if isinstance(mark, t.Index):
+                    indices[name].append(mark)
+                for count in range(1, 2 + (mark.columns != 1)) if mark.shape else ():
+                    own(name, count, mark)
+
+    for name, mark in whole.items():
+        if not isinstance(mark, t.Letter | t.Defined):
+            continue
+        body = mark.body if isinstance(mark, t.Defined) else None
+        atom, *others = atoms(name)
+        if others:
+            if body is None and (parts := [x for x in atoms(name) if x.stem in whole]):
+                _refuse_lookalike(mark, f"a formula in {whole[parts[0].stem]}")
+            continue
+        if name in members and body is not members[name]:
+            _refuse(members[name], mark, name)
+        places = _PLACE.findall(atom.below)
+        for index in (each[0] for place in places if (each := indices.get(place))):
+            if body is None or index.name not in (x.name for x in free_indices(body)):
+                _refuse_lookalike(mark, f"something that changes with the index {index}")
+        owner = owners.get((str(atom._replace(below="")), len(places)))
+        if body is None and owner is not None and _could_be_member(mark, owner, places):
+            _refuse_lookalike(mark, f"a part of {owner}")
+        base = whole.get(str(atom._replace(above=""))) if atom.above else None
+        if base is not None and re.fullmatch(r"-?\d+" + r"|\\top|'" * bool(base.shape), atom.above):
+            if not (isinstance(body, t.Power | t.Transpose) and body.children[0] is base):
+                _refuse_lookalike(mark, f"a formula in {base}")
+
+
+def _gathers(whole: t.Written, family: t.Written) -> bool:
+    """Whether one is defined as the vector or matrix of the other's members, or the reverse."""
+    match whole, family:
+        case t.Defined(body=t.Entrywise(t.Indexed(inner, places), over)), _:
+            return inner is family and places == over
+        case _, t.Defined(body=t.Entry(inner, places), own=own):
+            return inner is whole and places == own
+    return False
+
+
+def _could_be_member(letter: t.Written, owner: t.Written, places: list[str]) -> bool:
+    if not all(re.fullmatch("[a-z1-9]", place) for place in places) or letter in walk(owner):
+        return False
+    if getattr(owner, "ranges", ()):
+        return letter.shape == owner.shape
+    is_row = len(places) == 1 and owner.columns != 1
+    return letter.shape == (owner.columns, 1) if is_row else not letter.shape
+
+
+def _refuse(first: t.Written, second: t.Written, name: str | None = None) -> NoReturn:
+    shown = first if name is None else t.Letter(spelling(name))
+    raise NotationError(
+        f"The letter {shown} stands for two different things here ({_kind(first)} and "
+        f"{_kind(second)}). Give one of them another name or, if you have redefined it, run again "
+        "the cells that use it."
+    )
+
+
+def _refuse_lookalike(letter: t.Written, likeness: str) -> NoReturn:
+    raise NotationError(
+        f"{letter} is declared as a letter of its own, but it reads as {likeness}. "
+        "Give it another name, or build it from the letters in it."
+    )
+
+
+def _kind(thing: t.Written) -> str:
+    shape = " × ".join(map(repr, map(t.written, thing.shape)))
+    match thing:
+        case t.Index(_, size):
+            return f"an index that runs to {t.written(size)}"
+        case t.Letter() | t.Defined():
+            is_letter = isinstance(thing, t.Letter)
+            words = [thing.kind, *sorted(thing.properties)] if is_letter else ["defined"]
+            noun = "family" if thing.ranges else "matrix" if shape else "scalar"
+            return " ".join(filter(None, ["one", *words, shape, noun]))
+        case t.Entry(inner) | t.Indexed(inner):
+            return f"a part of {inner}"
+    return {t.Dimension: "a dimension", t.Call: "a function"}.get(type(thing), f"the usual {thing}")
