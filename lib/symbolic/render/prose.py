@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import re
 import unicodedata
 from collections import deque
@@ -22,14 +21,14 @@ _SYMBOLS = GREEK | {
     "succeq": "⪰", "preceq": "⪯", "succ": "≻", "prec": "≺", "propto": "∝", "otimes": "⊗",
     "dots": "…", "ldots": "…", "cdots": "…", "lvert": "|", "rvert": "|", "lVert": "‖", "rVert": "‖",
     "|": "‖", "{": "{", "}": "}", "%": "%", "quad": " ", "qquad": " ", ",": " ", ";": " ", " ": " ",
-    "\\": ";", "begin{bmatrix}": "[", "end{bmatrix}": "]",
+    "\\": "; ", "begin{bmatrix}": "[", "end{bmatrix}": "]",
     **{word: word for word in ("log", "ln", "exp", "det", "max", "min", "lim", "arg", "Pr")},
 }  # fmt: skip
 _MARKS = ACCENTS | {"widehat": "\u0302", "widetilde": "\u0303", "overline": "\u0304"}
 _SILENT = re.compile(
-    r"left|right|[bB]igg?[lr]?|!|math(rm|bf|bb|cal|sf|it)|boldsymbol|text|operatorname"
+    r"left|right|[bB]igg?[lr]?|!|math(rm|bf|bb|cal|sf|it)|boldsymbol|text|operatorname|underbrace"
 )
-_WITH_ARGUMENTS = ("frac", "tfrac", "sqrt", "underbrace", "xrightarrow")
+_WITH_ARGUMENTS = ("frac", "tfrac", "sqrt", "xrightarrow")
 # KaTeX and LaTeX disagree on escapes inside \text, and agree on these outside it.
 _AS_MATH = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"{\backslash}", "^": r"{\hat{\ }}", "~": r"{\sim}", "<": "{<}", ">": "{>}",
@@ -37,7 +36,7 @@ _AS_MATH = {character: "\\" + character for character in "#$%&_{}"} | {
 
 
 def stretches(sentence: str) -> Iterator[tuple[str, bool]]:
-    """Each stretch of a sentence, and whether it is math. Math that may do more than show is not."""
+    """Each stretch of a sentence, and whether it is math. Unknown macros make it text."""
     for count, stretch in enumerate(_MATH.split(" ".join(sentence.split()))):
         if count % 2 == 0:
             yield stretch.replace(r"\$", "$"), False
@@ -71,13 +70,9 @@ def prose_text(sentence: str) -> str:
     return "".join(unicode_math(s) if is_math else s for s, is_math in stretches(sentence))
 
 
-def prose_html(sentence: str) -> str:
-    r"""A sentence as HTML, with its mathematics in ``\( \)`` inside elements of class "math"."""
-    return "".join(math_html(s) if m else html.escape(s) for s, m in stretches(sentence))
-
-
-def math_html(tex: str) -> str:
-    return rf'<span class="math">\({html.escape(tex)}\)</span>'
+def words(sentence: str) -> list[str]:
+    """Split a sentence at the spaces outside its math."""
+    return [word[0] for word in re.finditer(rf"(?:{_MATH.pattern}|\S)+", sentence)]
 
 
 def listed(items: Iterable[str]) -> str:
@@ -97,7 +92,13 @@ def _read(tokens: deque[str]) -> str:
     """Read up to the closing brace."""
     text = ""
     while tokens and (token := tokens.popleft()) != "}":
-        text += _piece(token, tokens)
+        piece = _piece(token, tokens)
+        if token.endswith("frac"):
+            after = next((each for each in tokens if not each.isspace()), "")
+            ends = ("", "+", "-", "=", ")", "]", "}", ",", "&", r"\\", r"\end{bmatrix}", r"\approx")
+            is_factor = text.rstrip()[-1:] not in "+-=([,;" or after not in ends
+            piece = f"({piece})" if is_factor else piece
+        text += piece
     return text
 
 
@@ -120,10 +121,10 @@ def _piece(token: str, tokens: deque[str]) -> str:
     if token == name:
         return "," if token == "&" else token
     if name in ("frac", "tfrac"):
-        return "({}/{})".format(*(_argument(tokens, r"[\w.^'∂\u0300-\u036f]+") for _ in range(2)))
+        return "{}/{}".format(*(_argument(tokens, r"[\w.^'∂\u0300-\u036f]+") for _ in range(2)))
     if name in ("sqrt", "xrightarrow"):
         return f"sqrt({_argument(tokens)})" if name == "sqrt" else f"->{_argument(tokens)}"
     if name in _MARKS:
         letters = _argument(tokens)
         return letters + _MARKS[name] if len(letters) == 1 else f"{name}({letters})"
-    return _SYMBOLS.get(name, "")
+    return "" if _SILENT.fullmatch(name) else _SYMBOLS.get(name, name)

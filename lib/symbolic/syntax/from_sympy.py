@@ -54,7 +54,9 @@ def lifted_together(*values: Any) -> list[Any]:
 
 
 class Subscriptable:
-    """Something that is a formula only once it has an index."""
+    """A matrix that is a formula only once it has an index."""
+
+    matrix: Written
 
 
 def _meant(value: Fraction) -> Written:
@@ -128,7 +130,7 @@ class _Reader:
             case sp.Symbol() if expr.is_integer and expr.is_positive:
                 return t.Dimension(spelling(expr.name))
             case sp.Symbol():
-                return t.Letter(spelling(expr.name), properties=_properties(expr))
+                return t.Letter(spelling(expr.name), properties=properties_of(expr))
             case sp.MatrixSymbol():
                 return t.Letter(spelling(expr.name), tuple(map(_size, expr.shape)))
             case sp.Identity() | sp.ZeroMatrix() | sp.OneMatrix():
@@ -168,7 +170,7 @@ class _Reader:
             case sp.Subs() if all(x.is_Symbol for x in expr.variables):
                 letters, values = (tuple(map(read, x)) for x in (expr.variables, expr.point))
                 return t.At(read(expr.expr), letters, values)
-            case AppliedUndef() if not _properties(expr):
+            case AppliedUndef() if not properties_of(expr):
                 return t.Function(spelling(expr.name), tuple(map(read, expr.args)))
             case sp.erf():
                 return 2 * t.Call("normal_cdf", read(sp.sqrt(2) * expr.args[0])) - 1
@@ -232,7 +234,7 @@ class _Reader:
                 )
             axes.append(found)
         ranges = tuple(size for size, _ in axes)
-        family = t.Letter(spelling(str(base.label)), (), None, _properties(base), ranges)
+        family = t.Letter(spelling(str(base.label)), (), None, properties_of(base), ranges)
         return family[tuple(self._place(x, *axis) for x, axis in zip(expr.indices, axes))]  # noqa: B905
 
     def _place(self, place: sp.Expr, size: t.Size, first: int) -> Written:
@@ -265,7 +267,8 @@ def _size(size: sp.Expr) -> t.Size:
     return sp.expand(size.xreplace(dimensions))
 
 
-def _properties(symbol: sp.Basic) -> frozenset[str]:
+def properties_of(symbol: sp.Basic) -> frozenset[str]:
+    """The adjectives for what SymPy knows of a symbol."""
     if symbol.is_real is False or (symbol.is_complex and not symbol.is_real):
         raise NotationError(f"The checker's letters are real numbers, unlike {symbol}.")
     sign = [word for word in t.SIGNS if getattr(symbol, f"is_{word}")]

@@ -13,15 +13,11 @@ from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import bound, free_indices, walk
 
-GREEK = dict(
-    zip(
-        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-        "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
-        "ell".split(),
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
-        strict=True,
-    )
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
 )
+GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ", strict=True))
 ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "check": "\u030c", "dot": "\u0307"}
 _WIDE = {"hat": "widehat", "tilde": "widetilde", "bar": "overline"}
 _SAME = {wide: narrow for narrow, wide in _WIDE.items()} | {
@@ -64,6 +60,22 @@ def spelling(name: str) -> str:
     return joined(map(str, atoms(name)))
 
 
+class Name(str):
+    """A spelling that remembers how it was typed, which is the name of its SymPy symbol."""
+
+    typed: str
+
+    def __new__(cls, name: str) -> Name:
+        made = super().__new__(cls, spelling(name))
+        made.typed = str(name)
+        return made
+
+
+def typed(name: str) -> str:
+    """A name as it was typed or, failing that, without LaTeX's backslashes and braces."""
+    return getattr(name, "typed", None) or re.sub(r"\\mathrm|[\\{}]", "", name)
+
+
 def joined(pieces: Iterable[str]) -> str:
     """Pieces of LaTeX side by side, with a space only where a command would run on."""
     tex = ""
@@ -87,7 +99,7 @@ def atoms(name: str) -> tuple[Atom, ...]:
     if not re.search(r"[\\{]", name):
         text = re.sub(r"^([a-zA-Z]+)(\d+)$", r"\1_\2", text)
         text = re.sub(r"(?<=[_^])-?[^\W_]+", lambda m: f"{{{_greek(m[0])}}}", text)
-    tokens = deque(_TOKEN.findall(text.translate(_FROM_UNICODE)) + ["}"])
+    tokens = deque([*_TOKEN.findall(text.translate(_FROM_UNICODE)), "}"])
     try:
         found = _atoms(tokens, words=True)
     except (IndexError, ValueError):
@@ -174,6 +186,10 @@ def _marks(formula: t.Written) -> frozenset[t.Written]:
     """The nodes that show a name. Indices that meet under one sign must have different names."""
     if own := bound(formula):
         _require_distinct_indices((*own, *free_indices(formula)))
+    if not isinstance(formula, t.Indexed | t.Independent | t.ForAll):
+        for child in set(formula.children) - {*getattr(formula, "given", ())}:
+            if getattr(child, "ranges", ()):
+                raise NotationError(f"{child} needs an index in square brackets, such as [i].")
     marks = frozenset().union(*map(_marks, formula.children))
     if isinstance(formula, t.Entry | t.Indexed | t.Delta | t.Moment) or _name(formula):
         return marks | {formula}
@@ -270,9 +286,10 @@ def _require_distinct(marks: frozenset[t.Written]) -> None:
         if body is None and owner is not None and _could_be_member(mark, owner, places):
             _refuse_lookalike(mark, f"a part of {owner}")
         base = whole.get(str(atom._replace(above=""))) if atom.above else None
-        if base is not None and re.fullmatch(r"-?\d+" + r"|\\top|'" * bool(base.shape), atom.above):
-            if not (isinstance(body, t.Power | t.Transpose) and body.children[0] is base):
-                _refuse_lookalike(mark, f"a formula in {base}")
+        is_own_power = isinstance(body, t.Power | t.Transpose) and body.children[0] is base
+        power = r"-?\d+|\\top|'" if base is not None and base.shape else r"-?\d+"
+        if base is not None and re.fullmatch(power, atom.above) and not is_own_power:
+            _refuse_lookalike(mark, f"a formula in {base}")
 
 
 def _gathers(whole: t.Written, family: t.Written) -> bool:

@@ -1,0 +1,157 @@
+"""The small print under a proof: every condition that it may have used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from lib.symbolic.render.prose import listed
+from lib.symbolic.render.report import Paragraph
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.laws import parameter_ranges
+from lib.symbolic.syntax.walk import find, walk
+
+if TYPE_CHECKING:
+    from lib.symbolic.verdict import Verdict
+
+_LONGEST_NEED = 120  # characters, past which nobody reads a formula in the small print
+_ADJECTIVES = {"full rank": "of full column rank", "probability": "strictly between 0 and 1"}
+_ABOUT_CHANCE = t.Moment | t.Distribution | t.Draws | t.Independent
+
+
+def small_print(verdicts: Sequence[Verdict], opening: str = "Every step checked") -> Paragraph:
+    """For which sizes some proved claims hold, given what, and assuming what."""
+    claims = [verdict.claim for verdict in verdicts]
+    given = _unique(x for verdict in verdicts for x in verdict.hypotheses)
+    laws = _unique(x.law for x in find(t.Moment, *claims, *given) if x.law is not None)
+    declared = _declarations([*claims, *given])
+    ranges = [x for law in find(t.Distribution, *given, *laws) for x in parameter_ranges(law)]
+    needs = [x for verdict in verdicts for x in verdict.needs] + ranges
+    needs = [x for x in _unique(needs) if x not in given and not _is_declared(x)]
+    clauses = [
+        _sizes(verdicts),
+        given and f"given {stated(given)}",
+        needs and f"assuming {_assumptions(needs)}",
+    ]
+    fixed = _unique(x for verdict in verdicts for x in verdict.fixed)
+    notes = [
+        declared and f"Declared: {declared}",
+        laws and f"Moments are over {stated(laws)}, with other letters held fixed",
+        fixed and f"{in_prose(fixed)} {'are' if fixed[1:] else 'is'} read as constant",
+        any(map(_is_semidefinite_order, walk(*claims, *given)))
+        and "An inequality between matrices is the semidefinite order",
+        _note("Because", (x for verdict in verdicts for x in verdict.because)),
+        _note("Taken as given", (x for verdict in verdicts for x in verdict.rules)),
+        _note("Taken to be finite", (x for verdict in verdicts for x in verdict.finite)),
+    ]
+    first = f"{opening} {', '.join(filter(None, clauses)) or 'exactly'}"
+    return Paragraph(". ".join(filter(None, [first, *notes])) + ".", quiet=True)
+
+
+def in_prose(formulas: Iterable[t.Written]) -> str:
+    """Formulas as part of a sentence, each once: "$a$, $b$ and $c$"."""
+    return listed(f"${each.tex}$" for each in formulas)
+
+
+def stated(statements: Iterable[t.Written]) -> str:
+    """Statements as part of a sentence, with their words outside the mathematics."""
+    return listed(map(_stated, statements))
+
+
+def _stated(statement: t.Written) -> str:
+    match statement:
+        case t.Property(subject, adjective):
+            return f"${subject.tex}$ {_ADJECTIVES.get(adjective, adjective)}"
+        case t.Distributed(outcome, distribution, given, True):
+            return f"${t.Distributed(outcome, distribution, given).tex}$ independently"
+        case t.Regularity():
+            return "regularity"
+    return f"${statement.tex}$"
+
+
+def _unique(items: Iterable[t.T]) -> list[t.T]:
+    return list(dict.fromkeys(items))
+
+
+def _sizes(verdicts: Sequence[Verdict]) -> str:
+    if special := [verdict.reason for verdict in verdicts if verdict.reason]:
+        return special[-1]
+    parts = list(walk(*(verdict.claim for verdict in verdicts)))
+    sizes = [size for x in parts for size in (*x.shape, *getattr(x, "ranges", ()))]
+    sizes += [x.size for x in parts if isinstance(x, t.Index)]
+    names = {symbol.name for size in set(sizes) for symbol in size.free_symbols}
+    names |= {x.name for x in parts if isinstance(x, t.Dimension)}
+    every = names and f"for all {in_prose(map(t.Dimension, sorted(names)))}"
+    if all(verdict.general for verdict in verdicts):
+        return every or ""
+    return "at the fixed sizes shown " + (f"and {every}" if every else "only")
+
+
+def _declarations(statements: Sequence[t.Statement]) -> str:
+    """What the letters were declared to be. Their kinds matter only if chance is mentioned."""
+    parts = list(walk(*statements))
+    has_chance = any(
+        (isinstance(x, _ABOUT_CHANCE) or getattr(x, "sign", "") == "->p") for x in parts
+    )
+    groups: dict[str, list[str]] = {}
+    for part in parts:
+        if isinstance(part, t.Letter):
+            words = [part.kind] * has_chance + sorted(part.properties)
+            entrywise = bool(part.shape) and not part.properties.isdisjoint(t.ENTRY_PROPERTIES)
+            if phrase := listed(_ADJECTIVES.get(word, word) for word in words if word):
+                groups.setdefault(phrase + " (entry by entry)" * entrywise, []).append(part.tex)
+        elif isinstance(part, t.Function):
+            phrase = "a smooth, positive density" if part.is_density else "smooth"
+            groups.setdefault(phrase, []).append(part.name)
+    return "; ".join(f"${', '.join(_unique(names))}$ {phrase}" for phrase, names in groups.items())
+
+
+def _is_declared(statement: t.Statement) -> bool:
+    """Whether a parameter's range is plain from the way in which its letters were declared."""
+    match statement:
+        case t.Relation(">" | ">=", side, t.ZERO):
+            return _is_positive(side)
+        case t.Relation("<=", t.Letter(properties=words) | t.Indexed(t.Letter(properties=words))):
+            return "probability" in words and statement.rhs is t.ONE
+        case t.Property(t.Dimension(), "integer"):
+            return True
+    return False
+
+
+def _is_positive(formula: t.Written) -> bool:
+    if isinstance(formula, t.Multiply | t.Divide):
+        return all(map(_is_positive, formula.children))
+    if isinstance(formula, t.Power | t.Indexed):
+        return _is_positive(formula.children[0])
+    if isinstance(formula, t.Letter):
+        return not formula.properties.isdisjoint({"positive", "probability"})
+    return isinstance(formula, t.Dimension | t.Number | t.Pi) and formula is not t.ZERO
+
+
+def _assumptions(needs: Sequence[t.Statement]) -> str:
+    short = [x for x in needs if len(repr(x)) <= _LONGEST_NEED]
+    inverted = [x for x in short if isinstance(x, t.Property) and x.adjective == "invertible"]
+    verb = "are" if inverted[1:] else "is"
+    clauses = [f"{in_prose(x.subject for x in inverted)} {verb} invertible"] * bool(inverted)
+    clauses += [_stated(x) for x in short if x not in inverted]
+    if len(short) < len(needs):
+        clauses.append(
+            f"every {'other ' * bool(short)}inverse, quotient, root and logarithm exists"
+        )
+    return listed(clauses)
+
+
+def _is_semidefinite_order(part: t.Written) -> bool:
+    if not (isinstance(part, t.Relation) and part.sign in ("<", "<=", ">", ">=")):
+        return False
+    return not (part.lhs.is_number and part.rhs.is_number)
+
+
+def _note(heading: str, phrases: Iterable[str]) -> str:
+    """List each phrase once, and join those that differ only in a closing formula."""
+    endings: dict[str, list[str]] = {}
+    for phrase in _unique(phrases):
+        cut = phrase.index("$") if phrase.count("$") == 2 and phrase.endswith("$") else len(phrase)
+        endings.setdefault(phrase[:cut], []).append(phrase[cut:])
+    merged = "; ".join(opening + listed(formulas) for opening, formulas in endings.items())
+    return merged and f"{heading}: {merged}"

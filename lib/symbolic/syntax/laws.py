@@ -1,0 +1,64 @@
+"""The ranges of the parameters of each family of distributions."""
+
+from __future__ import annotations
+
+import operator
+from functools import reduce
+
+from lib.symbolic.errors import NotationError
+from lib.symbolic.syntax import tree as t
+
+_COMPARE = {
+    "=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
+}  # fmt: skip
+
+
+def parameter_ranges(distribution: t.Distribution) -> list[t.Statement]:
+    """What a distribution asks of its parameters. Numbers that are out of range are refused."""
+    remaining = []
+    for statement in _ranges(distribution.family, *distribution.parameters):
+        if (holds := _by_arithmetic(statement)) is None:
+            remaining.append(statement)
+        elif not holds:
+            raise NotationError(
+                f"No {distribution.family} distribution has the parameters "
+                f"{distribution.parameters}: it needs {statement}."
+            )
+    return remaining
+
+
+def _ranges(family: str, *parameters: t.Written) -> list[t.Statement]:
+    match family, parameters:
+        case "Bernoulli", (p,):
+            return [p >= 0, p <= 1]
+        case "binomial", (trials, p):
+            return [t.Property(trials, "integer"), trials >= 0, p >= 0, p <= 1]
+        case "Poisson", (mean,):
+            return [mean >= 0]
+        case "normal", (_, V):
+            return [V > 0 if V.is_number else t.Property(V, "positive semidefinite")]
+        case "exponential" | "gamma" | "chi-squared", _:
+            return [each > 0 for each in parameters]
+        case "uniform", (low, high):
+            return [low < high]
+        case "finite", _:
+            chances = parameters[1::2]
+            return [
+                t.Relation("=", reduce(operator.add, chances), t.ONE),
+                *(p >= 0 for p in chances),
+            ]
+    return []
+
+
+def _by_arithmetic(statement: t.Statement) -> bool | None:
+    """Whether a statement about plain numbers holds, and None if it has letters."""
+    if isinstance(statement, t.Property):
+        value = t.rational(statement.subject)
+        return None if value is None else value.denominator == 1
+    assert isinstance(statement, t.Relation)
+    lhs = statement.lhs
+    terms = zip(lhs.terms, lhs.signs, strict=True) if isinstance(lhs, t.Add) else [(lhs, 1)]
+    values = [t.rational(term if sign > 0 else -term) for term, sign in terms]
+    if None in values or (limit := t.rational(statement.rhs)) is None:
+        return None
+    return _COMPARE[statement.sign](sum(filter(None, values)), limit)
