@@ -1,0 +1,311 @@
+"""The `let` lines: letters with their shapes and properties, definitions, and functions."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+import sympy as sp
+
+from lib.symbolic.errors import NotationError
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.names import spelling
+from lib.symbolic.syntax.text import sizes
+from lib.symbolic.syntax.text import vocabulary as v
+from lib.symbolic.syntax.text.formulas import Reader
+from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_bracket, kind, parse
+from lib.symbolic.syntax.text.lexer import terminals, without_fonts
+from lib.symbolic.syntax.text.scope import Meaning, Name, Scope, name_of
+from lib.symbolic.syntax.text.statements import ranges
+from lib.symbolic.syntax.text.tokens import TextError, Token, as_typed
+from lib.symbolic.syntax.walk import free_indices, letter_of
+
+_KINDS = {"random": "random"} | dict.fromkeys(("constant", "fixed", "nonrandom"), "constant")
+_KINDS["constants"] = "constant"
+_PROPERTIES = {word: word for word in (*t.ENTRY_PROPERTIES, *t.MATRIX_PROPERTIES)} | {
+    "probabilities": "probability",
+    "integers": "integer",
+    "whole": "integer",
+}
+_NUMBERS = {"number", "scalar", "variable", "constant", "probability", "probabilitie", "integer"}
+_FILLERS = {"an", "the", "real", "matrix", "matrices", "vector", "vectors", "column", "of", "and"}
+_FILLERS |= {"with", "size", "length", "square", ",", "each"}
+_ADVICE = "as in `let X be n x p`, `let a be a number` or `let P = X(X'X)^-1 X'`"
+
+
+class Head(NamedTuple):
+    """A name that is being declared, and the arguments after it."""
+
+    name: Name
+    arguments: list[Syntax]
+    is_plural: bool = False
+
+
+def declare(tokens: list[Token], scope: Scope) -> list[t.Written]:
+    """Add the letters of a `let` line to a scope, and return them."""
+    let, *tokens = tokens
+    at = first_outside_brackets(tokens, {"be", "=", r"\in", "are", "is"})
+    if at is None or not at or not tokens[at + 1 :]:
+        raise TextError(f"Say what the letter is, {_ADVICE}.", let)
+    heads, rest = _heads(tokens[:at]), tokens[at + 1 :]
+    rest = _without_ranges(rest, scope, heads)
+    if tokens[at].text != "=":
+        return _described(heads, without_fonts(rest), scope, tokens[at].text == r"\in")
+    if heads[1:]:
+        raise TextError("Define one letter at a time.", let)
+    cut = first_outside_brackets(rest, {",", "and", ";"})
+    first = _defined(heads[0], rest[:cut], scope)
+    more = [] if cut is None else declare([let, *rest[cut + 1 :]], scope)
+    return [first, *more]
+
+
+def first_outside_brackets(tokens: list[Token], wanted: set[str]) -> int | None:
+    """Where one of some words first stands outside brackets."""
+    depth = 0
+    for k, token in enumerate(tokens):
+        if token.text in wanted and not depth:
+            return k
+        depth += (token.text in v.OPENING) - (token.text in v.CLOSING)
+    return None
+
+
+def _heads(tokens: list[Token]) -> list[Head]:
+    heads = []
+    for item in parse(terminals(tokens, None), "inside").children[::2]:
+        factors = factors_of(item) if kind(item) == "sum" else []
+        name = name_of(factors[0]) if factors else None
+        is_function = len(factors) == 2 and is_bracket(factors[1], "(")
+        if (
+            name is None
+            or len(factors) != 1 + is_function
+            or (name.others[1:] and "'" not in name.above)
+        ):
+            raise fault(f"After `let` comes a name, {_ADVICE}. For a fact, use `assume`.", item)
+        inside = factors[1].children[0].children[1].children[::2] if is_function else []
+        heads.append(Head(name, inside))
+    return heads
+
+
+def _without_ranges(tokens: list[Token], scope: Scope, heads: list[Head]) -> list[Token]:
+    """Declare the indices of ``i = 1..n``, and return what comes before them."""
+    equals = first_outside_brackets(tokens, {"=", r"\in"})
+    if equals is None or not {"..", ":"} & {token.text for token in tokens[equals:]}:
+        return tokens
+    start, below = equals - 1, {symbol for head in heads for symbol in head.name.below}
+    while start > 1 and tokens[start - 1].text == "," and tokens[start - 2].text in below:
+        start -= 2
+    part = [token for token in tokens[start:] if token.text not in (r"\{", r"\}")]
+    for clause in parse(terminals(part, scope.known), "line").children[::2]:
+        if kind(clause) != "range":
+            raise fault("Give the range of an index as in `i = 1..n`.", clause)
+        _declare_dimensions(clause.children[-1], scope)
+        scope.indices |= ranges(Reader(scope), clause)
+    while start and tokens[start - 1].text in (",", "for", "where", "with", ";"):
+        start -= 1
+    return tokens[:start]
+
+
+def _declare_dimensions(size: Syntax, scope: Scope) -> None:
+    for product in size.find_data("product"):
+        for factor in product.children:
+            name = name_of(factor)
+            is_size = name and name.stem not in ("x", "X") and len(name.stem.lstrip("\\")) > 0
+            if name and is_size and not scope.lookup(name.stem, name.below):
+                if not _is_inside_script(factor, size):
+                    scope.learn(t.Dimension(spelling(name.tex(name.below))))
+
+
+def _is_inside_script(factor: Syntax, size: Syntax) -> bool:
+    return any(
+        each is factor for script in size.find_data("script") for each in script.iter_subtrees()
+    )
+
+
+def _described(
+    heads: list[Head], tokens: list[Token], scope: Scope, is_set: bool
+) -> list[t.Written]:
+    if not tokens:
+        raise NotationError(f"Say what the letter is, {_ADVICE}.")
+    words = [token.text for token in tokens]
+    for noun in {"rows", "row", "entries", "entry", "elements"} & set(words):
+        if "of" in words[words.index(noun) :][:2]:
+            matrix = _formula(tokens[words.index(noun) + 2 :], scope)
+            return [_entries(head.name, matrix, scope) for head in heads]
+    if {"density", "function", "functions", "densities"} & set(words):
+        return [
+            _function(head, bool({"density", "densities"} & set(words)), scope) for head in heads
+        ]
+    if {"dimension", "dimensions"} & set(words[-1:]):
+        return [_add(h.name, (), t.Dimension(_tex(h.name, h.name.below)), scope) for h in heads]
+    if {"index", "indices"} & set(words):
+        return []
+    if any(head.arguments for head in heads):
+        raise NotationError("A name with arguments is defined with `=`, or is `a function`.")
+    if words[0] == "a" and words[1:2] not in (["x"], [r"\times"]):
+        tokens = tokens[1:]
+    kinds = {_KINDS[word] for word in words if word in _KINDS}
+    if len(kinds) > 1:
+        raise NotationError("A letter is random or constant, and not both.")
+    properties = frozenset(_PROPERTIES[word] for word in words if word in _PROPERTIES)
+    nouns = {word for word in words if word.removesuffix("s") in _NUMBERS}
+    spent = {*_KINDS, *_PROPERTIES, *_FILLERS, *nouns}
+    rest = [token for token in tokens if token.text not in spent]
+    if is_set:
+        if words[0] != "R":
+            raise NotationError(
+                rf"Write `\in \mathbb{{R}}^{{n \times p}}`, or use `be`, {_ADVICE}."
+            )
+        rest = [token for token in rest[1:] if token.text != "^"]
+        rest = rest[1:-1] if rest and rest[0].text in v.OPENING else rest
+    is_vector = is_set or bool({"vector", "vectors"} & set(words))
+    if not rest and {"vector", "vectors", "matrix", "matrices"} & set(words):
+        raise NotationError(f"Give the shape, {_ADVICE}.")
+    shape = _shape(rest, scope, is_vector) if rest else ()
+    kind_ = kinds.pop() if kinds else None
+    return [_letter(head.name, shape, kind_, properties, scope) for head in heads]
+
+
+def _shape(tokens: list[Token], scope: Scope, is_vector: bool) -> t.Shape:
+    pieces: list[Token] = []
+    for token in tokens:
+        if re.fullmatch(r"[A-Za-z]?x[A-Za-z]?", token.text):  # nxp
+            pieces += [token._replace(text=each, spaced=True) for each in token.text]
+        elif re.fullmatch("[A-Za-z]{3,}", token.text) or token.text in v.GREEK:
+            known = ", ".join(["random", "constant", *t.ENTRY_PROPERTIES, *t.MATRIX_PROPERTIES])
+            message = f"A declaration cannot say `{token.source}`. Its words are: {known}."
+            raise TextError(f"{message} Anything else goes in an `assume` line.", token)
+        else:
+            pieces.append(token)
+    at = first_outside_brackets(pieces, {"x", r"\times", "by", "*"})
+    if at is None and not is_vector:
+        raise TextError(f"`{as_typed(tokens)}` is no shape. Declare letters {_ADVICE}.", tokens[0])
+    shape = []
+    for part in (pieces,) if at is None else (pieces[:at], pieces[at + 1 :]):
+        part = part[part[:1] != [] and part[0].text == "-" :]  # n-by-p
+        part = part[:-1] if part and part[-1].text == "-" else part
+        if not part:
+            raise TextError("A shape has two sizes, as in `n x p`.", tokens[0])
+        syntax = parse(terminals([part[0]._replace(spaced=True), *part[1:]], scope.known), "inside")
+        _declare_dimensions(syntax, scope)
+        shape.append(sizes.as_size(Reader(scope).one(syntax)))
+    return (*shape, sp.S.One)[:2]
+
+
+def _letter(
+    name: Name, shape: t.Shape, kind_: str | None, properties: frozenset[str], scope: Scope
+) -> t.Written:
+    own = [scope.indices[x] for x in dict.fromkeys(name.below) if x in scope.indices]
+    if not own and name.below and set(name.below) <= set("ijk") and not _is_dimension(name, scope):
+        raise NotationError(f"Say how far the index runs: add `, {name.below[0]} = 1..n`.")
+    if len(set(name.below)) < len(name.below) and own:
+        raise NotationError("Give each index of a family its own letter, as in `w_ij`.")
+    labels = [symbol for symbol in name.below if symbol not in scope.indices]
+    spans = tuple(index.size for index in own)
+    letter = t.Letter(_tex(name, labels), shape, kind_, properties, spans)  # type: ignore[arg-type]
+    for adjective in properties & set(t.MATRIX_PROPERTIES):
+        is_table = adjective == "symmetric" and len(spans) == 2 and spans[0] == spans[1]
+        if not shape and not is_table:
+            raise NotationError(f"Only a matrix is {adjective}. Give its shape, as in `n x n`.")
+        t.Property(letter, adjective)  # refuses a matrix that is not square
+    return _add(name, tuple(index.name for index in own), letter, scope)
+
+
+def _is_dimension(name: Name, scope: Scope) -> bool:
+    return all(scope.lookup(symbol, ()) for symbol in name.below)
+
+
+def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
+    name, local = head.name, scope.copy() if head.arguments else scope
+    parameters = _parameters(head, local)
+    reader = Reader(local)
+    reader.outside = set(name.below)
+    body = sizes.finished(reader.one(_syntax(tokens, local)))
+    free = {index.name: index for index in free_indices(body)}
+    is_plain = all(symbol.strip("\\'").isalnum() for symbol in name.below)
+    indices = scope.indices | free if is_plain else {}
+    own = tuple(indices[symbol] for symbol in dict.fromkeys(name.below) if symbol in indices)
+    for index in _loose(body):
+        if index.name not in name.below:
+            raise NotationError(
+                f"The right side changes with {index}, so the name needs that subscript too."
+            )
+    labels = [symbol for symbol in name.below if symbol not in indices]
+    defined = t.Defined(_tex(name, labels), body, own, parameters)
+    return _add(name, tuple(index.name for index in own), defined, scope)
+
+
+def _loose(formula: t.Written) -> list[t.Index]:
+    """The free indices, but for those in a moment, which is the same for identical draws."""
+    if isinstance(formula, t.Moment) and not formula.given or not free_indices(formula):
+        return []
+    if isinstance(formula, t.Index):
+        return [formula]
+    inner = {index for child in formula.children for index in _loose(child)}
+    return [index for index in free_indices(formula) if index in inner]
+
+
+def _parameters(head: Head, scope: Scope) -> tuple[t.Written, ...]:
+    """A function's arguments. One that is new is a number."""
+    for item in head.arguments:
+        factors = factors_of(item) if kind(item) == "sum" else []
+        name = name_of(factors[0]) if len(factors) == 1 else None
+        if name and not name.below and not Reader(scope).named(name):
+            letter = t.Letter(_tex(name, ()))
+            scope.replaceable.add(_add(name, (), letter, scope))
+    parameters = Reader(scope).whole_letters(head.arguments)
+    for parameter in parameters:
+        if letter_of(parameter) is None:
+            raise NotationError(
+                f"An argument is a declared letter, unlike {parameter}. Use the letter inside it, "
+                f"or declare it by itself, as in `let sigma^2 be a positive number`."
+            )
+    return parameters
+
+
+def _function(head: Head, is_density: bool, scope: Scope) -> t.Written:
+    if not head.arguments:
+        raise NotationError("Give the arguments, as in `let f(y; theta) be a density`.")
+    function = t.Function(_tex(head.name, head.name.below), _parameters(head, scope), is_density)
+    return _add(head.name, (), function, scope)
+
+
+def _entries(name: Name, matrix: t.Written, scope: Scope) -> t.Written:
+    symbols = [symbol for symbol in name.below if not symbol.isdigit()]
+    if not symbols or not matrix.shape:
+        raise NotationError("Name the rows of a matrix as in `let x_i be the rows of X`.")
+    labels = tuple(symbol for symbol in name.below if symbol.isdigit())
+    reader, tex = Reader(scope), _tex(name, labels)
+    entry = reader.entry(matrix, symbols, tex)
+    scope.indices = reader.free | scope.indices
+    scope.add(name, Meaning(labels, matrix, tex))
+    return entry
+
+
+def _add(name: Name, own: tuple[str, ...], node: t.Written, scope: Scope) -> t.Written:
+    pattern = tuple(own.index(x) if x in own else x for x in name.below)
+    others = scope.meanings.get((name.stem, name.above), ())
+    for other in (each.node for each in others if each.pattern == pattern and not each.entry_name):
+        if other is not node and other not in scope.replaceable:
+            raise NotationError(
+                f"{node} has been declared already. Choose another name, or state a fact about it "
+                "with `assume`."
+            )
+    partner = scope.lookup(name.stem, name.below, "" if name.above == "2" else "2")
+    if name.above in ("", "2") and partner and partner.pattern == pattern:
+        if partner.node not in scope.replaceable:
+            raise NotationError(f"{node} and {partner.node} cannot both be letters. Keep one.")
+    scope.learn(node)
+    scope.add(name, Meaning(pattern, node))
+    return node
+
+
+def _tex(name: Name, labels: list[str] | tuple[str, ...]) -> str:
+    return spelling(name.tex(labels, name.above))
+
+
+def _syntax(tokens: list[Token], scope: Scope) -> Syntax:
+    return parse(terminals(tokens, scope.known), "inside")
+
+
+def _formula(tokens: list[Token], scope: Scope) -> t.Written:
+    return sizes.finished(Reader(scope).one(_syntax(tokens, scope)))

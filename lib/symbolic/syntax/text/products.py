@@ -1,0 +1,308 @@
+"""A run of factors to a product: how far a function, a sum, a derivative and a slash reach."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from lib.symbolic.errors import NotationError
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.text import sizes
+from lib.symbolic.syntax.text.functions import USUAL, called
+from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_bracket, kind, texts
+from lib.symbolic.syntax.text.limits import repeated, summed_symbol
+from lib.symbolic.syntax.text.scope import name_of, script_kind
+from lib.symbolic.syntax.walk import free_indices, letter_of, letters
+
+if TYPE_CHECKING:
+    from lib.symbolic.syntax.text.formulas import Reader
+
+
+class Products:
+    def __init__(self, reader: Reader, run: Iterable[Syntax]) -> None:
+        self.reader = reader
+        self.run = deque(run)
+
+    def product(self, negations: int = 0) -> t.Written:
+        """The whole run. A minus sign before it goes on its first factor."""
+        run, factors, last = self.run, list[t.Written](), None
+        if not run:
+            raise NotationError("A formula is missing here.")
+        while run:
+            sign = run.popleft() if kind(run[0]) in ("TIMES", "SLASH", "EVALUATE") else None
+            if sign is not None and not factors:
+                raise fault(f"A formula is missing before `{sign}`.", sign)
+            if sign is not None and kind(sign) == "EVALUATE":
+                self._evaluate(factors, is_bracket(last))
+                continue
+            is_negative = kind(run[0]) == "SIGN" and run.popleft() == "-"
+            last = run[0]
+            with self.reader.at(last):
+                value = self._unit()
+                if isinstance(value, t.Multiply) and is_bracket(last) and run and not factors:
+                    value = value if kind(run[0]) != "factor" else t.Group(value)
+                value = t.Negative(value) if is_negative else value
+                if sign == "/":
+                    factors = [t.Divide(sizes.product(factors), value), *self._after_slash(value)]
+                else:
+                    factors.append(value)
+        for _ in range(negations):
+            factors[0] = t.Negative(factors[0])
+        return sizes.product(factors)
+
+    def _after_slash(self, denominator: t.Written) -> list[t.Written]:
+        """Refuse a/bc. A matrix, a sum or a log is not taken to be under the line."""
+        if isinstance(denominator, t.Repeated) and isinstance(denominator.body, t.Multiply):
+            if not free_indices(denominator.body.factors[-1]):
+                raise NotationError("Put brackets round all that is under the slash.")
+        following: list[t.Written] = []
+        if self.run and kind(self.run[0]) == "factor":
+            place = self.run[0]
+            is_operator = self._is_operator(place)
+            following.append(self._unit())
+            if not is_operator and following[0].is_number:
+                raise fault("a/bc has two readings. Type `a/(bc)` or `(a/b) c`.", place)
+            if not is_operator and self._ends_as_a_number(following):
+                raise fault("a/b x'x has two readings. Type `a/(b x'x)` or `(a/b) x'x`.", place)
+        return following
+
+    def _ends_as_a_number(self, following: list[t.Written]) -> bool:
+        while self.run and kind(self.run[0]) == "factor":
+            following.append(self._unit())
+        return following[0].rows == 1 and sizes.product(following).is_number
+
+    def _is_operator(self, factor: Syntax) -> bool:
+        atom = factor.children[0]
+        return kind(atom) == "REPEAT" or (kind(atom) == "FUNCTION" and atom in ("log", "sum"))
+
+    def _evaluate(self, factors: list[t.Written], is_bracketed: bool) -> None:
+        point = self.reader.evaluated(factors[-1], self.run.popleft())
+        moved = {letter_of(each) for each in point.letters}  # type: ignore[attr-defined]
+        if not is_bracketed and any(moved & letters(each) for each in factors[:-1]):
+            raise NotationError("Put brackets round all that is evaluated, as in `[f g]_{b = c}`.")
+        factors[-1] = point
+
+    def _unit(self) -> t.Written:
+        """The next factor, with all that it covers."""
+        if derivative := self._derivative():
+            return derivative
+        factor = self.run.popleft()
+        atom, *scripts = factor.children
+        if kind(atom) == "REPEAT":
+            if atom == r"\int":
+                return self._integral(scripts)
+            return self._repeated(factor, self._covered(factor))
+        if kind(atom) == "FUNCTION":
+            return self._call(factor, str(atom), scripts)
+        name = name_of(factor)
+        if name and name.stem in USUAL and not self.reader.scope.lookup(name.stem, name.below):
+            has_brackets = self.run and is_bracket(self.run[0], scripted=True)
+            if has_brackets or (name.stem == "E" and self.run and not scripts):
+                return self._call(factor, USUAL[name.stem], list(name.scripts))
+        return self.reader.factor(factor, self.run)
+
+    def _repeated(self, sign: Syntax, body: list[Syntax]) -> t.Written:
+        return repeated(self.reader, sign, lambda: Products(self.reader, body).product())
+
+    def _covered(self, sign: Syntax) -> list[Syntax]:
+        """The factors under a sum, up to the next sum over the same index."""
+        body, symbol = list[Syntax](), summed_symbol(sign)
+        while self.run:
+            ahead = [x for x in (self.run[k] for k in range(min(2, len(self.run))))]
+            following = ahead[kind(ahead[0]) in ("TIMES", "SLASH")]
+            if body and kind(following) == "factor" and kind(following.children[0]) == "REPEAT":
+                is_nested = all(
+                    kind(x) == "factor" and kind(x.children[0]) == "REPEAT" for x in body
+                )
+                if not is_nested and summed_symbol(following) == symbol:
+                    break
+                if (
+                    sign.children[0] == r"\prod"
+                    and not is_nested
+                    and symbol not in texts(*self.run)
+                ):
+                    raise fault("Put brackets round all that the product covers.", sign)
+            body.append(self.run.popleft())
+        return body
+
+    def _call(self, factor: Syntax, name: str, scripts: list[Syntax]) -> t.Written:
+        reader, run = self.reader, self.run
+        if any(script_kind(each) == "LOWERED" for each in scripts):
+            if name != "log" or texts(*scripts) != ["_", "e"]:
+                advice = "Logs are natural." if name == "log" else "Condition with a bar: E[y | X]."
+                raise NotationError(f"{name} takes no subscript here. {advice}")
+            scripts = []
+        if not run or kind(run[0]) != "factor" or "-" in texts(*scripts):
+            raise NotationError(f"Give {name} an argument, as in `{name}(x)`.")
+        if name in ("sum", "prod", "mean"):
+            return self._as_in_r(factor, name)
+        if not is_bracket(run[0], scripted=True):
+            return reader.scripted(called(name, [self._bare(name)], law=reader.scope.law), scripts)
+        brackets, *after = run.popleft().children
+        grid, given = reader.items(brackets)
+        arguments = [reader.one(item) for row in grid for item in row]
+        is_raised = after and script_kind(after[0]) in ("RAISED", "FACTORIAL")
+        is_mean = name == "E" and brackets.children[0] == "(" and isinstance(arguments[0], t.Add)
+        if is_raised and (name == "log" or (is_mean and not given)):
+            raise NotationError(
+                f"{name}(a + b)^2 has two readings. Type `({name}(a + b))^2` or `{name}((a + b)^2)`."
+            )
+        if name in ("Bias", "MSE") and len(arguments) == 1:
+            arguments += self._estimated(grid[0][0])
+        value = called(name, arguments, reader.whole_letters(given), reader.scope.law)
+        return reader.scripted(value, [*scripts, *after])
+
+    def _estimated(self, estimate: Syntax) -> list[t.Written]:
+        """The letter under the hat, if that is what an estimate is called."""
+        name = name_of(factors[0]) if len(factors := factors_of(estimate)) == 1 else None
+        if name and name.stem.startswith((r"\hat{", r"\tilde{")):
+            target = self.reader.named(name._replace(stem=name.stem.partition("{")[2][:-1]))
+            return [self.reader.scripted(*target)] if target else []
+        return []
+
+    def _bare(self, name: str) -> t.Written:
+        """An argument without brackets, as in log x."""
+        run, is_braced = self.run, kind(self.run[0].children[0]) == "braces"
+        factors = [self._unit()]
+        if isinstance(factors[0], t.Number) and run and texts(run[0]) == [r"\pi"]:  # log 2 pi s^2
+            while run and name_of(run[0]):
+                factors.append(self._unit())
+        goes_on = run and (
+            run[0] == "/" or kind(run[0]) == "factor" and not self._is_operator(run[0])
+        )
+        if goes_on and not is_braced:
+            raise NotationError(
+                f"{name} a b has two readings. Type `{name}(a b)` or `{name}(a) b`."
+            )
+        return sizes.product(factors)
+
+    def _as_in_r(self, sign: Syntax, name: str) -> t.Written:
+        """sum(x_i), which may also be the start of sum(x_i - a)(y_i - b)."""
+        run = self.run
+        if run[0].children[1:] and is_bracket(run[0], scripted=True) and name != "mean":
+            if script_kind(run[0].children[1]) == "RAISED":
+                message = f"{name}(x)^2 has two readings. Type `({name}(x))^2` or `{name}((x)^2)`."
+                raise NotationError(message)
+        if name != "mean" and len(run) > 1 and kind(run[1]) == "factor":
+            return self._repeated(sign, self._covered(sign))
+        atom, *scripts = (argument := run.popleft()).children
+        if name != "mean":
+            return self._repeated(sign, [argument])
+        total = repeated(self.reader, sign, lambda: self.reader.one(atom))
+        return self.reader.scripted(total / t.written(total.over[0].size), scripts)
+
+    def _integral(self, scripts: list[Syntax]) -> t.Written:
+        if "".join(texts(*scripts)) not in ("", "_R", r"_-\infty^\infty", r"_-\infty^+\infty"):
+            raise NotationError(
+                "Only integrals over the whole line are read. Leave the limits out."
+            )
+        items = list(self.run)
+        ends = [k for k, item in enumerate(items[:-1]) if texts(item) == ["d"]]
+        if not ends:
+            raise NotationError("End an integral with its variable, as in `int f(y) dy`.")
+        inner = sum(texts(item)[0] == r"\int" for item in items[: ends[0]])
+        end = ends[min(inner, len(ends) - 1)]
+        self.run.clear()
+        self.run.extend(items[end + 2 :])
+        body, variable = (
+            Products(self.reader, x).product() for x in (items[:end], [items[end + 1]])
+        )
+        if not isinstance(variable, t.Letter) or not variable.is_number:
+            raise NotationError(f"Integrate over a declared number, unlike {variable}.")
+        return t.Integral(body, variable)
+
+    def _derivative(self) -> t.Written | None:
+        """The derivative that starts here, however it is written, if one does."""
+        run, first = self.run, self.run[0]
+        atom, *scripts = first.children
+        inside = factors_of(atom) if is_bracket(first) else []
+        if (
+            inside[2:]
+            and inside[1] == "/"
+            and _is_d(inside[0])
+            and all(map(_is_name_or_d, inside[2:]))
+        ):
+            if len(run) > 1 and len(inside) <= 2 + 2 * _order(inside[0]):  # (d/db) f
+                run.popleft()
+                run.extendleft(reversed(inside))
+                return self._derivative()
+        if atom == r"\nabla":
+            return self._gradient(run.popleft())
+        if kind(atom) == "command" and atom.children[0] == r"\frac":
+            top, bottom = map(factors_of, atom.children[1:])
+            if not (top and bottom[1:] and _is_d(top[0]) and _is_d(bottom[0])):
+                return None
+            run.popleft()
+            variables = self._variables(rest := deque(bottom), _order(top[0]))
+            if rest:
+                raise NotationError(r"Write a second derivative as in `\frac{d^2 f}{da db}`.")
+        elif _is_d(first) and (slash := self._slash()):
+            top = [run.popleft() for _ in range(slash + 1)][:-1]
+            if is_bracket(run[0]):
+                run.extendleft(reversed(factors_of(run.popleft().children[0])))
+            variables, scripts = self._variables(run, _order(top[0])), []
+        else:
+            return None
+        if top[1:] and top[0].children[0] == "d" and self.reader.is_declared("d"):
+            raise NotationError(r"d is a letter here, so write a derivative with \partial.")
+        body = Products(self.reader, top[1:]).product() if top[1:] else self._differentiated()
+        return self.reader.scripted(t.Derivative(body, variables), scripts)
+
+    def _slash(self) -> int:
+        """Where the slash of df/db is, or 0."""
+        items = list(self.run)
+        k = next((k for k, item in enumerate(items) if kind(item) != "factor"), 0)
+        if not k or items[k] != "/" or kind(items[k + 1]) != "factor":
+            return 0
+        below = factors_of(items[k + 1].children[0]) if is_bracket(items[k + 1]) else items[k + 1 :]
+        return k if below[1:] and _is_d(below[0]) else 0
+
+    def _differentiated(self) -> t.Written:
+        body = []
+        while self.run and kind(self.run[0]) != "EVALUATE":
+            body.append(self.run.popleft())
+        if not body:
+            raise NotationError("Put brackets round what is differentiated, as in `d/db (-b'b)`.")
+        return Products(self.reader, body).product()
+
+    def _variables(self, run: deque[Syntax], order: int) -> tuple[t.Written, ...]:
+        found: list[t.Written] = []
+        while len(found) < order and len(run) > 1 and _is_d(run[0]) and kind(run[1]) == "factor":
+            run.popleft()
+            variable = self.reader.factor(run.popleft(), deque())
+            is_last = not (run and _is_d(run[0]))
+            if isinstance(variable, t.Power) and is_last and order - len(found) > 1:
+                if t.rational(variable.exponent) == order - len(found):
+                    found += [variable.base] * (order - len(found))
+                    break
+            found.append(variable)
+        if len(found) != order:
+            raise NotationError(f"A derivative of order {order} needs as many variables below.")
+        return tuple(found)
+
+    def _gradient(self, sign: Syntax) -> t.Written:
+        scripts = {script_kind(each): each for each in sign.children[1:]}
+        if "LOWERED" not in scripts or _order(sign) > 2:
+            raise NotationError(r"Say what the gradient is in, as in `\nabla_b f`.")
+        variable = self.reader.one(scripts["LOWERED"].children[1])
+        second = variable if variable.is_number else variable.T
+        return t.Derivative(self._differentiated(), (variable, second)[: _order(sign)])
+
+
+def _is_name_or_d(item: Syntax) -> bool:
+    return _is_d(item) or name_of(item) is not None
+
+
+def _is_d(item: Syntax) -> bool:
+    if kind(item) != "factor" or item.children[0] not in ("d", r"\partial"):
+        return False
+    return all(script_kind(script) == "RAISED" for script in item.children[1:])
+
+
+def _order(sign: Syntax) -> int:
+    raised = [x for x in sign.children[1:] if script_kind(x) == "RAISED"]
+    order = "".join(texts(*raised)[1:]).strip("()") or "1"
+    if order not in list("123456789"):
+        raise NotationError("The order of a derivative is a number from 1 to 9.")
+    return int(order)

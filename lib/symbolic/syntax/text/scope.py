@@ -1,0 +1,202 @@
+"""The letters that a text may use, and how a name in the text is matched to one."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lib.symbolic.errors import NotationError
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.text.grammar import Syntax, factors_of, kind, parse, texts
+from lib.symbolic.syntax.text.lexer import terminals
+from lib.symbolic.syntax.text.macros import Macro
+from lib.symbolic.syntax.text.tokens import tokens
+from lib.symbolic.syntax.walk import find, walk
+
+
+class Name(NamedTuple):
+    """A letter with its accents, the symbols of its subscript, and the scripts that follow."""
+
+    stem: str
+    below: tuple[str, ...]
+    scripts: tuple[Syntax, ...]  # subscripts included
+
+    @property
+    def others(self) -> list[Syntax]:
+        return [script for script in self.scripts if script_kind(script) != "LOWERED"]
+
+    @property
+    def above(self) -> str:
+        """The first superscript or prime, which may be part of the name."""
+        primes = "".join(texts(*self.others))
+        return primes if set(primes) <= {"'"} else "".join(texts(self.others[0])).lstrip("^")
+
+    def tex(self, below: Iterable[str], above: str = "") -> str:
+        lowered = " ".join(below)
+        if (word := lowered.replace(" ", "")).isalpha() and len(word) > 2:
+            lowered = rf"\mathrm{{{word}}}"
+        above = rf"\mathrm{{{above}}}" if above.isalpha() and above[1:] else above
+        raised = above if set(above) <= {"'"} else f"^{{{above}}}"
+        stem = rf"\mathrm{{{self.stem}}}" if self.stem.isalpha() and self.stem[1:] else self.stem
+        return stem + (lowered and f"_{{{lowered}}}") + raised
+
+
+class Meaning(NamedTuple):
+    """What a name stands for. In the pattern of its subscript, a number marks where a place goes."""
+
+    pattern: tuple[str | int, ...]
+    node: t.Written
+    entry_name: str | None = None  # set if the name is for the rows or entries of the node
+
+
+def script_kind(script: Syntax) -> str:
+    return kind(script.children[0])
+
+
+def name_of(factor: Syntax) -> Name | None:
+    """The name that a factor starts with, if it starts with one."""
+    if kind(factor) != "factor":
+        return None
+    atom, *scripts = factor.children
+    if kind(atom) == "LETTER":
+        stem = str(atom)
+    elif kind(atom) == "braces" or (kind(atom) == "command" and _is_accent(atom.children[0])):
+        accent, braces = ("", atom) if kind(atom) == "braces" else atom.children
+        inside = factors_of(braces)
+        inner = name_of(inside[0]) if len(inside) == 1 else None
+        if inner and (not inner.others or (accent == r"\hat" and inner.above == "2")):
+            stem = f"{accent}{{{inner.stem}}}" if accent else inner.stem
+            scripts = [*inner.scripts, *scripts]
+        elif accent:
+            stem = f"{accent}{{{' '.join(texts(braces))}}}"
+        elif inner and scripts and script_kind(scripts[0]) == "LOWERED":
+            stem, scripts = inner.stem, [*inner.scripts, *scripts]
+        else:
+            return None
+    else:
+        return None
+    for suffix in (each for each in scripts if script_kind(each) == "SUFFIX"):
+        stem = f"{suffix.children[0]}{{{stem}}}"
+    scripts = [each for each in scripts if script_kind(each) != "SUFFIX"]
+    lowered = [each.children[1] for each in scripts if script_kind(each) == "LOWERED"]
+    return Name(stem, tuple(x for each in lowered for x in symbols(each)), tuple(scripts))
+
+
+def _is_accent(command: str) -> bool:
+    return command not in (r"\sqrt", r"\frac", r"\binom")
+
+
+def symbols(subscript: Syntax) -> list[str]:
+    """The symbols of a subscript. Without commas, 12 is two of them."""
+    found: list[str] = []
+    written = texts(subscript)
+    for before, text in zip(["", *written], written, strict=False):
+        if found and ("_" in (before, text) or text == "'"):
+            found[-1] += text
+        elif text != ",":
+            is_whole = text[0] == "\\" or (text.isdigit() and "," in written)
+            found += [text] if is_whole else text
+    return found
+
+
+class Scope:
+    """The letters that are known, starting with all those in some formulas."""
+
+    def __init__(self, formulas: Iterable[t.Written] = ()) -> None:
+        self.meanings: dict[tuple[str, str], list[Meaning]] = defaultdict(list)
+        self.indices: dict[str, t.Index] = {}
+        self.known: set[str] = set()  # for the lexer: each letter, and each subscript after a _
+        self.replaceable: set[t.Written] = set()  # letters that `let` may give a new meaning
+        self.macros: dict[str, Macro] = {}
+        formulas = list(formulas)
+        for node in walk(*formulas):
+            self.learn(node)
+        laws = {moment.law for moment in find(t.Moment, *formulas)}
+        self.law = laws.pop() if len(laws) == 1 else None  # that E and Var are taken under
+
+    def copy(self) -> Scope:
+        other = Scope()
+        other.meanings.update({key: list(each) for key, each in self.meanings.items()})
+        other.indices, other.known = dict(self.indices), set(self.known)
+        other.replaceable, other.macros = set(self.replaceable), dict(self.macros)
+        other.law = self.law
+        return other
+
+    def include(self, other: Scope) -> None:
+        """Add the letters of a `use` line, which a `let` may then declare afresh."""
+        for key, meanings in other.meanings.items():
+            for new in meanings:
+                if (old := self.lookup(key[0], tuple(map(str, new.pattern)), key[1])) is None:
+                    self.replaceable.add(new.node)
+                elif old.pattern == new.pattern and old.node is not new.node:
+                    raise NotationError(f"{old.node} has another meaning above. Put `use` first.")
+            self.meanings[key] += meanings
+        self.indices |= other.indices
+        self.known |= other.known
+
+    def learn(self, node: t.Written) -> None:
+        """Take in the name of a node, and the dimensions of its shape."""
+        for size in (*node.shape, *getattr(node, "ranges", ()), getattr(node, "size", None)):
+            for symbol in getattr(size, "free_symbols", ()):
+                self.learn(t.Dimension(symbol.name))
+        name = name_in(getattr(node, "name", None) or "")
+        if isinstance(node, t.Index) and name:
+            self.indices.setdefault(name.stem + name.above, node)
+        elif isinstance(node, t.Entry) and name:
+            self.add(name, Meaning(name.below, node.matrix, node.name))
+        elif name:
+            places = range(len(getattr(node, "ranges", ())))
+            self.add(name, Meaning((*name.below, *places), node))
+
+    def add(self, name: Name, meaning: Meaning) -> None:
+        """Give a name a meaning, in place of any that it had."""
+        meanings = self.meanings[name.stem, name.above]
+        meanings[:] = [meaning, *(each for each in meanings if each.pattern != meaning.pattern)]
+        self.known.add(name.stem.rstrip("}").rpartition("{")[2])
+        self.known.add("_" + "".join(each for each in meaning.pattern if isinstance(each, str)))
+
+    def lookup(self, stem: str, below: tuple[str, ...], above: str = "") -> Meaning | None:
+        """The meaning that accounts for most of a subscript. What is left picks an entry."""
+        fitting = [
+            meaning
+            for meaning in self.meanings.get((stem, above), ())
+            if _fits(meaning.pattern, below) and (below or not meaning.entry_name)
+            if not below[len(meaning.pattern) :] or _takes_more(meaning, below)
+        ]
+        return max(fitting, key=_closeness, default=None)
+
+    def letters(self) -> list[t.Written]:
+        """Each known letter, for a message."""
+        return [
+            t.Letter(meaning.entry_name) if meaning.entry_name else meaning.node
+            for meanings in self.meanings.values()
+            for meaning in meanings
+        ]
+
+
+def _fits(pattern: tuple[str | int, ...], below: tuple[str, ...]) -> bool:
+    places: dict[int, str] = {}
+    return len(pattern) <= len(below) and all(
+        symbol == (each if isinstance(each, str) else places.setdefault(each, symbol))
+        for each, symbol in zip(pattern, below, strict=False)
+    )
+
+
+def _takes_more(meaning: Meaning, below: tuple[str, ...]) -> bool:
+    is_long_number = "".join(below).isdigit() and meaning.pattern == (0,)
+    return bool(meaning.node.shape or is_long_number or isinstance(meaning.node, t.Function))
+
+
+def _closeness(meaning: Meaning) -> tuple[int, int, bool]:
+    literal = sum(isinstance(each, str) for each in meaning.pattern)
+    return literal, len(meaning.pattern), bool(meaning.entry_name)
+
+
+def name_in(tex: str) -> Name | None:
+    """The name that some LaTeX spells, or None if it is more than a letter with scripts."""
+    try:
+        factors = factors_of(parse(terminals(tokens(tex), None), "inside"))
+    except NotationError:
+        return None
+    return name_of(factors[0]) if len(factors) == 1 else None

@@ -1,0 +1,87 @@
+"""`check_work`: each step of a worksheet goes to the judge, until one fails."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from lib.symbolic.budget import SECONDS
+from lib.symbolic.errors import NotationError, Undeclared
+from lib.symbolic.judge import ends, judge, judge_step
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.text import TextError
+from lib.symbolic.syntax.text.tokens import Token
+from lib.symbolic.verdict import Verdict
+from lib.symbolic.worksheet.printing import declaration
+from lib.symbolic.worksheet.reading import Setting, read_work
+from lib.symbolic.worksheet.report import Line, Report
+
+
+def check_work(text: str, setting: Setting = "", *, seconds: float = SECONDS) -> Report:
+    """Check a derivation that is written in plain text or LaTeX, and name its first wrong line.
+
+    Bad text gives a report that says what to type, and never an error. Text is not run as code.
+
+    Parameters
+    ----------
+    text : str
+        A worksheet: ``let``, ``assume`` and ``use`` lines, and the working.
+    setting : str or iterable of formulas
+        More such lines, which stand above the text and are neither numbered nor shown. Or
+        formulas whose letters the text may use, of which any statement is assumed.
+    seconds : float
+        The most processor time to spend on one step.
+
+    Examples
+    --------
+    >>> check_work("PP = X(X'X)^-1 X'X(X'X)^-1 X' = P", "use regression").status
+    'proved'
+    >>> report = check_work('''let A, B be n x n
+    ... (AB)' = B'A'
+    ...       = A'B'
+    ... ''')
+    >>> report.status, report.line
+    ('refuted', 3)
+    """
+    if not 0 < seconds < math.inf:
+        raise ValueError(f"seconds must be a positive, finite number, not {seconds!r}.")
+    report = read_work(text, setting)
+    lines, error = list(report.lines), report.error
+    chains: list[list[Verdict]] = []
+    lemmas: dict[t.Statement, Verdict] = {}
+    for k, line in enumerate(lines):
+        if line.kind != "step":
+            continue
+        is_link = line.continues and isinstance(line.tree, t.Relation)
+        if not (is_link and isinstance(chains[-1][-1].claim, t.Relation)):
+            chains.append([])
+        try:
+            verdict = _judged(line, chains[-1], list(lemmas.values()), seconds)
+        except NotationError as refusal:
+            error = TextError(_advice(refusal), Token("", line.number, 1))
+            break
+        lines[k] = replace(line, verdict=verdict)
+        if not verdict:
+            break
+        chains[-1].append(verdict)
+        lemmas[verdict.claim] = verdict
+    conclusions = tuple(ends(x) if x[1:] else x[0].claim for x in chains if x)
+    return replace(report, lines=tuple(lines), error=error, conclusions=conclusions)
+
+
+def _judged(line: Line, chain: list[Verdict], lemmas: list[Verdict], seconds: float) -> Verdict:
+    assert isinstance(line.tree, t.Statement)
+    if chain and isinstance(line.tree, t.Relation):
+        return judge_step(chain, line.tree, line.given, lemmas, seconds)
+    return judge(line.tree, line.given, lemmas, seconds)
+
+
+def _advice(refusal: NotationError) -> str:
+    if not isinstance(refusal, Undeclared):
+        return str(refusal)
+    letters = [each for each in refusal.letters if isinstance(each, t.Letter)]
+    lines = " and ".join(f"`{declaration(replace(each, kind='random'))}`" for each in letters)
+    return (
+        "The verdict depends on what is random. Say so where each letter is declared, as in "
+        f"{lines}, with `constant` in place of `random` for one that is not."
+    )

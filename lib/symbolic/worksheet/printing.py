@@ -1,0 +1,105 @@
+"""Formulas from the Python notation, as the text of a worksheet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from lib.symbolic.render.prose import unicode_math
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.walk import find, letter_of, letters
+
+Step = t.Statement | tuple[t.Statement, str]
+
+
+def as_worksheet(given: Iterable[t.Written], lines: Iterable[Step]) -> tuple[str, str]:
+    """The setting and the working of a worksheet that says what some statements say.
+
+    Each of the `lines` is a statement, or a statement and its reason. The statements among `given`
+    are assumed, and the letters of any other formula there are declared.
+    """
+    steps = [(x, "") if isinstance(x, t.Written) else x for x in lines]
+    formulas = [*given, *(statement for statement, _ in steps)]
+    assumed = [x for x in formulas[: len(formulas) - len(steps)] if isinstance(x, t.Statement)]
+    # A law's own moments hold every other letter fixed, and take its draws to be independent.
+    laws = list(dict.fromkeys(x.law for x in find(t.Moment, *formulas) if x.law is not None))
+    outcomes = {letter_of(law.outcome) for law in laws}
+    assumed += [t.Distributed(x.outcome, x.distribution, x.given, True) for x in laws]
+
+    @cache
+    def under_laws(x: t.Written) -> t.Written:
+        if isinstance(x, t.Letter) and laws:
+            kind = "random" if x in outcomes else "constant"
+            return t.Letter(x.name, x.dimensions, kind, x.properties, x.ranges)
+        return x.map(under_laws)
+
+    setting = [*_declarations([under_laws(x) for x in formulas]), *(f"assume {x}" for x in assumed)]
+    working, end = [], None
+    for statement, reason in steps:
+        text = repr(statement)
+        if isinstance(statement, t.Relation) and statement.lhs is end:
+            text = "  " + text.removeprefix(repr(end)).lstrip()
+        working.append(f"{text}   # {' '.join(reason.split())}" if reason else text)
+        end = statement.rhs if isinstance(statement, t.Relation) else None
+    return "\n".join(dict.fromkeys(setting)), "\n".join(working)
+
+
+def _declarations(formulas: list[t.Written]) -> Iterator[str]:
+    """A `let` line for each name, after those for the names that it uses."""
+    seen: set[t.Written] = set()
+    named: set[object] = set()
+
+    def visit(node: t.Written) -> Iterator[str]:
+        if node in seen:
+            return
+        seen.add(node)
+        for child in node.children:
+            yield from visit(child)
+        if isinstance(node, t.Entry | t.Function) and (node.name, type(node)) in named:
+            return
+        named.add((getattr(node, "name", None), type(node)))
+        yield from filter(None, [declaration(node)])
+
+    every = frozenset().union(*map(letters, formulas))
+    sizes = {x.name for y in every for size in (*y.shape, *y.ranges) for x in size.free_symbols}
+    for letter in (x for x in find(t.Letter, *formulas)):
+        yield from visit(letter)
+    others = [x.size for x in find(t.Index, *formulas)] + [
+        size for x in find(t.Filled, *formulas) for size in x.shape
+    ]
+    names = [x.name for x in find(t.Dimension, *formulas, *map(t.written, others))]
+    yield from (f"let {unicode_math(x)} be a dimension" for x in names if x not in sizes)
+    for index in find(t.Index, *formulas):
+        yield f"let {index} be an index, {index} = 1..{t.written(index.size)}"
+    for formula in formulas:
+        yield from visit(formula)
+
+
+def declaration(node: t.Written) -> str:
+    """The `let` line for a node, or nothing if it needs none."""
+    match node:
+        case t.Letter(_, shape, kind, properties, spans):
+            own = tuple(t.Index(name, size) for name, size in zip("ijkl", spans, strict=False))
+            size = " x ".join(repr(t.written(each)) for each in shape)
+            noun = size or ("numbers" if own else "number")
+            words = " ".join(
+                filter(None, ["a" * (not shape and not own), kind, *sorted(properties)])
+            )
+            head = t.Indexed(node, own) if own else node
+            return " ".join(f"let {head} be {words} {noun}{_ranges(own)}".split())
+        case t.Defined(own=own):
+            return f"let {node.definition}{_ranges(own)}"
+        case t.Entry(matrix, places, name) if name:
+            own = tuple(t.Index(x, size) for x, size in zip("ij", matrix.shape, strict=False))
+            head = t.Entry(matrix, own[: len(places)], name)
+            return f"let {head} be the {'rows' if head.shape else 'entries'} of {matrix}"
+        case t.Function(name, arguments, is_density):
+            spare = (t.Letter(f"z_{{{k}}}") for k in range(len(arguments)))
+            plain = [x if letter_of(x) else z for x, z in zip(arguments, spare, strict=True)]
+            head = f"{unicode_math(name)}({', '.join(map(repr, plain))})"
+            return f"let {head} be a {'density' if is_density else 'function'}"
+    return ""
+
+
+def _ranges(indices: tuple[t.Index, ...]) -> str:
+    return "".join(f", {index} = 1..{t.written(index.size)}" for index in indices)
