@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 from lib.symbolic.budget import SECONDS
@@ -47,15 +46,9 @@ def check(lhs: Any, rhs: Any = None, given: Any = (), seconds: float = SECONDS) 
     >>> check(P, identity(n)).status
     'refuted'
     """
-    require_time(seconds)
     if isinstance(lhs, t.Statement) and rhs is not None:
         raise NotationError("After a statement, name the hypotheses: check(statement, given=...).")
     sides = [lhs] if rhs is None else [lhs, rhs]
     trees = lifted_together(*sides, *several(given))
     claim = as_statement(trees[0]) if rhs is None else t.Relation("=", *trees[:2])
     return judge(claim, tuple(map(as_statement, trees[len(sides) :])), seconds=seconds)
-
-
-def require_time(seconds: float) -> None:
-    if not 0 < seconds < math.inf:
-        raise ValueError(f"seconds must be a positive, finite number, not {seconds!r}.")

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 from lib.symbolic.budget import SECONDS
-from lib.symbolic.checking import require_time
 from lib.symbolic.errors import NotationError, ShapeError
 from lib.symbolic.judge import ends, judge, judge_step
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row, as_text
@@ -106,7 +105,6 @@ class Derivation(Report):
         StepError
             If the step is refuted or undecided. The derivation is then left as it was.
         """
-        require_time(seconds)
         line, number = lifted_together(*self._typed, formula)[-1], len(self.steps) + 1
         if not (isinstance(reason, str) and reason.strip() and reason.isprintable()):
             raise NotationError(
@@ -199,8 +197,8 @@ def link(lines: Sequence[t.Written], step: str, relation: Any = "=") -> t.Relati
         try:
             t.common_shape(above, last, "equate")
         except ShapeError:
-            found = f"{t.described(last)}, but should have the shape of {t.described(above)}"
-            raise ShapeError(f"{step} is {found}.") from None
+            found = f"from {t.described(above)} to {t.described(last)}"
+            raise ShapeError(f"{step} changes the shape, {found}.") from None
     return t.Relation(relation, lines[-2], last)
 
 

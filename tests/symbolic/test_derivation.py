@@ -7,8 +7,8 @@ from lib.symbolic import (
     NotationError,
     ShapeError,
     StepError,
-    Verdict,
     check,
+    converges,
     define,
     dimensions,
     entries,
@@ -17,12 +17,15 @@ from lib.symbolic import (
     explicit,
     gradient,
     identity,
+    iid,
+    indexed,
     indices,
     inv,
-    judge,
     matrix,
+    scalar,
     scalars,
     symmetric,
+    total,
     vector,
 )
 
@@ -42,7 +45,7 @@ def test_a_proof_shows_its_steps_and_what_it_rests_on():
         "  = 0          [PX = X]\n"
         "Every step checked for all n and p, assuming X' X is invertible."
     )
-    assert r"M X &= X - P X && \text{definition of }{M}" in proof._repr_markdown_()
+    assert proof.conclusion is equal(M * X, 0)
 
 
 def test_no_steps_prove_nothing():
@@ -62,13 +65,9 @@ def test_the_first_wrong_step_raises_with_a_counterexample():
     assert len(proof.steps) == 1
 
 
-def test_an_undecided_step_raises_too(monkeypatch):
-    def give_up(lhs, rhs, *_):
-        return Verdict("undecided", lhs, rhs, reason="out of time")
-
-    monkeypatch.setattr(judge, "check", give_up)
-    with pytest.raises(StepError, match=r"(?s)Step 1 was neither proved nor refuted.*out of time"):
-        Derivation(P * P).step(P, "idempotent")
+def test_an_undecided_step_raises_too():
+    with pytest.raises(StepError, match=r"(?s)Step 1 was neither proved nor refuted.*time"):
+        Derivation(P * P).step(P, "idempotent", seconds=1e-9)
 
 
 def test_hypotheses_are_used_and_shown():
@@ -80,8 +79,8 @@ def test_hypotheses_are_used_and_shown():
 
 
 def test_rules_taken_as_given_are_shown():
-    e = vector("e", n, kind="random")
-    proof = Derivation(E(X.T * e), given=[equal(E(e, X), 0)]).step(0, "condition on $X$")
+    W, e = matrix("W", n, p, "random"), vector("e", n, "random")
+    proof = Derivation(E(W.T * e), given=[equal(E(e, W), 0)]).step(0, "condition on $W$")
     assert any("iterated expectations" in rule for rule in proof.rules)
     assert "Taken as given" in repr(proof)
 
@@ -104,7 +103,7 @@ def test_a_letter_keeps_its_meaning_from_line_to_line():
 
 
 def test_mistyped_steps_are_named():
-    with pytest.raises(ShapeError, match="Step 1 changes the shape: P is n × n, but X is n × p"):
+    with pytest.raises(ShapeError, match=r"Step 1 changes the shape, from P \(n × n\) to X"):
         Derivation(P).step(X, "a slip")
     with pytest.raises(NotationError, match="an r before"):
         Derivation(P).step(P, "about $\beta$")
@@ -118,8 +117,8 @@ def test_a_refutation_shows_the_values_and_both_sides():
     assert shown.count(r"\begin{bmatrix}") == 3
 
 
-def test_assumptions_that_cannot_be_tried_together_are_not_taken_to_agree():
-    """Given ab = 0, this would turn b into a. No one search reads both a gradient and entries."""
+def test_steps_may_not_assume_contrary_things():
+    """Given ab = 0, this would turn b into a."""
     a, b = scalars("a b")
     u, v, i = vector("u", n), vector("v", n), indices("i", n)
     by_entries = entrywise(entries(u)[i], i)
@@ -129,5 +128,38 @@ def test_assumptions_that_cannot_be_tried_together_are_not_taken_to_agree():
         .step(a * b / a * u, "as a vector")
         .step(0 * gradient(u.T * v, v), "zero")
     )
-    with pytest.raises(StepError, match="could not be tried together"):
+    with pytest.raises(StepError, match=r"together|need not hold"):
         chain.step(a * b / b * u, "divide by $b$")
+
+
+def test_a_derivation_that_starts_from_a_statement_solves():
+    b, Y = vector("b", p), vector("Y", n)
+    start, answer = equal(X.T * (Y - X * b), 0), equal(b, inv(X.T * X) * X.T * Y)
+    proof = Derivation(start).step(equal(X.T * X * b, X.T * Y), "expand").step(answer, "solve")
+    assert (proof.conclusion, proof.given) == (answer, (start,))
+    assert "assuming X' X is invertible" in " ".join(repr(proof).split())
+    with pytest.raises(StepError, match="Step 3 is wrong"):
+        proof.step(equal(X * b, Y), "cancel $X'$")
+    with pytest.raises(NotationError, match="states nothing"):
+        proof.step(b, "a formula")
+
+
+def test_a_chain_may_mix_equations_and_inequalities():
+    a, b = scalars("a b")
+    proof = Derivation(a**2 + b**2).step((a - b) ** 2 + 2 * a * b, "complete the square")
+    with pytest.raises(StepError, match="Step 2 is wrong"):
+        proof.step(2 * a * b, "drop it", relation="<=")
+    proof.step(2 * a * b, "a square is not negative", relation=">=")
+    assert proof.conclusion is (a**2 + b**2 >= 2 * a * b)
+    assert "≥ 2 a b" in repr(proof)
+    with pytest.raises(NotationError, match="relation"):
+        proof.step(0, "a slip", relation="=>")
+    with pytest.raises(NotationError, match="is a statement"):
+        proof.step(a <= b, "a slip")
+
+
+def test_a_chain_may_end_in_a_limit():
+    i, y, mu = indices("i", n), indexed("y", n, kind="random"), scalar("mu", kind="constant")
+    mean = total(y[i], i) / n
+    proof = Derivation(mean, [iid(y[i]), equal(E(y[i]), mu)])
+    assert proof.step(mu, "large numbers", relation="->p").conclusion is converges(mean, mu)

@@ -8,7 +8,6 @@ from lib.symbolic import (
     NotationError,
     ShapeError,
     Var,
-    blocks,
     check,
     dimensions,
     equal,
@@ -17,13 +16,12 @@ from lib.symbolic import (
     inv,
     matrix,
     scalar,
-    symmetric,
     tr,
     vector,
 )
 
 n, p = dimensions("n p")
-X, Y, A = matrix("X", n, p), vector("Y", n), matrix("A", n, n)
+X, Y, A = matrix("X", n, p, "random"), vector("Y", n, "random"), matrix("A", n, n)
 beta, e, sigma = vector("beta", p, "constant"), vector("e", n, "random"), scalar("sigma")
 P = X * inv(X.T * X) * X.T
 model = [equal(Y, X * beta + e), equal(E(e, X), 0), equal(Var(e, X), sigma**2 * identity(n))]
@@ -32,17 +30,16 @@ model = [equal(Y, X * beta + e), equal(E(e, X), 0), equal(Var(e, X), sigma**2 * 
 def test_a_blank_answer_is_told_how_to_type_one():
     told = repr(Exercise(P * P).mark(...))
     assert told.startswith("Not answered yet")
-    assert "inv(A)" in told
+    assert "in quotes" in " ".join(told.split())
 
 
 def test_a_mean_cannot_be_random():
     assert "still depends on Y" in repr(Exercise(E(P * Y, X), given=model).mark(P * Y))
 
 
-def test_a_wrong_variance_is_shown_beside_the_right_one_without_a_table():
+def test_a_wrong_variance_is_shown_beside_the_right_one():
     told = repr(Exercise(Var(P * Y, X), given=model).mark(sigma * P))
     assert "your answer =" in told
-    assert "outcomes" not in told
 
 
 def test_a_side_that_is_a_number_is_still_shown():
@@ -57,19 +54,6 @@ def test_habits_from_paper_and_from_r_get_advice():
         Y**2
 
 
-def test_a_clash_of_shapes_is_typeset():
-    assert r"$X^{\top}$" in Exercise(X).mark(X.T)._repr_markdown_()
-
-
-def test_a_proof_opens_with_its_hypotheses():
-    assert repr(check(A.T, A, symmetric(A))).startswith("Proved. Given A symmetric:")
-
-
-def test_a_block_matrix_stays_out_of_the_small_print():
-    whole = blocks([[A, A.T], [0, A]])
-    assert repr(check(inv(whole) * whole, identity(2 * n))).endswith("assuming the inverses exist.")
-
-
 def test_a_sign_or_a_factor_of_n_is_named():
     exercise = Exercise(tr(sigma * identity(n)))
     assert "wrong sign" in repr(exercise.mark(-n * sigma))
@@ -79,12 +63,13 @@ def test_a_sign_or_a_factor_of_n_is_named():
 
 def test_a_letter_from_elsewhere_is_named():
     told = repr(Exercise(sigma + sigma, using=[sigma]).mark(2 * scalar("lambda")))
-    assert "uses λ. Use only σ." in told
+    assert told.startswith("Not right.")
+    assert told.endswith("uses λ. Use only σ.")
 
 
 def test_a_table_needs_its_index():
     with pytest.raises(NotationError, match="needs an index"):
-        sigma * indexed("y", n)
+        check(sigma * indexed("y", n), 0)
 
 
 def test_an_exercise_with_no_letters_allowed_asks_for_a_number():

@@ -34,9 +34,9 @@ def test_asking_whether_something_is_a_formula_is_no_error(plain):
         (lambda: a(1 - a), r"Put \* between"),
         (lambda: X[i, k], r'entries\(X, "x"\)'),
         (lambda: a[i], "use indexed"),
-        (lambda: entries(X) * a, "needs an index"),
-        (lambda: a > 0, "positive=True"),
-        (lambda: p <= n, r"n\.expr > p\.expr"),
+        (lambda: a * entries(X), "needs an index"),
+        (lambda: 0 < a < b, "only one comparison"),
+        (lambda: check(a, b, given=[a == b]), "equal"),
     ],
 )
 def test_an_operator_that_is_not_the_notation_says_what_to_write(mistake, advice):

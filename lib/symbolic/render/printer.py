@@ -14,6 +14,7 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.names import atoms, joined
 
 LONGEST = 4_000  # characters, past which a formula is cut short
+_DEEPEST = 120  # levels of nesting, likewise
 
 
 class Level(IntEnum):
@@ -43,6 +44,7 @@ class Printer(ABC):
 
     def __init__(self) -> None:
         self._printed: dict[t.Written, Piece] = {}
+        self._depth = 0
 
     @abstractmethod
     def name(self, name: str) -> str:
@@ -76,7 +78,9 @@ class Printer(ABC):
 
     def piece(self, formula: t.Written) -> Piece:
         if formula not in self._printed:
-            piece = self._piece(formula)
+            self._depth += 1
+            piece = self._piece(formula) if self._depth < _DEEPEST else Piece(self.signs["..."])
+            self._depth -= 1
             is_huge = len(piece.text) > 3 * LONGEST
             self._printed[formula] = Piece(self.signs["..."]) if is_huge else piece
         return self._printed[formula]

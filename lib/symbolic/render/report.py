@@ -117,7 +117,8 @@ class Paragraph(Passage):
 class Row(NamedTuple):
     """A line of a chain. One that `continues` shows only the sign and right side of its relation.
 
-    The mark is "", "proved", "refuted" or "undecided".
+    A formula that continues is said to equal the line above. The mark is "", "proved",
+    "refuted" or "undecided".
     """
 
     tree: t.Written
@@ -130,7 +131,7 @@ class Row(NamedTuple):
         terms = printer.terms(self.tree)
         if self.continues and isinstance(self.tree, t.Relation):
             return terms[len(printer.terms(self.tree.lhs)) :]
-        return terms
+        return [f"= {terms[0]}", *terms[1:]] if self.continues else terms
 
 
 @dataclass(frozen=True)

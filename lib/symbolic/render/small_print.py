@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
 
 from lib.symbolic.render.prose import listed
 from lib.symbolic.render.report import Paragraph
@@ -26,7 +27,7 @@ def small_print(verdicts: Sequence[Verdict], opening: str = "Every step checked"
     laws = _unique(x.law for x in find(t.Moment, *claims, *given) if x.law is not None)
     declared = _declarations([*claims, *given])
     ranges = [x for law in find(t.Distribution, *given, *laws) for x in parameter_ranges(law)]
-    needs = [x for verdict in verdicts for x in verdict.needs] + ranges
+    needs = [_unlabelled(x) for verdict in verdicts for x in verdict.needs] + ranges
     needs = [x for x in _unique(needs) if x not in given and not _is_declared(x)]
     clauses = [
         _sizes(verdicts),
@@ -69,19 +70,32 @@ def _stated(statement: t.Written) -> str:
     return f"${statement.tex}$"
 
 
+@lru_cache(maxsize=1_000)
+def _unlabelled(formula: t.Written) -> Any:
+    if isinstance(formula, t.Group):
+        return _unlabelled(formula.body)
+    return formula if isinstance(formula, t.Defined) else formula.map(_unlabelled)
+
+
 def _unique(items: Iterable[t.T]) -> list[t.T]:
     return list(dict.fromkeys(items))
+
+
+def dimensions_of(*formulas: t.Written) -> list[t.Dimension]:
+    """The dimensions in some formulas or in their shapes, in alphabetical order."""
+    parts = list(walk(*formulas))
+    sizes = {size for x in parts for size in (*x.shape, *getattr(x, "ranges", ()))}
+    sizes |= {x.size for x in parts if isinstance(x, t.Index)}
+    names = {symbol.name for size in sizes for symbol in size.free_symbols}
+    names |= {x.name for x in parts if isinstance(x, t.Dimension)}
+    return list(map(t.Dimension, sorted(names)))
 
 
 def _sizes(verdicts: Sequence[Verdict]) -> str:
     if special := [verdict.reason for verdict in verdicts if verdict.reason]:
         return special[-1]
-    parts = list(walk(*(verdict.claim for verdict in verdicts)))
-    sizes = [size for x in parts for size in (*x.shape, *getattr(x, "ranges", ()))]
-    sizes += [x.size for x in parts if isinstance(x, t.Index)]
-    names = {symbol.name for size in set(sizes) for symbol in size.free_symbols}
-    names |= {x.name for x in parts if isinstance(x, t.Dimension)}
-    every = names and f"for all {in_prose(map(t.Dimension, sorted(names)))}"
+    sizes = dimensions_of(*(verdict.claim for verdict in verdicts))
+    every = sizes and f"for all {in_prose(sizes)}"
     if all(verdict.general for verdict in verdicts):
         return every or ""
     return "at the fixed sizes shown " + (f"and {every}" if every else "only")

@@ -15,14 +15,14 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.names import spelling
+from lib.symbolic.syntax.names import Name, spelling
 from lib.symbolic.syntax.tree import Written
 
 _CALLS = {
     sp.exp: "exp", sp.log: "log", sp.Abs: "abs", sp.factorial: "factorial", sp.gamma: "gamma",
     sp.Trace: "tr", sp.Determinant: "det",
 }  # fmt: skip
-_SIGNS = {"==": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
+_SIGNS: dict[str, Any] = {"==": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 _ROUNDING = 1e-12  # relative
 _DIGITS = 9  # in a short decimal, which few floats are within rounding of by chance
 
@@ -88,29 +88,69 @@ class _Reader:
     """
 
     def __init__(self, expr: sp.Basic) -> None:
+        limits = [x for sign in expr.atoms(sp.Sum, sp.Product) for x in sign.limits]
+        limits += [(x, x.lower, x.upper) for x in expr.atoms(sp.Idx) if x.upper is not None]
+        places = {place for entry in expr.atoms(sp.Indexed) for place in entry.indices}
+        runners = {index for index, *_ in limits} | {x for x in places if x.is_Symbol}
         self.indices: dict[sp.Basic, tuple[t.Index, int]] = {}  # each with its first value
+        for index, low, high in sorted(limits, key=str):
+            if low in (0, 1) and not high.free_symbols & runners and not _stops_short(low, high):
+                self._learn(index, _size(high - low + 1), int(low))
+        whole = {(index.size, first) for index, first in self.indices.values()}
+        tops = {x for *_, high in limits for x in high.free_symbols - runners}
+        size = _size(tops.pop() if len(tops) == 1 else sp.Symbol("n"))
+        first = int(0 not in places and all(low != 0 for _, low, _ in limits))
+        self.usual = whole.pop() if len(whole) == 1 else (size, first)  # where nothing says more
         self.axes: dict[tuple[sp.Basic, int], tuple[t.Size, int]] = {}
-        signs = [x for x in sp.preorder_traversal(expr) if isinstance(x, sp.Sum | sp.Product)]
-        for sign in signs:
-            for index, first, last in reversed(sign.limits):
-                self._learn(index, first, last)
-        entries = sorted(expr.atoms(sp.Indexed), key=str)
-        for entry in entries:
+        for entry in sorted(expr.atoms(sp.Indexed), key=str):
             for axis, place in enumerate(entry.indices):
                 if place in self.indices:
                     index, first = self.indices[place]
                     self.axes.setdefault((entry.base, axis), (index.size, first))
+        for index, *_ in limits:
+            if index not in self.indices:
+                self._learn(index, *self.usual)
 
-    def _learn(self, index: sp.Symbol, first: sp.Expr, last: sp.Expr) -> None:
-        size = sp.expand(last - first + 1)
-        if first not in (0, 1) or size.free_symbols & self.indices.keys():
-            raise NotationError(
-                f"A sum in plain SymPy must run over a whole range from 0 or 1, unlike {first} to "
-                f"{last}. For part of a range, use total, as in total(f, j < k)."
-            )
-        found = t.Index(spelling(index.name), _size(size)), int(first)
-        if self.indices.setdefault(index, found) != found:
-            raise NotationError(f"The index {index} has two ranges. Use another letter for one.")
+    def _learn(self, symbol: sp.Symbol, size: t.Size, first: int) -> t.Index:
+        found = t.Index(spelling(symbol.name), size), first
+        if self.indices.setdefault(symbol, found) != found:
+            raise NotationError(f"The index {symbol} has two ranges. Use another letter for one.")
+        return found[0]
+
+    def _repeated(self, expr: sp.Sum | sp.Product) -> Written:
+        sign, neutral = (t.Sum, 0) if isinstance(expr, sp.Sum) else (t.Product, 1)
+        term, cases = expr.function, []
+        if isinstance(term, sp.Piecewise) and term.args[1:] == ((neutral, True),):
+            term, cases = term.args[0].expr, sp.And.make_args(term.args[0].cond)
+        body = self.read(term)
+        for symbol, low, high in expr.limits:
+            index, first = self.indices[symbol]
+            limits = [] if low == first else [self._limit(symbol, ">", low, -1)]
+            if _size(high - first + 1) != index.size:
+                limits.append(self._limit(symbol, "<", high, 1))
+            for case in cases:
+                if not isinstance(case, sp.Rel):
+                    raise NotationError(f"A case must be a comparison of indices, unlike {case}.")
+                sides = (self._place(x, index.size, first) for x in case.args)
+                limits.append(t.Relation(_SIGNS[case.rel_op], *sides))
+            body, cases = sign(body, (index,), tuple(limits)), []
+        return body
+
+    def _limit(self, symbol: sp.Symbol, strict: Any, end: sp.Expr, step: int) -> t.Relation:
+        """The condition for an end of a range that is a place, or is next to one."""
+        index, first = self.indices[symbol]
+        for sign, place in ((strict, end + step), (strict + "=", end)):
+            is_last = _size(place + 1 - first) == index.size
+            if (
+                is_last
+                or (place.is_Symbol and _size(place) != index.size)
+                or (place.is_Integer and step < 0)
+            ):
+                return t.Relation(sign, index, self._place(place, index.size, first))
+        raise NotationError(
+            f"The checker cannot read a range of {symbol} that ends at {end}. "
+            "Write it with total, as in total(f, j < k)."
+        )
 
     def read(self, expr: Any) -> Written:
         read = self.read
@@ -128,11 +168,12 @@ class _Reader:
                 number = t.Number(abs(Fraction(str(expr))))
                 return -number if expr < 0 else number
             case sp.Symbol() if expr.is_integer and expr.is_positive:
+                properties_of(expr)  # refuses an assumption that would be lost
                 return t.Dimension(spelling(expr.name))
             case sp.Symbol():
-                return t.Letter(spelling(expr.name), properties=properties_of(expr))
+                return t.Letter(Name(expr.name), properties=properties_of(expr))
             case sp.MatrixSymbol():
-                return t.Letter(spelling(expr.name), tuple(map(_size, expr.shape)))
+                return t.Letter(Name(expr.name), tuple(map(_size, expr.shape)))
             case sp.Identity() | sp.ZeroMatrix() | sp.OneMatrix():
                 pattern = {sp.Identity: "identity", sp.ZeroMatrix: "zeros"}.get(type(expr), "ones")
                 return t.Filled(pattern, tuple(map(_size, expr.shape)))  # type: ignore[arg-type]
@@ -161,11 +202,8 @@ class _Reader:
                 index, first = self.indices[known[0]]
                 return t.Delta(*(self._place(x, index.size, first) for x in expr.args[:2]))
             case sp.Sum() | sp.Product():
-                body, sign = read(expr.function), t.Sum if isinstance(expr, sp.Sum) else t.Product
-                for symbol in expr.variables:
-                    body = sign(body, (self.indices[symbol][0],))
-                return body
-            case sp.Derivative():
+                return self._repeated(expr)
+            case sp.Derivative() if expr.derivative_count.is_Integer:
                 return t.Derivative(read(expr.expr), tuple(map(read, expr.variables)))
             case sp.Subs() if all(x.is_Symbol for x in expr.variables):
                 letters, values = (tuple(map(read, x)) for x in (expr.variables, expr.point))
@@ -180,8 +218,10 @@ class _Reader:
                 return read(expr.rewrite(sp.exp))
             case sp.binomial():
                 return read(expr.rewrite(sp.factorial))
+            case sp.loggamma():
+                return t.Call("log", t.Call("gamma", read(expr.args[0])))
             case sp.Rel():
-                return t.Relation(_SIGNS[expr.rel_op], read(expr.lhs), read(expr.rhs))  # type: ignore[arg-type]
+                return t.Relation(_SIGNS[expr.rel_op], read(expr.lhs), read(expr.rhs))
             case sp.AppliedPredicate():
                 adjective = str(expr.function.name).replace("_", " ")
                 if adjective in (*t.MATRIX_PROPERTIES, *t.ENTRY_PROPERTIES):
@@ -226,26 +266,23 @@ class _Reader:
     def _member(self, expr: sp.Indexed) -> Written:
         base, axes = expr.base, []
         for axis in range(len(expr.indices)):
-            stated = (_size(base.shape[axis]), 0) if base.shape else None
-            if not (found := self.axes.get((base, axis), stated)):
-                raise NotationError(
-                    f"Nothing says how far the indices of {expr} run. Make the letter with "
-                    'indexed("x", n) and its index with indices("i", n).'
-                )
-            axes.append(found)
+            stated = (_size(base.shape[axis]), self.usual[1]) if base.shape else self.usual
+            axes.append(self.axes.get((base, axis), stated))
         ranges = tuple(size for size, _ in axes)
         family = t.Letter(spelling(str(base.label)), (), None, properties_of(base), ranges)
-        return family[tuple(self._place(x, *axis) for x, axis in zip(expr.indices, axes))]  # noqa: B905
+        places = zip(expr.indices, axes, strict=True)
+        return family[tuple(self._place(place, *axis) for place, axis in places)]
 
     def _place(self, place: sp.Expr, size: t.Size, first: int) -> Written:
-        if place.is_Symbol and place != size:
-            found = t.Index(spelling(place.name), size), first
-            if self.indices.setdefault(place, found) != found:
-                raise NotationError(
-                    f"The index {place} has two ranges. Use another letter for one."
-                )
-            return found[0]
-        return lifted(place + 1 - first)
+        if _size(place + 1 - first) == size:
+            return t.written(size)
+        return self._learn(place, size, first) if place.is_Symbol else lifted(place + 1 - first)
+
+
+def _stops_short(low: sp.Expr, high: sp.Expr) -> bool:
+    """Whether a range is like 1 to n - 1, which is part of the range 1 to n."""
+    shortfall, dimension = (high - low + 1).as_coeff_Add()
+    return bool(dimension.is_Symbol and shortfall < 0)
 
 
 def _ordered(expr: sp.Add) -> list[sp.Expr]:
@@ -263,6 +300,8 @@ def _is_negative(term: sp.Expr) -> bool:
 
 def _size(size: sp.Expr) -> t.Size:
     """A size in the symbols of its dimensions, whatever SymPy was told about them."""
+    if size.has(sp.oo, -sp.oo):
+        raise NotationError("The checker cannot read an infinite range.")
     dimensions = {x: t.size_symbol(t.Dimension(spelling(x.name))) for x in size.free_symbols}
     return sp.expand(size.xreplace(dimensions))
 
@@ -271,6 +310,10 @@ def properties_of(symbol: sp.Basic) -> frozenset[str]:
     """The adjectives for what SymPy knows of a symbol."""
     if symbol.is_real is False or (symbol.is_complex and not symbol.is_real):
         raise NotationError(f"The checker's letters are real numbers, unlike {symbol}.")
+    if narrower := [
+        x for x in ("even", "odd", "prime", "irrational") if getattr(symbol, f"is_{x}")
+    ]:
+        raise NotationError(f"The checker cannot use that {symbol} is {narrower[0]}.")
     sign = [word for word in t.SIGNS if getattr(symbol, f"is_{word}")]
     strict = [word for word in sign if not word.startswith("non")]
     return frozenset((strict or sign) + ["integer"] * bool(symbol.is_integer))

@@ -328,7 +328,8 @@ def running(given: Sequence[Any], body: Written) -> tuple[t.Index, ...]:
 
 
 def _split(names: str) -> list[str]:
-    separate = names.replace(",", " ").split() if isinstance(names, str) else []
+    is_text = isinstance(names, str) and names.isprintable()
+    separate = names.replace(",", " ").split() if is_text else []
     return separate or [names]  # which `spelling` then refuses
 
 

@@ -24,7 +24,9 @@ _ASSUMPTIONS = {"probability": ("positive",), "binary": ("integer", "nonnegative
 def to_sympy(formula: t.Written) -> Any:
     """The SymPy expression for a formula. What SymPy has no node for is refused."""
     match formula:
-        case t.Number(value):
+        case t.Number() | t.Negative(t.Number()) | t.Divide(t.Number(), t.Number()) if (
+            value := t.rational(formula)
+        ) is not None:
             return sp.Rational(value)
         case t.Pi():
             return sp.pi

@@ -881,7 +881,12 @@ def common_shape(first: Written, second: Written, verb: str) -> Shape:
     if first is ZERO or second is ZERO or (first.is_number and second.is_number):
         return first.shape or second.shape
     if first.shape != second.shape:
-        raise ShapeError(f"Cannot {verb} {described(first)} and {described(second)}.")
+        hint = ""
+        if first.shape == second.shape[::-1]:
+            hint = " Is a transpose missing?"
+        elif first.rows == first.columns and second.rows == second.columns:
+            hint = " Is an identity matrix missing?" * (first.is_number or second.is_number)
+        raise ShapeError(f"Cannot {verb} {described(first)} and {described(second)}.{hint}")
     return first.shape
 
 
@@ -897,7 +902,8 @@ def require_column(formula: Written, role: str) -> None:
 
 def require_square(formula: Written, verb: str) -> None:
     if formula.rows != formula.columns:
-        raise ShapeError(f"Cannot {verb} {described(formula)}, which is not square.")
+        hint = " A vector's sum of squares is u'u, or u.T * u." * ("power" in verb)
+        raise ShapeError(f"Cannot {verb} {described(formula)}, which is not square.{hint}")
 
 
 def _require_places(owner: Written, places: tuple[Written, ...], sizes: Shape) -> None:

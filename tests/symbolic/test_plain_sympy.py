@@ -4,9 +4,7 @@ import pytest
 import sympy as sp
 from sympy import Derivative, Eq, KroneckerDelta, Ne, Piecewise, Product, Sum, exp, log
 
-from lib.symbolic import check
-from lib.symbolic.calculus import prove
-from lib.symbolic.protocol import Budget, Claim, Undecided
+from lib.symbolic import Derivation, NotationError, check, equal
 
 n, p = sp.symbols("n p", integer=True, positive=True)
 i, j, k, m = sp.symbols("i j k m", integer=True)
@@ -54,11 +52,6 @@ def claims(first):
             S(W[i, k] - W[k, i], k),
         ),
         "paired Hessian": (Derivative(paired, beta[i], beta[m]), weight, -weight, Ne(i, m)),
-        "either order": (
-            S(S(Piecewise((W[i, j], sp.Or(i < j, i > j)), (0, True))), j),
-            S(S(W[i, j] * (1 - KroneckerDelta(i, j))), j),
-            S(S(W[i, j]), j),
-        ),
         "a factor outside": (
             Sum(x[j] * Sum(x[k], (k, j + 1, last)), (j, first, last - 1)),
             (S(x[i]) ** 2 - S(x[i] ** 2)) / 2,
@@ -84,18 +77,40 @@ def test_the_true_side_is_proved_and_the_wrong_one_is_not(name):
     verdict = check(lhs, right, given)
     assert (verdict.status, verdict.general) == ("proved", True)
     assert check(lhs, wrong, given).status == "refuted"
-    with pytest.raises(Undecided):
-        prove(Claim(lhs, wrong, tuple(given)), Budget(5))
 
 
-def test_assumptions_and_ranges_are_counted_as_the_claim_counts():
-    whole = Sum(x[i], (i, 0, n - 1))
-    verdict = check(
-        (x[k] + x[0]) * (whole + 1) / (whole + x[0]),
-        (x[k] * (whole + 1) + x[0] * (whole + 1)) / (whole + x[0]),
-    )
-    assert verdict.assumed == (whole + x[0],)
-    assert verdict.rules == (r"the range $0 \le k \le n - 1$",)
+def test_a_table_is_shown_as_counted_from_one():
+    verdict = check(Sum(x[i] * KroneckerDelta(i, 0), (i, 0, n - 1)), x[0])
+    assert verdict
+    assert repr(verdict.rhs) == "x_1"
+
+
+def test_one_table_is_never_counted_in_two_ways():
+    from_zero, from_one = Sum(x[i], (i, 0, n - 1)), Sum(x[j], (j, 1, n))
+    with pytest.raises(NotationError, match="two ranges"):
+        check(from_zero, from_one)
+    with pytest.raises(NotationError, match="two ranges"):
+        Derivation(from_zero).step(from_one, "shift")
+
+
+@pytest.mark.parametrize(
+    ("number", "shown"),
+    [
+        (1 - 0.95, "0.05"),
+        (0.1 + 0.2, "0.3"),
+        (1 / 3, "1/3"),
+        (-2 / 7, "-(2/7)"),
+        (1e-7, "0.0000001"),
+    ],
+)
+def test_a_float_is_the_number_that_was_meant(number, shown):
+    assert repr(equal(a, number).rhs) == shown
+
+
+@pytest.mark.parametrize("number", [2**0.5, 0.1234567891234, 1.00000000001])
+def test_a_long_float_is_refused_with_advice(number):
+    with pytest.raises(NotationError, match="Fraction"):
+        equal(a, number)
 
 
 def test_sums_over_the_entries_of_a_vector():

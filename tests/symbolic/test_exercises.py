@@ -8,17 +8,13 @@ from lib.symbolic import (
     FindTheWrongStep,
     NotationError,
     Var,
-    Verdict,
     define,
     dimensions,
-    explicit,
-    form,
+    group,
     identity,
     indexed,
     indices,
     inv,
-    judge,
-    marking,
     matrix,
     partial,
     scalar,
@@ -30,7 +26,7 @@ from lib.symbolic import (
 )
 
 n, p = dimensions("n p")
-X, A = matrix("X", n, p), matrix("A", n, n)
+X, A = matrix("X", n, p, "random"), matrix("A", n, n)
 I = identity(n)
 P = define("P", X * inv(X.T * X) * X.T)
 M = define("M", I - P)
@@ -54,7 +50,16 @@ SQUARE = Exercise(M * M, using=[P])
         (..., "unanswered"),
         ([M, ...], "unanswered"),
         ([], "unanswered"),
-        ("I - P", "unreadable"),
+        ("I - P", "right"),
+        (r"\mathbf{I}_n - P^\top", "right"),
+        ("= (I - P)(I - P)  # definition\n= I - P", "right"),
+        ("MM = (I - P)M = I - P", "right"),
+        (["M", ("I - P", "definition")], "right"),
+        ("I + P", "wrong"),
+        ("M", "unfinished"),
+        ("I - Q", "unreadable"),
+        ("assume P = 0\nMM = I", "unreadable"),
+        (" ", "unanswered"),
         (None, "unreadable"),
         (I - matrix("P", n, n), "unreadable"),
     ],
@@ -110,7 +115,6 @@ def test_a_definition_or_a_theorem_is_more_than_restating(question, answer):
         (P * P * X, X * inv(X.T * X) * X.T * X, X),
         (M * M, I - P * P.T, I - P),
         (partial(a * b, b), a + b - b, a),
-        (partial(b / (a * (1 - a)), b), (1 / a + 1 / (1 - a)) ** 2 * a * (1 - a), 1 / a / (1 - a)),
     ],
 )
 def test_an_unsimplified_answer_is_right_and_is_told_so(question, long, short):
@@ -132,15 +136,10 @@ def test_a_letter_defined_as_a_size_leaves_a_right_answer_right(size):
     assert Exercise((2 + k) * u).mark(v + k * u).correct
 
 
-def test_an_explicit_inverse_is_not_worked_out_in_search_of_a_shorter_form():
-    Z = explicit("z", 6, 6)
-    assert not form.simplifies(inv(Z))
-
-
 def test_a_notebook_stores_the_outcome_beside_the_text():
     data, metadata = DisplayFormatter().format(SQUARE.mark(...))
     assert metadata == {"outcome": "unanswered"}
-    assert set(data) == {"text/plain", "text/markdown"}
+    assert set(data) == {"text/plain", "text/markdown", "text/latex"}
 
 
 def test_an_exercise_states_its_task():
@@ -171,14 +170,33 @@ def test_a_proof_must_reach_its_goal_by_steps():
         assert exercise.mark(short).outcome == "unfinished"
 
 
-def test_undecided_is_neither_right_nor_wrong(monkeypatch):
-    def give_up(lhs, rhs, *_):
-        return Verdict("undecided", lhs, rhs, reason="out of time")
+def test_undecided_is_neither_right_nor_wrong():
+    nowhere = 1 / (a - a)
+    assert Exercise(nowhere).mark(b).outcome == "undecided"
+    assert FindTheWrongStep([nowhere, b]).mark(1).outcome == "undecided"
 
-    monkeypatch.setattr(marking, "check", give_up)
-    monkeypatch.setattr(judge, "check", give_up)
-    assert SQUARE.mark(I - P).outcome == "undecided"
-    assert FindTheWrongStep([P, I]).mark(1).outcome == "undecided"
+
+@pytest.mark.parametrize(
+    "padding",
+    [
+        1 * P,
+        P + 0,
+        P,
+        P * P,
+        group(P * P),
+        group(P) * P,
+        I * P,
+        P.T.T,
+        P + A - A,
+        2 * P / 2,
+        P.body,
+    ],
+    ids=repr,
+)
+def test_padding_is_no_proof(padding):
+    exercise = Exercise(P * P, goal=P)
+    assert exercise.mark([padding, P]).outcome == "unfinished"
+    assert exercise.mark([padding, P.body * P.body, P]).correct
 
 
 def test_find_the_wrong_step():
@@ -187,7 +205,7 @@ def test_find_the_wrong_step():
     assert [puzzle.mark(k).correct for k in (1, 2, 3, 4)] == [False, True, False, False]
     assert "counterexample" in repr(puzzle.mark(2))
     assert puzzle.mark(...).outcome == "unanswered"
-    assert {puzzle.mark(junk).outcome for junk in (0, 5, "2", 1.5, True, None)} == {"unreadable"}
+    assert {puzzle.mark(junk).outcome for junk in (0, 5, "two", 1.5, True, None)} == {"unreadable"}
 
 
 def test_a_step_of_the_wrong_shape_can_be_the_wrong_step():

@@ -50,7 +50,7 @@ ell = define(r"\ell", total(log(theta[j] + theta[k]), j < k))
         (partial(ell, b[j], b[j]), r"\frac{\partial^{2} \ell}{\partial b_{j}^{2}}"),
         (exp(x[i].T * beta), r"e^{x_{i}^{\top} \beta}"),
         (log(y[i]) * n, r"(\log y_{i}) n"),
-        (distributed(y[i], "Poisson", 2), r"y_{i} \sim \mathrm{Poisson}(2)"),
+        (distributed(scalar("z"), "Poisson", 2), r"z \sim \mathrm{Poisson}(2)"),
     ],
 )
 def test_display(formula, tex):
@@ -75,13 +75,13 @@ def test_empty_sums_and_counts():
     ("mistake", "error", "message"),
     [
         (lambda: y[j], NotationError, "must run to n"),
-        (lambda: y[0], NotationError, "1, 2"),
+        (lambda: y[0], NotationError, "runs from 1"),
         (lambda: W[j], NotationError, "2 indices"),
         (lambda: indices("i", 3), NotationError, "written_out"),
         (lambda: total(y[i], n), NotationError, "indices"),
         (lambda: total(W[j, k], j, j), NotationError, "different"),
         (lambda: define_indexed("r", W[j, k], j), NotationError, "index k"),
-        (lambda: partial(ell, theta[j]), NotationError, "a letter or an entry"),
+        (lambda: partial(ell, theta[j]), NotationError, "a letter, an entry"),
         (lambda: partial(x[i], beta), ShapeError, "transposed"),
         (lambda: exp(X), ShapeError, "scalar"),
         (lambda: at(ell, b[1], 0), NotationError, "a letter"),
@@ -100,11 +100,11 @@ def test_mistakes_are_named(mistake, error, message):
         mistake()
 
 
-def test_expectations_that_cannot_be_taken():
+def test_an_expectation_is_not_taken_where_it_is_undefined():
     z = scalar("z")
     coin = distributed(z, "Bernoulli", probability("q"))
-    assert check(coin.E(z / z), 1).status == "undecided"
-    assert check(coin.E(exp(z)), 1).status == "undecided"
+    assert not check(coin.E(z / z), 1)
+    assert not check(coin.E(exp(z)), 1)
     size = scalar("s", positive=True)
     assert check(distributed(size, "normal", 0, 1).E(sqrt(size**2)), 0).status == "undecided"
 

@@ -25,8 +25,8 @@ from lib.symbolic import (
 )
 
 n, p, q = dimensions("n p q")
-X, Z, Y = matrix("X", n, p), matrix("Z", n, q), vector("Y", n)
-a, b, D, W = vector("a", p), vector("b", p), matrix("D", p, n), matrix("W", n, n)
+X, Z, Y = matrix("X", n, p, "random"), matrix("Z", n, q, "random"), vector("Y", n, "random")
+a, b, D, W = vector("a", p), vector("b", p), matrix("D", p, n, "constant"), matrix("W", n, n)
 e, beta, gamma = vector("e", n, "random"), vector("beta", p, "constant"), vector("g", q, "constant")
 sigma = scalar("sigma", positive=True)
 I, one = identity(n), ones(n)
@@ -280,17 +280,6 @@ def test_a_step_that_lacks_its_assumption_is_refuted(lhs, rhs, given):
 def test_iterated_expectations_are_reported_only_when_used():
     assert "iterated expectations" in check(E(bhat), beta, EXOGENOUS).rules
     assert "iterated expectations" not in check(E(bhat, X), beta, EXOGENOUS).rules
-
-
-def test_a_proof_says_what_it_took_to_be_fixed():
-    assert any(rule.endswith("fixes $D$") for rule in check(E(D * e, X), D * E(e, X)).rules)
-
-
-def test_an_error_that_was_not_declared_random_proves_nothing():
-    u = vector("u", n)
-    verdict = check(u, 0, [equal(E(u, X), 0)])
-    assert verdict.status == "undecided"
-    assert "declare" in verdict.reason
 
 
 def test_an_outcome_tied_to_the_error_does_not_count_as_fixed():

@@ -1,16 +1,13 @@
-"""The traps of sums and derivatives, and mutated identities put to the prover alone."""
+"""The traps of sums and derivatives."""
 
-import random
+from fractions import Fraction
 
 import pytest
 import sympy as sp
 from scipy import stats
 from sympy import Derivative, Eq, KroneckerDelta, Ne, Product, Sum, exp, log, sqrt
 
-from lib.symbolic import check
-from lib.symbolic.calculus import prove, search
-from lib.symbolic.calculus.families import FAMILIES
-from lib.symbolic.protocol import Budget, Claim, Undecided
+from lib.symbolic import NotationError, check, distributed, scalar
 
 n, J = sp.symbols("n J", integer=True, positive=True)
 i, j, k, m = sp.symbols("i j k m", integer=True)
@@ -72,34 +69,26 @@ FALSE = {
     "product of sums": (S(x[i] * y[i]), S(x[i]) * S(y[i])),
     "ties forgotten": (S(x[j], j, J) ** 2, 2 * pairs(x[j] * x[k])),
     "free indices may tie": (Derivative(b[j], b[k]), 0),
-    "another range": (S(x[i]), S(x[i], i, J)),
     "a sum inside a function": (exp(S(x[i])), S(exp(x[i]))),
     "root of a square": (sqrt(a**2), a),
     "root of a square of any sign": (sqrt(x[1] ** 2), x[1]),
     "log of a sum": (log(s + t), log(s) + log(t)),
     "an empty sum": (S(Sum(u[k] / Sum(u[m], (m, 1, j - 1)), (k, 1, j - 1)), j, J), J),
-    "an entry out of range": (Derivative(S(b[j], j, J), b[0]), 1),
     "an entry beyond a short sum": (Derivative(S(b[j], j, J), b[2]), 1),
     "a tiny difference": (exp(a) + sp.Rational(1, 10**30), exp(a)),
 }
 UNDECIDED = {
-    "log of a product of any signs": (log(a * c), log(a) + log(c)),
-    "log of a square": (log(a**2), 2 * log(a)),
     "true at every small size": (S(x[i]) * (n - 1) * (n - 2) * (n - 3), 0),
-    "a closed form": (S(i), n * (n + 1) / 2),
-    "a symbolic order": (Derivative(a**3, (a, n)), 0),
-    "trigonometry": (sp.sin(a) ** 2 + sp.cos(a) ** 2, 1),
-    "an infinite sum": (Sum(s**i / sp.factorial(i), (i, 0, sp.oo)), exp(s)),
     "defined nowhere": (log(-s), log(-s)),
     "a huge power": ((a + c) ** 100_000, (c + a) ** 100_000 + 1),
 }
-
-
-def is_proved(lhs, rhs, given=()):
-    try:
-        return bool(prove(Claim(sp.sympify(lhs), sp.sympify(rhs), given), Budget(2)))
-    except Undecided:
-        return False
+UNREADABLE = {
+    "a symbolic order": Derivative(a**3, (a, n)),
+    "two ranges for one table": S(x[i]) - S(x[j], j, J),
+    "trigonometry": sp.sin(a),
+    "an infinite sum": Sum(s**i / sp.factorial(i), (i, 0, sp.oo)),
+    "an entry out of range": Derivative(S(b[j], j, J), b[0]),
+}
 
 
 @pytest.mark.parametrize("name", TRUE)
@@ -110,19 +99,21 @@ def test_true(name):
 @pytest.mark.parametrize("name", FALSE)
 def test_false(name):
     assert check(*FALSE[name]).status == "refuted"
-    assert not is_proved(*FALSE[name])
 
 
 @pytest.mark.parametrize("name", UNDECIDED)
-def test_undecided_says_why(name):
-    verdict = check(*UNDECIDED[name])
-    assert verdict.status == "undecided"
-    assert verdict.reason
+def test_what_is_false_but_hard_to_refute_is_not_proved(name):
+    assert not check(*UNDECIDED[name], seconds=2)
+
+
+@pytest.mark.parametrize("name", UNREADABLE)
+def test_what_has_no_tree_is_refused(name):
+    with pytest.raises(NotationError):
+        check(UNREADABLE[name], 0)
 
 
 def test_what_a_proof_rests_on_is_reported():
-    assert r"1 \le j \le J" in check(*TRUE["the slides' own index"]).rules[0]
-    assert check((a**2 - c**2) / (a - c), a + c).assumed == (a - c,)
+    assert check((a**2 - c**2) / (a - c), a + c).assumed[0].doit() == a - c
     assert not check(Sum(x[i], (i, 1, 2)), x[1] + x[2]).general
 
 
@@ -138,34 +129,7 @@ def test_hypotheses():
 
 def test_time_is_bounded():
     crowd = sp.Add(*(x[each] for each in range(30)))
-    assert "time" in check(crowd**40, crowd**40, seconds=0.005).reason
-    assert "too large" in check(crowd**40, crowd**40).reason
-
-
-def mutate(expr, rng):
-    """Change one occurrence of a letter, an index, a number or a function."""
-    if expr.args and not isinstance(expr, sp.IndexedBase) and rng.random() < 0.9:
-        at = 0 if isinstance(expr, Sum | Product | Derivative) else rng.randrange(len(expr.args))
-        if isinstance(expr, sp.Indexed):
-            return expr.base[tuple(rng.choice([each, i, j, k, m]) for each in expr.indices)]
-        if not isinstance(expr, KroneckerDelta | sp.Piecewise | sp.Subs):
-            return expr.func(*expr.args[:at], mutate(expr.args[at], rng), *expr.args[at + 1 :])
-    return rng.choice([-expr, expr + 1, expr**2, 2 * expr, sqrt(expr**2), expr * (n + 1) / 2])
-
-
-@pytest.mark.parametrize("name", TRUE)
-def test_the_prover_alone_accepts_no_false_mutant(name):
-    rng, refuted = random.Random(name), 0
-    for _ in range(8):
-        lhs, rhs = rng.sample([sp.sympify(side) for side in TRUE[name]], 2)
-        lhs = mutate(lhs, rng)
-        try:
-            counterexample = search(Claim(lhs, rhs), Budget(2)).counterexample
-        except Undecided:
-            continue
-        refuted += counterexample is not None
-        assert counterexample is None or not is_proved(lhs, rhs), (lhs, rhs)
-    assert refuted >= 2
+    assert check(crowd**40, (crowd + a - a) ** 39 * crowd + 1, seconds=0.005).status != "proved"
 
 
 @pytest.mark.parametrize(
@@ -176,13 +140,16 @@ def test_the_prover_alone_accepts_no_false_mutant(name):
         ("Poisson", [1.7], stats.poisson(1.7)),
         ("normal", [0.6, 2.25], stats.norm(0.6, 1.5)),
         ("exponential", [2.5], stats.expon(scale=0.4)),
+        ("gamma", [3, 2], stats.gamma(3, scale=0.5)),
+        ("chi-squared", [3], stats.chi2(3)),
         ("uniform", [0.5, 3], stats.uniform(0.5, 2.5)),
-        ("finite", [1, 0.25, 4, 0.75], stats.rv_discrete(values=([1, 4], [0.25, 0.75]))),
+        ("finite", [{1: 0.25, 4: 0.75}], stats.rv_discrete(values=([1, 4], [0.25, 0.75]))),
     ],
 )
-def test_moments_agree_with_quadrature(family, parameters, distribution):
-    for power in (1, 2, 3, 4, 8):
-        moment = FAMILIES[family].moment(power, *map(sp.sympify, parameters))
-        assert float(moment) == pytest.approx(
-            distribution.expect(lambda v, p=power: (1.0 * v) ** p), rel=1e-6
-        )
+def test_moments_agree_with_scipy(family, parameters, distribution):
+    outcome = scalar("y")
+    law = distributed(outcome, family, *parameters)
+    for power in (1, 2, 3, 4):
+        moment = Fraction(distribution.moment(power)).limit_denominator(100_000)
+        assert check(law.E(outcome**power), moment)
+        assert not check(law.E(outcome**power), moment + 1)

@@ -1,23 +1,26 @@
-"""The small print names each assumption once, as it was typed."""
+"""The small print gives every condition that a proof may have used, once and as it was typed."""
 
 import pytest
 
 from lib.symbolic import (
-    Derivation,
     E,
     check,
     define,
     dimensions,
+    distributed,
     entries,
-    equal,
     identity,
+    indexed,
     indices,
     inv,
     invertible,
     matrix,
     ones,
     positive_definite,
+    scalar,
     scalars,
+    sqrt,
+    symmetric,
     total,
     underbrace,
     vector,
@@ -68,28 +71,43 @@ def test_a_sum_is_quoted_as_it_was_typed():
     assert assuming(inv(Q)) == f"{Q!r} is invertible."
 
 
-def test_a_long_list_is_cut_short_and_says_so():
-    told = assuming(*(1 / (a + k) for k in range(1, 13)))
-    assert told.count("≠") < 12
-    assert told.endswith("the other formulas are defined.")
-
-
-def test_rules_about_several_letters_are_joined():
-    W = matrix("Omega", n, n)
-    proof = Derivation(E(W * e + u, X)).step(W * E(e, X) + u, "linearity")
-    assert "also fixes Ω and u." in " ".join(repr(proof).split())
-
-
-def test_a_counterexample_about_expectations_has_few_outcomes():
-    example = check(E(X.T * e), 0, given=equal(E(e), 0)).counterexample
-    chances = next(value for key, value in example.values.items() if "probab" in key.name)
-    assert (example.values[n.expr], example.values[p.expr]) == (2, 1)
-    assert len(chances) <= 4
-
-
 def test_a_positive_definite_matrix_is_known_to_have_an_inverse():
     assert assuming(inv(C), given=positive_definite(C)) == ""
 
 
 def test_an_assumption_is_quoted_without_its_underbrace():
     assert assuming(inv(underbrace(X.T * X, "Gram"))) == "X' X is invertible."
+
+
+def small_print(*claim, **given):
+    verdict = check(*claim, **given)
+    assert verdict
+    return " ".join(repr(verdict).split()).partition("Checked ")[2]
+
+
+def test_sizes_and_hypotheses_are_given():
+    assert small_print(C.T, C, given=symmetric(C)) == "for all p, given C symmetric."
+
+
+def test_declared_properties_are_given():
+    s, N = scalar("s", positive=True), indexed("N", n, n, symmetric=True)
+    assert "Declared: s positive." in small_print(sqrt(s**2), s)
+    assert "Declared: N symmetric." in small_print(N[i, 1], N[1, i])
+
+
+def test_kinds_are_given_only_where_chance_is_mentioned():
+    c = scalar("c", kind="constant")
+    assert "Declared: c constant; e random." in small_print(E(c * e), c * E(e))
+    assert "Declared" not in small_print(c * e, e * c)
+
+
+def test_a_law_is_given_with_the_range_of_its_parameters():
+    y, rate = scalars("y lambda")
+    told = small_print(distributed(y, "Poisson", rate).E(y), rate)
+    assert "y ~ Poisson(λ)" in told
+    assert "λ ≥ 0" in told
+
+
+def test_an_inequality_between_matrices_is_explained():
+    assert "semidefinite order" in small_print(X.T * X >= 0)
+    assert "semidefinite order" not in small_print(u.T * u >= 0)
