@@ -179,8 +179,8 @@ def _explain(verdict: Verdict) -> list[Passage]:
         told = f"Your answer still depends on {in_prose(random)}, which the question averages over."
         return [Paragraph(told, "Not right.")]
     example = verdict.counterexample
-    told = explained(example, verdict.claim, rhs_name="your answer") if example else []
-    return [Paragraph(_slip(verdict), "Not right."), *(told or verdict.objection())]
+    values = explained(example, verdict.claim, rhs_name="your answer") if example else []
+    return [Paragraph(_slip(verdict), "Not right."), *(values or verdict.objection())]
 
 
 def _slip(verdict: Verdict) -> str:

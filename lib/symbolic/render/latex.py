@@ -48,7 +48,7 @@ class Latex(Printer):
         return f"{sign}{{{text}}}"
 
     def bracketed(self, text: str, pair: str = "()") -> str:
-        left, right = _BARS.get(pair, pair)
+        left, right = _BARS.get(pair, (pair[0], pair[1]))
         # Brackets that grew to hold an underbrace would dwarf the formula.
         if pair != "{}" and _TALL.search(text) and r"\underbrace" not in text:
             return rf"\left{left}{text}\right{right}".strip()

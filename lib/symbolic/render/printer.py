@@ -179,10 +179,10 @@ class Printer(ABC):
                 return Piece(self.bracketed(text(body), "[]") + self.script("_", self.listed(over)))
             case t.Derivative(body, variables):
                 count = self.script("^", str(len(variables))) if variables[1:] else ""
-                below = list(map(text, variables))
+                bottom_row = list(map(text, variables))
                 if count and len(set(variables)) == 1:
-                    below = [self.at(variables[0], Level.ATOM).text + count]
-                return self.derivative(body, signs["d"] + count, below)
+                    bottom_row = [self.at(variables[0], Level.ATOM).text + count]
+                return self.derivative(body, signs["d"] + count, bottom_row)
             case t.At(body, letters, settings):
                 pairs = (f"{text(a)} = {text(b)}" for a, b in zip(letters, settings, strict=True))
                 below = self.script("_", ", ".join(pairs))

@@ -83,7 +83,7 @@ def listed(items: Iterable[str]) -> str:
 
 def unicode_math(tex: str) -> str:
     """The LaTeX of a name or of a remark, as it looks."""
-    text = _read(deque(_TOKEN.findall(tex)))
+    text = _read(deque(_TOKEN.findall(tex.replace(r"\mathbb{V}", "Var"))))
     text = re.sub(r"(?<=[(\[]) | (?=[)\],;])", "", " ".join(text.split()))
     return unicodedata.normalize("NFC", text)
 

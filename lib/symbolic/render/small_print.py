@@ -29,13 +29,13 @@ def small_print(verdicts: Sequence[Verdict], opening: str = "Every step checked"
     ranges = [x for law in find(t.Distribution, *given, *laws) for x in parameter_ranges(law)]
     needs = [_unlabelled(x) for verdict in verdicts for x in verdict.needs] + ranges
     needs = [x for x in _unique(needs) if x not in given and not _is_declared(x)]
-    clauses = [
+    clauses: list[Any] = [
         _sizes(verdicts),
         given and f"given {stated(given)}",
         needs and f"assuming {_assumptions(needs)}",
     ]
     fixed = _unique(x for verdict in verdicts for x in verdict.fixed)
-    notes = [
+    notes: list[Any] = [
         declared and f"Declared: {declared}",
         laws and f"Moments are over {stated(laws)}, with other letters held fixed",
         fixed and f"{in_prose(fixed)} {'are' if fixed[1:] else 'is'} read as constant",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, NoReturn
@@ -226,8 +226,8 @@ def _meaning(formula: t.Written) -> object:
             return "function", formula.is_density, len(formula.arguments)
         case t.Call() | t.Index():
             return type(formula)
-        case t.Defined(body=t.Filled() as body):
-            return body
+        case t.Defined(body=t.Filled() | t.Function() as body):
+            return _meaning(body)
     return formula
 
 
@@ -237,7 +237,6 @@ def _require_distinct(marks: frozenset[t.Written]) -> None:
     owners: dict[tuple[str, int], t.Written] = {}  # by name and number of subscripts
     members: dict[str, t.Written] = {}
     laws: dict[object, t.Moment] = {}
-    indices = defaultdict(list)
 
     def own(name: str, count: int, owner: t.Written) -> None:
         other = owners.setdefault((name, count), owner)
@@ -262,34 +261,43 @@ def _require_distinct(marks: frozenset[t.Written]) -> None:
                 name = _name(mark) or ""
                 if _meaning(other := whole.setdefault(name, mark)) != _meaning(mark):
                     _refuse(other, mark, name)
-                if isinstance(mark, t.Index):
-                    indices[name].append(mark)
                 for count in range(1, 2 + (mark.columns != 1)) if mark.shape else ():
                     own(name, count, mark)
 
     for name, mark in whole.items():
-        if not isinstance(mark, t.Letter | t.Defined):
-            continue
-        body = mark.body if isinstance(mark, t.Defined) else None
-        atom, *others = atoms(name)
-        if others:
-            if body is None and (parts := [x for x in atoms(name) if x.stem in whole]):
-                _refuse_lookalike(mark, f"a formula in {whole[parts[0].stem]}")
-            continue
-        if name in members and body is not members[name]:
+        if name in members and getattr(mark, "body", None) is not members[name]:
             _refuse(members[name], mark, name)
-        places = _PLACE.findall(atom.below)
-        for index in (each[0] for place in places if (each := indices.get(place))):
-            if body is None or index.name not in (x.name for x in free_indices(body)):
-                _refuse_lookalike(mark, f"something that changes with the index {index}")
-        owner = owners.get((str(atom._replace(below="")), len(places)))
-        if body is None and owner is not None and _could_be_member(mark, owner, places):
-            _refuse_lookalike(mark, f"a part of {owner}")
-        base = whole.get(str(atom._replace(above=""))) if atom.above else None
-        is_own_power = isinstance(body, t.Power | t.Transpose) and body.children[0] is base
-        power = r"-?\d+|\\top|'" if base is not None and base.shape else r"-?\d+"
-        if base is not None and re.fullmatch(power, atom.above) and not is_own_power:
-            _refuse_lookalike(mark, f"a formula in {base}")
+        if isinstance(mark, t.Letter | t.Defined) and (likeness := _likeness(mark, whole, owners)):
+            raise NotationError(
+                f"{mark} is declared as a letter of its own, but it reads as {likeness}. "
+                "Give it another name, or build it from the letters in it."
+            )
+
+
+def _likeness(
+    letter: t.Letter | t.Defined,
+    whole: dict[str, t.Written],
+    owners: dict[tuple[str, int], t.Written],
+) -> str:
+    """What a letter's name would be taken for, among the other names in use."""
+    body = letter.body if isinstance(letter, t.Defined) else None
+    atom, *others = atoms(letter.name)
+    if others:
+        parts = [whole[x.stem] for x in (atom, *others) if x.stem in whole]
+        return f"a formula in {parts[0]}" if parts and body is None else ""
+    places = _PLACE.findall(atom.below)
+    moving = {index.name for index in free_indices(letter)}
+    for place in places:
+        if isinstance(whole.get(place), t.Index) and place not in moving:
+            return f"something that changes with the index {whole[place]}"
+    owner = owners.get((str(atom._replace(below="")), len(places)))
+    if body is None and owner is not None and _could_be_member(letter, owner, places):
+        return f"a part of {owner}"
+    base = whole.get(str(atom._replace(above=""))) if atom.above else None
+    if base is None or (isinstance(body, t.Power | t.Transpose) and body.children[0] is base):
+        return ""
+    power = r"-?\d+|\\top|'" if base.shape else r"-?\d+"
+    return f"a formula in {base}" if re.fullmatch(power, atom.above) else ""
 
 
 def _gathers(whole: t.Written, family: t.Written) -> bool:
@@ -320,23 +328,17 @@ def _refuse(first: t.Written, second: t.Written, name: str | None = None) -> NoR
     )
 
 
-def _refuse_lookalike(letter: t.Written, likeness: str) -> NoReturn:
-    raise NotationError(
-        f"{letter} is declared as a letter of its own, but it reads as {likeness}. "
-        "Give it another name, or build it from the letters in it."
-    )
-
-
 def _kind(thing: t.Written) -> str:
     shape = " × ".join(map(repr, map(t.written, thing.shape)))
     match thing:
         case t.Index(_, size):
             return f"an index that runs to {t.written(size)}"
         case t.Letter() | t.Defined():
-            is_letter = isinstance(thing, t.Letter)
-            words = [thing.kind, *sorted(thing.properties)] if is_letter else ["defined"]
+            words = [getattr(thing, "kind", "defined"), *sorted(getattr(thing, "properties", ()))]
             noun = "family" if thing.ranges else "matrix" if shape else "scalar"
             return " ".join(filter(None, ["one", *words, shape, noun]))
         case t.Entry(inner) | t.Indexed(inner):
             return f"a part of {inner}"
-    return {t.Dimension: "a dimension", t.Call: "a function"}.get(type(thing), f"the usual {thing}")
+        case t.Call() | t.Function():
+            return "a function"
+    return "a dimension" if isinstance(thing, t.Dimension) else f"the usual {thing}"

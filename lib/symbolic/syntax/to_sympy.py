@@ -111,8 +111,8 @@ def to_sympy(formula: t.Written) -> Any:
             return sign(term, *((to_sympy(index), 1, index.size) for index in reversed(over)))
         case t.Entrywise(body, over):
             rows, columns = sp.symbols("row column", cls=sp.Dummy, integer=True)
-            places = dict(zip(map(to_sympy, over), (rows + 1, columns + 1), strict=False))
-            entry = sp.Lambda((rows, columns), _number(body).subs(places))
+            counted = dict(zip(map(to_sympy, over), (rows + 1, columns + 1), strict=False))
+            entry = sp.Lambda((rows, columns), _number(body).subs(counted))
             return sp.FunctionMatrix(*formula.shape, entry)
         case t.Derivative(body, variables) if all(_is_symbol(x) for x in variables):
             return sp.Derivative(to_sympy(body), *map(to_sympy, variables))
