@@ -81,6 +81,7 @@ class _Sheet:
         self.working = Statements(self.scope)
 
     def _row(self, row: Row) -> None:
+        row.tokens = _without_dots(row.tokens)
         first, *rest = row.tokens
         if first.text in ("let", "assume", "use"):
             self._end_chain()
@@ -134,6 +135,17 @@ class _Sheet:
             k = max(sum((x.line, x.column) <= (place.line, place.column) for x in links) - 1, 0)
             steps[k] = replace(steps[k], reason="; ".join(filter(None, [steps[k].reason, reason])))
         self.lines += steps
+
+
+def _without_dots(row: list[Token]) -> list[Token]:
+    """In a `let` or `assume`, y_1, ..., y_n is y_i for i = 1..n."""
+    texts = "".join(token.text + "\n" for token in row)
+    sample = r"(?m)^(.+)\n_\n1\n,\n(?:\1\n_\n2\n,\n)?\.\.\n,\n\1\n_\n(\w)\n"
+    if row[0].text not in ("let", "assume") or not (match := re.search(sample, texts)):
+        return row
+    start, end = (texts.count("\n", 0, at) for at in match.span())
+    index, *span = map(row[start].reading, ("i", ",", "i", "=", "1", "..", match[2]))
+    return [*row[: start + 2], index, *row[end:], *span]
 
 
 def _reasons(row: Row) -> str:

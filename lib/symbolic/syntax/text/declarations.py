@@ -216,7 +216,8 @@ def _is_dimension(name: Name, scope: Scope) -> bool:
 
 def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
     name, local = head.name, scope.copy() if head.arguments else scope
-    parameters = _parameters(head, local)
+    typed = _parameters(head, local)
+    parameters = tuple(map(_unsquared, typed))
     reader = Reader(local)
     reader.outside = set(name.below)
     body = sizes.finished(reader.one(_syntax(tokens, local)))
@@ -231,6 +232,7 @@ def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
             )
     labels = [symbol for symbol in name.below if symbol not in indices]
     defined = t.Defined(_tex(name, labels), body, own, parameters)
+    scope.squared |= {(defined, each) for each in parameters if each not in typed}
     return _add(name, tuple(index.name for index in own), defined, scope)
 
 
@@ -254,12 +256,17 @@ def _parameters(head: Head, scope: Scope) -> tuple[t.Written, ...]:
             scope.replaceable.add(_add(name, (), letter, scope))
     parameters = Reader(scope).whole_letters(head.arguments)
     for parameter in parameters:
-        if letter_of(parameter) is None:
-            raise NotationError(
-                f"An argument is a declared letter, unlike {parameter}. Use the letter inside it, "
-                f"or declare it by itself, as in `let sigma^2 be a positive number`."
-            )
+        if letter_of(_unsquared(parameter)) is None:
+            raise NotationError(f"An argument is a declared letter, unlike {parameter}.")
     return parameters
+
+
+def _unsquared(parameter: t.Written) -> t.Written:
+    """A function of the square of a positive letter is kept as a function of that letter."""
+    match parameter:
+        case t.Power(t.Letter(properties=words) as base, power) if "positive" in words:
+            return base if t.rational(power) == 2 else parameter
+    return parameter
 
 
 def _function(head: Head, is_density: bool, scope: Scope) -> t.Written:

@@ -177,6 +177,9 @@ class Reader(Letters):
             grid, given = self.items(brackets)
             arguments = [self.one(item) for row in (*grid, given) for item in row]
             after = [*after, *more]
+            for k, parameter in enumerate(parameters[: len(arguments)]):
+                if (function, parameter) in self.scope.squared:
+                    arguments[k] = _root(arguments[k])
         if isinstance(function, t.Function):
             if function.is_density and name.below and len(arguments) < len(parameters):
                 arguments += self.arguments(name.scripts[-1].children[1])
@@ -246,7 +249,7 @@ class Reader(Letters):
             self.bound = outer | dict.fromkeys(over)
             try:  # [x_i]_i is the vector of the x_i
                 body = self.one(brackets)
-                if body.is_number and not body.shape:
+                if body.is_number and len(set(over)) == len(over):
                     scripts.pop(0)
                     return t.Entrywise(body, tuple(map(self.index, over)))
             finally:
@@ -312,6 +315,11 @@ class Reader(Letters):
                 parts = (factors[:k], factors[k + 1 :])
                 return tuple(sizes.as_size(Products(self, part).product()) for part in parts)
         return (*map(sizes.as_size, self.arguments(subscript)), sp.S.One)[:2]
+
+
+def _root(square: t.Written) -> t.Written:
+    is_square = isinstance(square, t.Power) and t.rational(square.exponent) == 2
+    return square.children[0] if is_square else t.Call("sqrt", square)
 
 
 def _is_lowered(scripts: list[Syntax]) -> bool:

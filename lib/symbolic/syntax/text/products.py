@@ -85,8 +85,8 @@ class Products:
 
     def _unit(self) -> t.Written:
         """The next factor, with all that it covers."""
-        if derivative := self._derivative():
-            return derivative
+        if (slope := self._derivative()) is not None:
+            return slope
         factor = self.run.popleft()
         atom, *scripts = factor.children
         if kind(atom) == "REPEAT":
@@ -198,7 +198,11 @@ class Products:
                 "Only integrals over the whole line are read. Leave the limits out."
             )
         items = list(self.run)
-        ends = [k for k, item in enumerate(items[:-1]) if texts(item) == ["d"]]
+        ends = [
+            k
+            for k, item in enumerate(items[:-1])
+            if texts(item) == ["d"] and "/" not in items[max(k - 1, 0) : k + 3]
+        ]
         if not ends:
             raise NotationError("End an integral with its variable, as in `int f(y) dy`.")
         inner = sum(texts(item)[0] == r"\int" for item in items[: ends[0]])
@@ -247,7 +251,7 @@ class Products:
         if top[1:] and top[0].children[0] == "d" and self.reader.is_declared("d"):
             raise NotationError(r"d is a letter here, so write a derivative with \partial.")
         body = Products(self.reader, top[1:]).product() if top[1:] else self._differentiated()
-        return self.reader.scripted(t.Derivative(body, variables), scripts)
+        return self.reader.scripted(derivative(body, variables), scripts)
 
     def _slash(self) -> int:
         """Where the slash of df/db is, or 0."""
@@ -287,7 +291,39 @@ class Products:
             raise NotationError(r"Say what the gradient is in, as in `\nabla_b f`.")
         variable = self.reader.one(scripts["LOWERED"].children[1])
         second = variable if variable.is_number else variable.T
-        return t.Derivative(self._differentiated(), (variable, second)[: _order(sign)])
+        return derivative(self._differentiated(), (variable, second)[: _order(sign)])
+
+
+def derivative(body: t.Written, variables: tuple[t.Written, ...]) -> t.Written:
+    """A derivative. In df(c)/db, where f is a function of b, it is taken at b = c."""
+    moving = frozenset().union(*map(letters, variables))
+    point: dict[t.Written, t.Written] = {}
+
+    def restored(part: t.Written) -> t.Written:
+        if isinstance(part, t.Defined):
+            return part
+        if not isinstance(part, t.Applied):
+            return part.map(restored)
+        arguments = list(part.arguments)
+        for k, parameter in enumerate(part.parameters):
+            if parameter in moving and not moving & letters(arguments[k]):
+                if point.setdefault(parameter, arguments[k]) is not arguments[k]:
+                    raise NotationError("Give the point as in `[d/db f(b)]_{b = c}`.")
+                arguments[k] = parameter
+        return t.Applied(part.function, tuple(arguments))
+
+    if moving & _shown_letters(body):
+        return t.Derivative(body, variables)
+    slope = t.Derivative(restored(body), variables)
+    return t.At(slope, tuple(point), tuple(point.values())) if point else slope
+
+
+def _shown_letters(formula: t.Written) -> frozenset[t.Written]:
+    """The letters that a formula depends on, less the parameters of functions that it calls."""
+    if isinstance(formula, t.Letter | t.Defined):
+        return letters(formula)
+    parts = formula.arguments if isinstance(formula, t.Applied) else formula.children
+    return frozenset().union(*map(_shown_letters, parts))
 
 
 def _is_name_or_d(item: Syntax) -> bool:

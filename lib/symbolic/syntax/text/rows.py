@@ -48,7 +48,7 @@ def _carries_on(above: Row, row: Row) -> bool:
     if not row.tokens:
         return row.indented
     first, end = row.tokens[0].text, [token.text for token in above.tokens[-2:]]
-    if first in KEYWORDS:
+    if first in KEYWORDS or above.tokens[0].text == "use":
         return False
     if first == "-" and not row.indented and any(token.text in VERBS for token in row.tokens):
         return end[-1] in _OPERATORS
@@ -160,13 +160,14 @@ class _Splitter:
         ahead = peek(self.stream, int(peek(self.stream) in ("(", "[")))
         if ahead in (r"\because", r"\eqref") or (ahead in v.TEXT and self._is_remark(True)):
             self._remark(token, [])
-        elif self.row.tokens and (gap.count("&") > 1 or r"\quad" in gap):
+        elif self._has_verb():
             before, rest = self.row.tokens[-1].text, self._rest(("\n", r"\\", r"\end", "$$", r"\]"))
             if before in _OPERATORS | {",", "for", "so"} or not rest or rest[0].text in _OPERATORS:
                 pass
             elif rest[0].text == "(" and rest[-1].text == ")" and _is_aside(rest):
-                return self._reason(token, rest)
-            elif any(each.text in VERBS for each in rest) and self._has_verb():
+                self._reason(token, rest)
+                return
+            elif any(each.text in VERBS for each in rest) and rest[0].text not in v.TEXT:
                 self.row.tokens.append(token.reading(","))
             self.stream.extendleft(reversed(rest))
 

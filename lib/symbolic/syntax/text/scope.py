@@ -108,6 +108,7 @@ class Scope:
         self.indices: dict[str, t.Index] = {}
         self.known: set[str] = set()  # for the lexer: each letter, and each subscript after a _
         self.replaceable: set[t.Written] = set()  # letters that `let` may give a new meaning
+        self.squared: set[tuple[t.Written, t.Written]] = set()  # (f, sigma) for an f(sigma^2)
         self.macros: dict[str, Macro] = {}
         formulas = list(formulas)
         for node in walk(*formulas):
@@ -120,7 +121,7 @@ class Scope:
         other.meanings.update({key: list(each) for key, each in self.meanings.items()})
         other.indices, other.known = dict(self.indices), set(self.known)
         other.replaceable, other.macros = set(self.replaceable), dict(self.macros)
-        other.law = self.law
+        other.law, other.squared = self.law, set(self.squared)
         return other
 
     def include(self, other: Scope) -> None:

@@ -27,7 +27,8 @@ SIGNS = _table(
         "->d": r"⇝ \rightsquigarrow \leadsto",
         "~": r"∼ \sim",
         "so": r"=> ==> <=> ⇒ ⟹ ⇔ ⟺ ∴ \implies \Rightarrow \Longrightarrow \therefore \iff "
-        r"\Leftrightarrow \Longleftrightarrow So hence Hence thus Thus therefore Therefore then Then",
+        r"\Leftrightarrow \Longleftrightarrow So hence Hence thus Thus therefore Therefore "
+        "then Then",
         "for": r"∀ \forall For if when whenever",
         "and": r"And \land",
         "-": "− – — ‐ ‑",
@@ -142,7 +143,7 @@ ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde",
 UPRIGHT = _words(r"\mathrm \operatorname \text \textrm \textit \textbf \textnormal \textup \mbox")
 TEXT = UPRIGHT - {r"\mathrm", r"\operatorname"}
 BOLD = _words(r"\mathbf \boldsymbol \bm \pmb \mathbb \mathbbm \mathds \vec")
-FONTS = UPRIGHT | BOLD | _words(r"\mathit \mathsf \mathcal \mathscr \mathop \boxed \ensuremath")
+FONTS = UPRIGHT | BOLD | _words(r"\mathit \mathsf \texttt \mathcal \mathscr \mathop \boxed \ensuremath")
 # These change the look of a formula and not its meaning. The second kind takes an argument.
 IGNORED = _words(
     r"\, \; \: \! \> \displaystyle \textstyle \limits \nolimits \nonumber \notag \middle \bf \rm "
