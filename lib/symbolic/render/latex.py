@@ -82,7 +82,7 @@ class Latex(Printer):
         if function == "exp" and not _TALL.search(inner.text) and not self._has_a_letter_e():
             return Piece(f"e^{{{inner.text}}}", Level.POWER)
         is_bare = inner.level >= Level.FRACTION and not isinstance(argument, t.Group)
-        if function == "log" and is_bare and not re.match(r"\(|\\(left|bigl)", inner.text):
+        if function == "log" and is_bare and not re.match(r"[(\[]|\\(left|bigl)", inner.text):
             return Piece(rf"\log {inner.text}", Level.FRACTION, is_open=True)
         return super().call(function, argument)
 

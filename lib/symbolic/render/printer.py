@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.names import atoms, joined
+from lib.symbolic.syntax.walk import bound, free_indices
 
 LONGEST = 4_000  # characters, past which a formula is cut short
 _DEEPEST = 120  # levels of nesting, likewise
@@ -102,11 +103,16 @@ class Printer(ABC):
             return [*self.terms(formula.lhs), f"{self.signs[formula.sign]} {first}", *rest]
         if not isinstance(formula, t.Add):
             return [self.text(formula)]
-        parts, length = [self.at(formula.terms[0], Level.NEGATIVE, True).text], 0
-        for term, sign in zip(formula.terms[1:], formula.signs[1:], strict=True):
+        may_be_open = [*map(_ends_clearly, formula.terms, formula.terms[1:]), True]
+        parts, length = [self.at(formula.terms[0], Level.NEGATIVE, may_be_open[0]).text], 0
+        for term, sign, is_clear in zip(
+            formula.terms[1:], formula.signs[1:], may_be_open[1:], strict=True
+        ):
             if (length := length + len(parts[-1])) > LONGEST:
                 return [*parts, f"+ {self.signs['...']}"]
-            parts.append(f"{'+' if sign > 0 else '-'} {self.at(term, Level.PRODUCT, True).text}")
+            parts.append(
+                f"{'+' if sign > 0 else '-'} {self.at(term, Level.PRODUCT, is_clear).text}"
+            )
         return parts
 
     def operator(self, sign: str, body: t.Written) -> Piece:
@@ -294,11 +300,18 @@ class Printer(ABC):
                 return below(f"{self.text(index)}=1") + top
             case over, ():
                 return below(self.listed(over))
-            case (index,), (t.Relation("!=", left) as only,) if left is index:
-                return below(self.text(only))
+            case (index,), (t.Relation("!=", left, right) as only,) if left is index:
+                if index.name > getattr(right, "name", ""):  # i != j would read as every pair
+                    return below(self.text(only))
             case (j, k), (t.Relation("<", a, b) as only,) if (a, b) == (j, k) and j.name < k.name:
                 return below(self.text(only))
         return below(f"{self.listed(sign.over)} : {self.listed(sign.conditions)}")
+
+
+def _ends_clearly(term: t.Written, following: t.Written) -> bool:
+    """Whether no reader would take the next term to be under a sum that ends this one."""
+    last = term.factors[-1] if isinstance(term, t.Multiply) else term
+    return set(bound(last)).isdisjoint(free_indices(following))
 
 
 def _is_function(formula: t.Written) -> bool:

@@ -15,7 +15,7 @@ def register() -> None:
         return
 
     def work(line: str, cell: str) -> Report:
-        """Check the worksheet in this cell. After ``%%work``, name a variable that has a setting."""
+        """Check the worksheet in this cell. After ``%%work`` may come a setting, or its name."""
         name = line.strip()
         setting = shell.user_ns.get(name, name)
         return check_work("\n" + cell, setting)  # so that lines are numbered as in the cell

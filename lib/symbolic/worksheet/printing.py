@@ -29,7 +29,7 @@ def as_worksheet(given: Iterable[t.Written], lines: Iterable[Step]) -> tuple[str
     @cache
     def under_laws(x: t.Written) -> t.Written:
         if isinstance(x, t.Letter) and laws:
-            kind = "random" if x in outcomes else "constant"
+            kind: t.Kind = "random" if x in outcomes else "constant"
             return t.Letter(x.name, x.dimensions, kind, x.properties, x.ranges)
         return x.map(under_laws)
 
@@ -91,13 +91,13 @@ def declaration(node: t.Written) -> str:
             return f"let {node.definition}{_ranges(own)}"
         case t.Entry(matrix, places, name) if name:
             own = tuple(t.Index(x, size) for x, size in zip("ij", matrix.shape, strict=False))
-            head = t.Entry(matrix, own[: len(places)], name)
-            return f"let {head} be the {'rows' if head.shape else 'entries'} of {matrix}"
+            entry = t.Entry(matrix, own[: len(places)], name)
+            return f"let {entry} be the {'rows' if entry.shape else 'entries'} of {matrix}"
         case t.Function(name, arguments, is_density):
             spare = (t.Letter(f"z_{{{k}}}") for k in range(len(arguments)))
             plain = [x if letter_of(x) else z for x, z in zip(arguments, spare, strict=True)]
-            head = f"{unicode_math(name)}({', '.join(map(repr, plain))})"
-            return f"let {head} be a {'density' if is_density else 'function'}"
+            call = f"{unicode_math(name)}({', '.join(map(repr, plain))})"
+            return f"let {call} be a {'density' if is_density else 'function'}"
     return ""
 
 

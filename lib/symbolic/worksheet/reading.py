@@ -61,7 +61,7 @@ class _Sheet:
         self.reason = ""  # that was given beside a chain's first formula
 
     def read(self, text: str) -> Report:
-        error, prose = None, ()
+        error, prose = None, tuple[int, ...]()
         try:
             require_short(text)
             text, prose = without_prose(text)

@@ -88,7 +88,7 @@ class Report(display.Report):
     @property
     def line(self) -> int | None:
         """The line of the text, from 1, where the first step that is not proved begins."""
-        return self.failure.number if self.failure else self.error and self.error.line
+        return self.failure.number if self.failure else getattr(self.error, "line", None)
 
     @property
     def column(self) -> int | None:

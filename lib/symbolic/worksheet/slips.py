@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, pairwise
 
 from lib.symbolic.budget import Budget
 from lib.symbolic.errors import NotationError, Undecided
@@ -125,7 +125,7 @@ def _repairs(part: t.Written) -> Change:
             yield t.Add(terms, part.signs), f"The term ${term.tex}$ has the wrong sign."
     if isinstance(part, t.Multiply):
         factors = part.factors
-        for k, (first, second) in enumerate(zip(factors, factors[1:], strict=False)):
+        for k, (first, second) in enumerate(pairwise(factors)):
             if first is not second and not (first.is_number or second.is_number):
                 pair = f"${second.tex}$ must come before ${first.tex}$"
                 with suppress(NotationError):

@@ -29,7 +29,7 @@ _PROPERTIES = {word: word for word in (*t.ENTRY_PROPERTIES, *t.MATRIX_PROPERTIES
 }
 _NUMBERS = {"number", "scalar", "variable", "constant", "probability", "probabilitie", "integer"}
 _FILLERS = {"an", "the", "real", "matrix", "matrices", "vector", "vectors", "column", "of", "and"}
-_FILLERS |= {"with", "size", "length", "square", ",", "each"}
+_FILLERS |= {"for", "size", "length", "square", ",", "each"}
 _ADVICE = "as in `let X be n x p`, `let a be a number` or `let P = X(X'X)^-1 X'`"
 
 
@@ -38,7 +38,6 @@ class Head(NamedTuple):
 
     name: Name
     arguments: list[Syntax]
-    is_plural: bool = False
 
 
 def declare(tokens: list[Token], scope: Scope) -> list[t.Written]:
@@ -100,25 +99,18 @@ def _without_ranges(tokens: list[Token], scope: Scope, heads: list[Head]) -> lis
             raise fault("Give the range of an index as in `i = 1..n`.", clause)
         _declare_dimensions(clause.children[-1], scope)
         scope.indices |= ranges(Reader(scope), clause)
-    while start and tokens[start - 1].text in (",", "for", "where", "with", ";"):
+    while start and tokens[start - 1].text in (",", "for", "where", ";"):
         start -= 1
     return tokens[:start]
 
 
 def _declare_dimensions(size: Syntax, scope: Scope) -> None:
-    for product in size.find_data("product"):
-        for factor in product.children:
-            name = name_of(factor)
-            is_size = name and name.stem not in ("x", "X") and len(name.stem.lstrip("\\")) > 0
-            if name and is_size and not scope.lookup(name.stem, name.below):
-                if not _is_inside_script(factor, size):
-                    scope.learn(t.Dimension(spelling(name.tex(name.below))))
-
-
-def _is_inside_script(factor: Syntax, size: Syntax) -> bool:
-    return any(
-        each is factor for script in size.find_data("script") for each in script.iter_subtrees()
-    )
+    """A new letter in a size is a dimension."""
+    if (name := name_of(size)) is None:
+        for child in getattr(size, "children", ()):
+            _declare_dimensions(child, scope)
+    elif not scope.lookup(name.stem, name.below):
+        scope.learn(t.Dimension(spelling(name.tex(name.below))))
 
 
 def _described(
@@ -238,7 +230,7 @@ def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
 
 def _loose(formula: t.Written) -> list[t.Index]:
     """The free indices, but for those in a moment, which is the same for identical draws."""
-    if isinstance(formula, t.Moment) and not formula.given or not free_indices(formula):
+    if (isinstance(formula, t.Moment) and not formula.given) or not free_indices(formula):
         return []
     if isinstance(formula, t.Index):
         return [formula]
@@ -298,9 +290,9 @@ def _add(name: Name, own: tuple[str, ...], node: t.Written, scope: Scope) -> t.W
                 "with `assume`."
             )
     partner = scope.lookup(name.stem, name.below, "" if name.above == "2" else "2")
-    if name.above in ("", "2") and partner and partner.pattern == pattern:
-        if partner.node not in scope.replaceable:
-            raise NotationError(f"{node} and {partner.node} cannot both be letters. Keep one.")
+    clashes = partner and partner.pattern == pattern and partner.node not in scope.replaceable
+    if name.above in ("", "2") and partner and clashes:
+        raise NotationError(f"{node} and {partner.node} cannot both be letters. Keep one.")
     scope.learn(node)
     scope.add(name, Meaning(pattern, node))
     return node

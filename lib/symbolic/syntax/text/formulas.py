@@ -56,7 +56,7 @@ class Reader(Letters):
 
     def _sum(self, syntax: Syntax) -> t.Written:
         terms: list[t.Written] = []
-        signs, pending = [], list[str]()
+        signs, pending, is_open = [], list[str](), False
         for part in syntax.children:
             if kind(part) == "SIGN":
                 pending.append(part)
@@ -68,22 +68,23 @@ class Reader(Letters):
                 is_grouped = len(part.children) == 1 and is_bracket(part.children[0])
                 if is_grouped and not pending and (is_first_sum or isinstance(term, t.Multiply)):
                     term = t.Group(term)
-            self._refuse_stray_index(terms, term, part)
+            if is_open:
+                self._refuse_stray_index(terms, term, part)
             terms.append(term)
-            pending = []
+            pending, is_open = [], any(texts(x)[0] in (r"\sum", r"\prod") for x in part.children)
         return t.Add(tuple(sizes.alike(terms)), tuple(signs)) if terms[1:] else terms[0]
 
     def _refuse_stray_index(self, before: list[t.Written], term: t.Written, place: Syntax) -> None:
         last = before[-1] if before else None
         last = last.factors[-1] if isinstance(last, t.Multiply) else last
         for index in last.over if isinstance(last, t.Repeated) else ():
-            is_new = index.name not in self.bound and all(
+            is_new = index.name not in self.bound.keys() | self.paired and all(
                 index not in free_indices(each) for each in before
             )
             if is_new and index in free_indices(term):
                 raise fault(
                     f"A sum covers only the product after it, so this {index} is outside it. Put "
-                    f"brackets round all that is summed, as in `sum_{index} (a_{index} + b_{index})`.",
+                    "brackets round all that is summed, as in `sum_i (a_i + b_i)`.",
                     place,
                 )
 

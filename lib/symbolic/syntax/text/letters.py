@@ -8,6 +8,7 @@ from fractions import Fraction
 from lib.symbolic.errors import NotationError
 from lib.symbolic.render.prose import listed, unicode_math
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.names import spelling
 from lib.symbolic.syntax.text.grammar import Syntax
 from lib.symbolic.syntax.text.scope import Meaning, Name, Scope, script_kind
 from lib.symbolic.syntax.walk import free_indices
@@ -36,6 +37,7 @@ class Letters:
                 raise NotationError(
                     f"Say how far {symbol} runs, as in `sum_{{{symbol}=1}}^n` or `{symbol} = 1..n`."
                 )
+            spelling(symbol)  # refuses what cannot be a name
             table[symbol] = index
         return index
 

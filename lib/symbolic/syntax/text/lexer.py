@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Collection, Iterable
-from itertools import takewhile
 
 import lark
 
@@ -49,7 +48,8 @@ _KINDS = {
     for text in texts.split()
 } | dict.fromkeys(ADJECTIVES, "ADJECTIVE")
 _OPERATOR_WORDS = ("sum", "prod", "int", "partial")
-_ENDS_A_FACTOR = ("LETTER", "NUMBER", "ONES", "CLOSE", "RIGHT", "ENDBAR", "PRIME", "SUFFIX")
+_ENDS_A_FACTOR = {"LETTER", "NUMBER", "ONES", "CLOSE", "RIGHT", "ENDBAR"}
+_ENDS_A_FACTOR |= {"PRIME", "SUFFIX", "FACTORIAL", "LABEL"}
 _ADVICE = {
     "->": "Say which limit: `->p` in probability, or `->d` in distribution. For 'so', type `=>`.",
     r"\approx": "An approximation cannot be checked. State an equation, or a limit with `->p`.",
@@ -97,6 +97,8 @@ class _Lexer:
         self.known = known or ()
         self.made: list[lark.Token] = []
         self.stream: deque[Token] = deque()
+        self.in_subscript = False
+        self.end_of_limits = -1  # how many terminals there were after the limits of the last sum
 
     def run(self, tokens: Iterable[Token]) -> None:
         outer, self.stream = self.stream, deque(tokens)
@@ -129,7 +131,10 @@ class _Lexer:
         text, stream = token.text, self.stream
         name = text.removeprefix(r"\mathrm{").lstrip("\\").rstrip("}")
         if text in ("^", "_"):
+            is_limit = self._last() == "REPEAT" or len(self.made) == self.end_of_limits
             self._script(token)
+            if is_limit:
+                self.end_of_limits = len(self.made)
         elif text in (r"\left", r"\right"):
             self._sized(token)
         elif text in (r"\frac", r"\binom", r"\sqrt", *(f"\\{each}" for each in _SUFFIXES)):
@@ -140,6 +145,8 @@ class _Lexer:
                 self.emit("LABEL", words_of(argument(stream, stream.popleft())), token)
         elif text == r"\substack":
             self.run(argument(stream, token))
+        elif text == "," and peek(stream) in ADJECTIVES:
+            pass
         elif text in (",", "..") and self._dots(token):
             self.emit("DOTS", "..", token)
         elif text == "->" and peek(stream) in ("^", "_"):
@@ -185,7 +192,7 @@ class _Lexer:
         return not self.naming and (has_index or token.text not in self.known)
 
     def _joins_words(self) -> bool:
-        """The "and" of "symmetric and idempotent" is dropped, and that of "A and B are" is a comma."""
+        """Drop the "and" of "symmetric and idempotent", and read "A and B are" as "A, B are"."""
         if peek(self.stream) in ADJECTIVES:
             return True
         verbs = ("RELATION", "SIM", "ADJECTIVE", "REGULARITY")
@@ -218,8 +225,6 @@ class _Lexer:
         else:
             self.emit("NUMBER", token.text, token)
 
-    in_subscript = False
-
     def _sized(self, token: Token) -> None:
         r"""\left. f \right| is a bracket, on which a subscript sets the point."""
         if peek(self.stream) != ".":
@@ -237,7 +242,8 @@ class _Lexer:
     def _command(self, token: Token) -> None:
         count = 2 if token.text in (r"\frac", r"\binom") else 1
         if token.text == r"\sqrt" and (token.source == "√" or peek(self.stream) == "("):
-            return self.emit("FUNCTION", "sqrt", token)
+            self.emit("FUNCTION", "sqrt", token)
+            return
         if peek(self.stream) == "[":
             raise TextError("Write this root as a power, such as `x^(1/3)`.", token)
         self.emit("BINARY" if count == 2 else "UNARY", token.text, token)
@@ -257,7 +263,7 @@ class _Lexer:
     def _script(self, token: Token) -> None:
         stream, lowered = self.stream, token.text == "_"
         if lowered and peek(stream) in _SUFFIXES:  # beta_hat
-            return None
+            return
         if peek(stream) == "{":
             inside = argument(stream, token)
         elif peek(stream) == "(":
@@ -269,7 +275,7 @@ class _Lexer:
             mark = r"\top" if inside[0].text == "'" else "*" * len(inside)
             for kind, text in (("LEFT", "{"), ("LETTER", mark), ("RIGHT", "}")):
                 self.emit(kind, text, token)
-            return None
+            return
         before, self.in_subscript = self.in_subscript, lowered
         self._braced(inside, token)
         self.in_subscript = before
@@ -380,8 +386,9 @@ class _Lexer:
     def _bar(self, token: Token, opened: list[str]) -> None:
         """A bar closes or opens an absolute value, marks a point, or means "given"."""
         stream, text = self.stream, token.text
-        after_factor = self._last() in (*_ENDS_A_FACTOR, "FACTORIAL")
-        doubled = text == "|" == peek(stream) and not stream[0].spaced
+        after_factor = self._last() in _ENDS_A_FACTOR and len(self.made) != self.end_of_limits
+        after_factor &= token.source not in (r"\lvert", r"\lVert")
+        doubled = token.source == "|" == peek(stream) and not stream[0].spaced
         if doubled and not (after_factor and opened[-1:] == ["|"]):
             stream.popleft()
             text = r"\|"
@@ -397,10 +404,10 @@ class _Lexer:
 
     def _has_partner(self) -> bool:
         depth = 0
-        for token in takewhile(lambda each: each.text not in (*v.RELATIONS, "~"), self.stream):
+        for token in self.stream:
             depth += (token.text in v.OPENING) - (token.text in v.CLOSING)
-            if depth < 0 or (token.text == "|" and not depth):
-                return not depth
+            if depth < 0 or (not depth and token.text in ("|", "~", *v.RELATIONS)):
+                return token.text == "|"
         return False
 
 

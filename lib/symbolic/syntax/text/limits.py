@@ -10,7 +10,7 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kind, texts
 from lib.symbolic.syntax.text.scope import script_kind, symbols
 from lib.symbolic.syntax.text.sizes import as_size
-from lib.symbolic.syntax.walk import find, free_indices, fresh_index
+from lib.symbolic.syntax.walk import free_indices, fresh_index
 
 if TYPE_CHECKING:
     from lib.symbolic.syntax.text.formulas import Reader
@@ -117,7 +117,8 @@ class _Limits:
             first, second = second, first
         self.running[first] = None
         is_fixed = second in reader.bound or second in reader.free or second in reader.outside
-        if not (is_fixed or second.isdigit() or reader.is_declared(second)):
+        # By custom, i != j runs over pairs, and k != j over all k but a given j.
+        if not (is_fixed or second < first or reader.is_declared(second)):
             self.partner, self.running[second] = second, None
 
     def _comparison(self, parts: list[Syntax]) -> None:
@@ -128,7 +129,9 @@ class _Limits:
         if signs[:1] == ["="] and signs[1:] in ([], [".."], [":"]) and sides[0] not in self.running:
             self.running[self._symbols(parts[0])[0]] = None
             self._from(sides[0], sides[1])
-            return self._up_to(parts[4]) if signs[1:] else None
+            if signs[1:]:
+                self._up_to(parts[4])
+            return
         if (sides[0], signs[:1]) == ("1", ["<="]) and signs[-1] == "<=" and signs[1:]:
             self.running |= dict.fromkeys(sides[1:-1])  # 1 <= j < k <= J
             self.top = as_size(self.reader.one(parts[-1]))
@@ -154,10 +157,9 @@ class _Limits:
             self.conditions.append((next(iter(self.running)), "<=" if last == end else "<", last))
             return
         top = reader.one(above)
-        if last != end and self.running and len(dimensions := find(t.Dimension, top)) == 1:
-            if isinstance(top, t.Add) and top.terms[0] is dimensions[0]:  # to n - 1
-                self.conditions.append((next(iter(self.running)), "<", last))
-                top = dimensions[0]
+        if last != end and self.running and reader.is_declared(last):  # to n - 1
+            self.conditions.append((next(iter(self.running)), "<", last))
+            top = top.children[0]
         self.top = as_size(top)
 
 

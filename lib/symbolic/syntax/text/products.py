@@ -40,22 +40,22 @@ class Products:
             last = run[0]
             with self.reader.at(last):
                 value = self._unit()
-                if isinstance(value, t.Multiply) and is_bracket(last) and run and not factors:
-                    value = value if kind(run[0]) != "factor" else t.Group(value)
+                leads = not factors and not negations and run and kind(run[0]) == "factor"
+                if leads and is_bracket(last) and isinstance(value, t.Multiply):
+                    value = t.Group(value)
                 value = t.Negative(value) if is_negative else value
                 if sign == "/":
-                    factors = [t.Divide(sizes.product(factors), value), *self._after_slash(value)]
+                    if isinstance(value, t.Repeated) and not is_bracket(last):
+                        _refuse_trailing_constant(value.body)
+                    factors = [t.Divide(sizes.product(factors), value), *self._after_slash()]
                 else:
                     factors.append(value)
         for _ in range(negations):
             factors[0] = t.Negative(factors[0])
         return sizes.product(factors)
 
-    def _after_slash(self, denominator: t.Written) -> list[t.Written]:
+    def _after_slash(self) -> list[t.Written]:
         """Refuse a/bc. A matrix, a sum or a log is not taken to be under the line."""
-        if isinstance(denominator, t.Repeated) and isinstance(denominator.body, t.Multiply):
-            if not free_indices(denominator.body.factors[-1]):
-                raise NotationError("Put brackets round all that is under the slash.")
         following: list[t.Written] = []
         if self.run and kind(self.run[0]) == "factor":
             place = self.run[0]
@@ -107,23 +107,15 @@ class Products:
 
     def _covered(self, sign: Syntax) -> list[Syntax]:
         """The factors under a sum, up to the next sum over the same index."""
-        body, symbol = list[Syntax](), summed_symbol(sign)
-        while self.run:
-            ahead = [x for x in (self.run[k] for k in range(min(2, len(self.run))))]
-            following = ahead[kind(ahead[0]) in ("TIMES", "SLASH")]
-            if body and kind(following) == "factor" and kind(following.children[0]) == "REPEAT":
-                is_nested = all(
-                    kind(x) == "factor" and kind(x.children[0]) == "REPEAT" for x in body
-                )
-                if not is_nested and summed_symbol(following) == symbol:
+        run, body, symbol = self.run, list[Syntax](), summed_symbol(sign)
+        while run:
+            following = run[kind(run[0]) in ("TIMES", "SLASH")]
+            if body and _head(following) == "REPEAT" and not _wants_more(body):
+                if summed_symbol(following) == symbol:
                     break
-                if (
-                    sign.children[0] == r"\prod"
-                    and not is_nested
-                    and symbol not in texts(*self.run)
-                ):
+                if sign.children[0] == r"\prod" and symbol not in texts(*run):
                     raise fault("Put brackets round all that the product covers.", sign)
-            body.append(self.run.popleft())
+            body.append(run.popleft())
         return body
 
     def _call(self, factor: Syntax, name: str, scripts: list[Syntax]) -> t.Written:
@@ -135,6 +127,8 @@ class Products:
             scripts = []
         if not run or kind(run[0]) != "factor" or "-" in texts(*scripts):
             raise NotationError(f"Give {name} an argument, as in `{name}(x)`.")
+        if name == "Pr":
+            raise NotationError("Write the chance that a binary y is 1 as `E[y]`.")
         if name in ("sum", "prod", "mean"):
             return self._as_in_r(factor, name)
         if not is_bracket(run[0], scripted=True):
@@ -145,9 +139,8 @@ class Products:
         is_raised = after and script_kind(after[0]) in ("RAISED", "FACTORIAL")
         is_mean = name == "E" and brackets.children[0] == "(" and isinstance(arguments[0], t.Add)
         if is_raised and (name == "log" or (is_mean and not given)):
-            raise NotationError(
-                f"{name}(a + b)^2 has two readings. Type `({name}(a + b))^2` or `{name}((a + b)^2)`."
-            )
+            readings = f"`({name}(a + b))^2` or `{name}((a + b)^2)`"
+            raise NotationError(f"{name}(a + b)^2 has two readings. Type {readings}.")
         if name in ("Bias", "MSE") and len(arguments) == 1:
             arguments += self._estimated(grid[0][0])
         value = called(name, arguments, reader.whole_letters(given), reader.scope.law)
@@ -169,7 +162,7 @@ class Products:
             while run and name_of(run[0]):
                 factors.append(self._unit())
         goes_on = run and (
-            run[0] == "/" or kind(run[0]) == "factor" and not self._is_operator(run[0])
+            run[0] == "/" or (kind(run[0]) == "factor" and not self._is_operator(run[0]))
         )
         if goes_on and not is_braced:
             raise NotationError(
@@ -180,17 +173,18 @@ class Products:
     def _as_in_r(self, sign: Syntax, name: str) -> t.Written:
         """sum(x_i), which may also be the start of sum(x_i - a)(y_i - b)."""
         run = self.run
-        if run[0].children[1:] and is_bracket(run[0], scripted=True) and name != "mean":
-            if script_kind(run[0].children[1]) == "RAISED":
-                message = f"{name}(x)^2 has two readings. Type `({name}(x))^2` or `{name}((x)^2)`."
-                raise NotationError(message)
-        if name != "mean" and len(run) > 1 and kind(run[1]) == "factor":
-            return self._repeated(sign, self._covered(sign))
-        atom, *scripts = (argument := run.popleft()).children
-        if name != "mean":
-            return self._repeated(sign, [argument])
-        total = repeated(self.reader, sign, lambda: self.reader.one(atom))
-        return self.reader.scripted(total / t.written(total.over[0].size), scripts)
+        atom, *scripts = run[0].children
+        if not is_bracket(run[0], scripted=True):
+            raise NotationError(f"Give {name} an argument in brackets, as in `{name}(y_i)`.")
+        if name == "mean":
+            run.popleft()
+            total = repeated(self.reader, sign, lambda: self.reader.one(atom))
+            return self.reader.scripted(total / t.written(total.over[0].size), scripts)
+        if scripts and script_kind(scripts[0]) == "RAISED":
+            message = f"{name}(x)^2 has two readings. Type `({name}(x))^2` or `{name}((x)^2)`."
+            raise NotationError(message)
+        goes_on = len(run) > 1 and kind(run[1]) == "factor"
+        return self._repeated(sign, self._covered(sign) if goes_on else [run.popleft()])
 
     def _integral(self, scripts: list[Syntax]) -> t.Written:
         if "".join(texts(*scripts)) not in ("", "_R", r"_-\infty^\infty", r"_-\infty^+\infty"):
@@ -276,11 +270,18 @@ class Products:
             run.popleft()
             variable = self.reader.factor(run.popleft(), deque())
             is_last = not (run and _is_d(run[0]))
-            if isinstance(variable, t.Power) and is_last and order - len(found) > 1:
-                if t.rational(variable.exponent) == order - len(found):
-                    found += [variable.base] * (order - len(found))
-                    break
-            found.append(variable)
+            times = order - len(found) if is_last else 1
+            if isinstance(variable, t.Power) and t.rational(variable.exponent) == times > 1:
+                found += [variable.base] * times
+            else:
+                found.append(variable)
+            base = (
+                found[-1].children[0] if isinstance(found[-1], t.Power | t.Transpose) else found[-1]
+            )
+            if letter_of(base) is None:
+                raise NotationError(
+                    f"Differentiate with respect to a declared letter, unlike {variable!r:.60}."
+                )
         if len(found) != order:
             raise NotationError(f"A derivative of order {order} needs as many variables below.")
         return tuple(found)
@@ -292,6 +293,22 @@ class Products:
         variable = self.reader.one(scripts["LOWERED"].children[1])
         second = variable if variable.is_number else variable.T
         return derivative(self._differentiated(), (variable, second)[: _order(sign)])
+
+
+def _head(item: Syntax) -> str:
+    return kind(item.children[0]) if kind(item) == "factor" else ""
+
+
+def _wants_more(run: list[Syntax]) -> bool:
+    """Whether a run ends in a sum sign, a function or a derivative, which needs an operand."""
+    is_derivative = texts(run[-1])[:3] == [r"\frac", r"\partial", r"\partial"]
+    return _head(run[-1]) in ("REPEAT", "FUNCTION") or is_derivative or any(map(_is_d, run[-2:-1]))
+
+
+def _refuse_trailing_constant(body: t.Written) -> None:
+    """The c of 1/sum_i x_i c may or may not be meant to be under the line."""
+    if isinstance(body, t.Multiply) and not free_indices(body.factors[-1]):
+        raise NotationError("Put brackets round all that is under the slash.")
 
 
 def derivative(body: t.Written, variables: tuple[t.Written, ...]) -> t.Written:
@@ -324,10 +341,6 @@ def _shown_letters(formula: t.Written) -> frozenset[t.Written]:
         return letters(formula)
     parts = formula.arguments if isinstance(formula, t.Applied) else formula.children
     return frozenset().union(*map(_shown_letters, parts))
-
-
-def _is_name_or_d(item: Syntax) -> bool:
-    return _is_d(item) or name_of(item) is not None
 
 
 def _is_d(item: Syntax) -> bool:

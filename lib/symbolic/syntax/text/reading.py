@@ -16,6 +16,7 @@ from lib.symbolic.syntax.text.rows import rows
 from lib.symbolic.syntax.text.scope import Scope
 from lib.symbolic.syntax.text.statements import Statements
 from lib.symbolic.syntax.text.tokens import TextError, Token, tokens
+from lib.symbolic.syntax.walk import free_indices
 
 
 @contextmanager
@@ -34,7 +35,9 @@ def located(place: object) -> Iterator[None]:
 def read_formula(text: str, scope: Scope, like: t.Written | None = None) -> t.Written:
     """Read one formula. A bare ``I`` takes its size from `like`."""
     with located(None):
-        formula = Reader(scope).one(parse(terminals(_tokens(text, scope), scope.known), "inside"))
+        reader = Reader(scope)
+        reader.outside = {index.name for index in (free_indices(like) if like else ())}
+        formula = reader.one(parse(terminals(_tokens(text, scope), scope.known), "inside"))
         return sizes.finished(formula if like is None else sizes.matched(like, formula)[1])
 
 

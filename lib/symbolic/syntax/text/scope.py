@@ -43,7 +43,7 @@ class Name(NamedTuple):
 
 
 class Meaning(NamedTuple):
-    """What a name stands for. In the pattern of its subscript, a number marks where a place goes."""
+    """What a name stands for. In the pattern of its subscript, a number marks a place."""
 
     pattern: tuple[str | int, ...]
     node: t.Written

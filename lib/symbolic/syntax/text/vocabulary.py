@@ -29,7 +29,7 @@ SIGNS = _table(
         "so": r"=> ==> <=> ⇒ ⟹ ⇔ ⟺ ∴ \implies \Rightarrow \Longrightarrow \therefore \iff "
         r"\Leftrightarrow \Longleftrightarrow So hence Hence thus Thus therefore Therefore "
         "then Then",
-        "for": r"∀ \forall For if when whenever",
+        "for": r"∀ \forall For if when whenever with",
         "and": r"And \land",
         "-": "− – — ‐ ‑",
         "*": r"%*% @ · ⋅ ∙ • ∗ \cdot \ast \star",
@@ -83,6 +83,7 @@ PHRASES = {
     "nonnegative": r"non-negative",
     "nonpositive": r"non-positive",
     "nonzero": r"non-zero",
+    "probability": r"a probability",
     "iid": r"i\.i\.d\.?|iid|independent(ly)?( and|,)? identically distributed",
     "independent": r"(mutually +)?independent(ly)?|indep",
     "for": r"for +(all|each|every|any)",
@@ -123,6 +124,7 @@ FUNCTIONS = _table(
         "sd": "SD",
         "Bias": "bias",
         "MSE": "",
+        "Pr": "Prob",
     }
 )
 LAWS = _table(
@@ -143,7 +145,9 @@ ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde",
 UPRIGHT = _words(r"\mathrm \operatorname \text \textrm \textit \textbf \textnormal \textup \mbox")
 TEXT = UPRIGHT - {r"\mathrm", r"\operatorname"}
 BOLD = _words(r"\mathbf \boldsymbol \bm \pmb \mathbb \mathbbm \mathds \vec")
-FONTS = UPRIGHT | BOLD | _words(r"\mathit \mathsf \texttt \mathcal \mathscr \mathop \boxed \ensuremath")
+FONTS = (
+    UPRIGHT | BOLD | _words(r"\mathit \mathsf \texttt \mathcal \mathscr \mathop \boxed \ensuremath")
+)
 # These change the look of a formula and not its meaning. The second kind takes an argument.
 IGNORED = _words(
     r"\, \; \: \! \> \displaystyle \textstyle \limits \nolimits \nonumber \notag \middle \bf \rm "
