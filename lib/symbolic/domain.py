@@ -1,0 +1,127 @@
+"""What must hold for a formula to be defined."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from lib.symbolic.setting import opened
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.tree import ONE, ZERO, Relation, Statement, Written
+from lib.symbolic.syntax.walk import free_indices, is_whole, letter_of, letters, substitute
+
+
+@lru_cache(maxsize=20_000)
+def conditions(formula: Written) -> tuple[Statement, ...]:
+    """The conditions, innermost first, and as they were typed where that is possible.
+
+    One from inside a sum has that sum's indices free, and a `ForAll` for the sum's own conditions.
+    """
+    inner = [x for child in _evaluated(formula) for x in conditions(child)]
+    return tuple(dict.fromkeys([*_carried(formula, inner), *_own(formula)]))
+
+
+def _evaluated(formula: Written) -> tuple[Written, ...]:
+    return (formula.body,) if isinstance(formula, t.Group) else formula.children
+
+
+def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
+    """What the conditions of a node's parts become outside it."""
+    match formula:
+        case t.Indexed(t.Defined(own=own), places) if own != places:
+            values = dict(zip(own, places, strict=True))
+            yield from (substitute(opened(x), values) for x in inner)
+        case t.Applied(function, arguments) if arguments != formula.parameters:
+            yield from conditions(t.At(function, formula.parameters, arguments))
+        case t.At(body, olds, news):
+            moved = set(map(letter_of, olds))
+            for x in inner:
+                is_moved = x in conditions(body) and letters(x) & moved
+                yield _with_sides(x, olds, news) if is_moved else x
+        case t.Repeated(conditions=guards) | t.ForAll(conditions=guards) if guards:
+            yield from (t.ForAll(x, (), guards) if free_indices(x) else x for x in inner)
+        case t.ForAll(over=over):
+            yield from (x for x in inner if not letters(x) & set(over))
+        case t.Integral(_, variable) | t.Optimum(_, variable):
+            yield from (x for x in inner if not letters(x) & letters(variable))
+        case t.Derivative(body, variables):
+            moved = set().union(*map(letters, variables))
+            for x in inner:
+                is_edge = isinstance(x, Relation) and x.sign == ">=" and letters(x) & moved
+                yield Relation(">", *x.children) if is_edge else x
+            yield from _smooth(opened(body), moved)
+        case _:
+            yield from inner
+
+
+def _with_sides(x: Statement, olds: tuple[Written, ...], news: tuple[Written, ...]) -> Statement:
+    if isinstance(x, t.ForAll):
+        return t.ForAll(_with_sides(x.statement, olds, news), x.over, x.conditions)
+    return x.map(lambda side: t.At(side, olds, news) if letters(side) else side)
+
+
+def _smooth(body: Written, moved: set[t.Letter]) -> Iterator[Statement]:
+    """What the derivative of a size, a determinant or a repeated product divides by."""
+    if letters(body) & moved:
+        match body:
+            case t.Call("abs", x):
+                yield Relation("!=", x, ZERO)
+            case t.Call("norm"):
+                yield Relation("!=", body, ZERO)
+            case t.Call("det", x):
+                yield t.Property(x, "invertible")
+            case t.Product(x, _, guards):
+                yield t.ForAll(Relation("!=", x, ZERO), (), guards) if guards else Relation("!=", x, ZERO)
+        for child in body.children:
+            yield from _smooth(child, moved)
+
+
+def _own(formula: Written) -> Iterator[Statement]:
+    match formula:
+        case t.Divide(_, bottom) if not t.rational(bottom):
+            yield Relation("!=", bottom, ZERO)
+        case t.Power(base, exponent):
+            yield from _of_power(base, opened(exponent))
+        case t.Call("log" | "gamma", x):
+            yield Relation(">", x, ZERO)
+        case t.Call("sqrt" | "factorial", x):
+            yield Relation(">=", x, ZERO)
+        case t.Distribution(family, parameters):
+            yield from _of_law(family, parameters)
+
+
+def _of_power(base: Written, exponent: Written) -> Iterator[Statement]:
+    power = t.rational(exponent)
+    if power is None and not is_whole(exponent):
+        yield Relation(">", base, ZERO)
+    elif power is None:
+        if not isinstance(exponent, t.Dimension | t.Index):
+            yield from () if _is_count(exponent) else [Relation("!=", base, ZERO)]
+    elif power.denominator > 1 and base.is_number:
+        yield Relation(">" if power < 0 else ">=", base, ZERO)
+    elif power.denominator > 1:
+        yield t.Property(base, "positive definite" if power < 0 else "positive semidefinite")
+    elif power < 0:
+        yield Relation("!=", base, ZERO) if base.is_number else t.Property(base, "invertible")
+
+
+def _is_count(exponent: Written) -> bool:
+    letter = letter_of(exponent)
+    return letter is not None and bool(letter.properties & {"binary", "positive", "nonnegative"})
+
+
+def _of_law(family: str, parameters: tuple[Written, ...]) -> Iterator[Statement]:
+    """The ranges of a law's parameters."""
+    match family, *parameters:
+        case ("Bernoulli", chance) | ("binomial", _, chance):
+            yield from (Relation(">=", chance, ZERO), Relation("<=", chance, ONE))
+        case "Poisson", mean:
+            yield Relation(">=", mean, ZERO)
+        case "normal", _, variance if variance.is_number:
+            yield Relation(">=", variance, ZERO)
+        case ("exponential" | "gamma" | "chi-squared"), *_:
+            yield from (Relation(">", each, ZERO) for each in parameters)
+        case "uniform", low, high:
+            yield Relation("<", low, high)
+        case "finite", *_:
+            yield from (Relation(">=", chance, ZERO) for chance in parameters[1::2])

@@ -1,0 +1,234 @@
+"""A prover and an independent search for counterexamples, combined into one verdict."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+
+from lib.symbolic import domain
+from lib.symbolic.budget import SECONDS, Budget
+from lib.symbolic.claim import Claim
+from lib.symbolic.errors import NotationError, Undecided, Undeclared
+from lib.symbolic.prove import Prover
+from lib.symbolic.refute import Evidence, search
+from lib.symbolic.render.prose import listed
+from lib.symbolic.setting import Randomness, Setting
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.names import require_distinct
+from lib.symbolic.syntax.tree import Letter, Relation, Statement
+from lib.symbolic.syntax.walk import find, free_indices
+from lib.symbolic.verdict import Verdict
+
+_MOST_LEMMAS = 6  # the latest ones, so that time grows linearly with the number of lines
+_NO_WITNESS = (
+    "no values were found at which the hypotheses hold and every inverse and quotient exists. "
+    "If there are none, the claim is about nothing, and anything could be derived from it"
+)
+
+
+def judge(
+    goal: Statement,
+    given: Sequence[Statement] = (),
+    lemmas: Sequence[Verdict] = (),
+    seconds: float = SECONDS,
+) -> Verdict:
+    """Decide whether a statement holds wherever the hypotheses do and its formulas are defined.
+
+    Lemmas are statements already proved from the same hypotheses.
+
+    Raises
+    ------
+    NotationError
+        If the verdict would depend on a guess at what is meant.
+    """
+    if not 0 < seconds < math.inf:
+        raise ValueError(f"seconds must be a positive, finite number, not {seconds!r}.")
+    verdict = Verdict("undecided", goal, tuple(given))
+    try:
+        require_distinct([goal, *given])
+        return _Trial(verdict, lemmas, Budget(seconds)).decide()
+    except Undecided as obstacle:
+        return replace(verdict, reason=str(obstacle))
+    except RecursionError:
+        return replace(verdict, reason="the formula is nested too deeply")
+
+
+class _Trial:
+    """One statement before the prover and the search."""
+
+    def __init__(self, verdict: Verdict, lemmas: Sequence[Verdict], budget: Budget) -> None:
+        self.verdict, self.lemmas, self.budget = verdict, lemmas, budget
+        self.setting = Setting.of(verdict.hypotheses)
+        self.goal = self.setting.read(verdict.claim)
+        self.letters: Randomness = self.setting.randomness(self.goal)
+
+    def claim(self, also_random: Sequence[Letter] = ()) -> Claim:
+        return self.setting.claim(self.goal, self.letters.random | set(also_random))
+
+    def decide(self) -> Verdict:
+        # A constant is a special random variable. So a counterexample with the undeclared letters
+        # constant, and a proof with them random, each hold however those letters are meant.
+        undeclared = self.letters.undeclared
+        evidence = search(self.claim(), self.budget.share(0.5))
+        if evidence.counterexample:
+            return self._refuted(evidence)
+        try:
+            proved = self._proved(self.claim(undeclared), self.budget.share(0.6))
+        except Undecided:
+            evidence = search(self.claim(), self.budget.share(0.6), thorough=True)
+            if evidence.counterexample:
+                return self._refuted(evidence)
+            if undeclared:
+                self._ask_what_is_random()
+            raise
+        for claim in dict.fromkeys([self.claim(undeclared), self.claim()]):
+            if not evidence.witnessed:
+                evidence = search(claim, self.budget.share(0.5), thorough=True)
+        if evidence.counterexample:
+            return self._refuted(evidence)
+        if not evidence.witnessed:
+            raise Undecided(evidence.obstacle or _NO_WITNESS)
+        return _limited(replace(proved, general=_is_general(self.claim())), evidence)
+
+    def _refuted(self, evidence: Evidence) -> Verdict:
+        return replace(self.verdict, status="refuted", counterexample=evidence.counterexample)
+
+    def _proved(self, claim: Claim, budget: Budget) -> Verdict:
+        prover, needs = Prover(claim, budget), []
+        typed = domain.conditions(self.verdict.claim)
+        implied = [x for each in self.verdict.hypotheses for x in domain.conditions(each)]
+        for condition in dict.fromkeys([*implied, *typed]):
+            plain = self.setting.limited(self.setting.read(condition))
+            if not prover.is_evident(plain):
+                needs.append(condition)
+                prover.assume(plain)
+        # A lemma may be used only if it assumes nothing that this statement does not.
+        usable = [x for x in self.lemmas[-_MOST_LEMMAS:] if x and {*x.needs} <= {*typed, *implied}]
+        lemmas = list(self._general(usable))
+        proof = prover.prove(self.goal, lemmas)
+        return replace(
+            self.verdict,
+            status="proved",
+            needs=tuple(needs),
+            fixed=self.letters.fixed,
+            rules=proof.rules,
+            because=proof.because,
+            finite=proof.finite,
+        )
+
+    def _general(self, lemmas: Sequence[Verdict]) -> Iterator[Statement]:
+        """The lemmas that hold under the present hypotheses, and at every value of their indices."""
+        is_limited = any(isinstance(x, Relation) and find(t.Index, x) and not find(Letter, x) for x in self.setting.given)
+        for lemma in lemmas:
+            is_local = is_limited and free_indices(lemma.claim)
+            if {*lemma.hypotheses} <= {*self.verdict.hypotheses} and not is_local:
+                yield self.setting.read(lemma.claim)
+
+    def _holds(self, random: Sequence[Letter]) -> bool:
+        with suppress(Undecided):
+            return bool(self._proved(self.claim(random), self.budget.share(0.3)))
+        return False
+
+    def _ask_what_is_random(self) -> None:
+        """Name the undeclared letters on which the verdict turns, if it does."""
+        undeclared = self.letters.undeclared
+        if self._holds(()):
+            harmless: list[Letter] = []
+            for letter in undeclared:
+                harmless += [letter] if self._holds([*harmless, letter]) else []
+            raise _undeclared([x for x in undeclared if x not in harmless] or undeclared)
+        if search(self.claim(undeclared), self.budget.share(0.8), thorough=True).counterexample:
+            raise _undeclared(undeclared)
+
+
+def _undeclared(letters: Sequence[Letter]) -> Undeclared:
+    names, first = listed([f"${letter.tex}$" for letter in letters]), letters[0]
+    maker = "indexed" if first.ranges else "scalar" if not first.shape else "matrix"
+    maker = "vector" if maker == "matrix" and first.columns == 1 else maker
+    return Undeclared(
+        f"The verdict depends on whether {names} {'are' if letters[1:] else 'is'} random. Say so "
+        f'where {"each" if letters[1:] else "it"} is made, with {maker}(..., kind="random") or '
+        'kind="constant".',
+        tuple(letters),
+    )
+
+
+def _limited(verdict: Verdict, evidence: Evidence) -> Verdict:
+    """Say that a proof is about special sizes only, if it is."""
+    if not evidence.forced:
+        return verdict
+    ties = listed([f"${tie.tex}$" for tie in evidence.forced])
+    return replace(verdict, general=False, reason=f"only where {ties}")
+
+
+def _is_general(claim: Claim) -> bool:
+    """Whether every size but 1, and the length of every sum, is left symbolic."""
+    statements = claim.goal, *claim.given
+    sizes = {size for x in find(t.Written, *statements) for size in x.shape}
+    sizes |= {index.size for index in find(t.Index, *statements)}
+    is_explicit = any(size.is_number and size != 1 for size in sizes)
+    is_written_out = bool(find(t.Indexed, claim.goal)) and not find(t.Index, claim.goal)
+    is_bounded = any(
+        isinstance(small, t.Dimension) and t.rational(large) is not None
+        for x in claim.given
+        if isinstance(x, Relation)
+        for small, large in {"<": [x.children], ">": [x.children[::-1]], "=": [x.children, x.children[::-1]]}.get(x.sign[0], [])
+    )
+    return not (is_explicit or is_written_out or is_bounded)
+
+
+# Chains.
+
+
+def ends(steps: Sequence[Verdict | Relation]) -> Relation:
+    """What a chain concludes: its first formula against its last."""
+    links = [step if isinstance(step, Relation) else step.claim for step in steps]
+    first, last = links[0], links[-1]
+    assert isinstance(first, Relation)
+    assert isinstance(last, Relation)
+    return Relation(reduce(_joined, (link.sign for link in links)), first.lhs, last.rhs)  # type: ignore[attr-defined, arg-type]
+
+
+def _joined(first: str, second: str) -> str:
+    signs = {first, second} - {"="}
+    if len(signs) <= 1 and (first, second) not in (("!=", "!="), ("->d", "->d"), ("->p", "->p")):
+        return signs.pop() if signs else "="
+    if signs in ({"<", "<="}, {">", ">="}):
+        return min(signs)
+    raise NotationError(
+        f"A chain with both {first} and {second} says nothing about its two ends. Start a new one."
+    )
+
+
+def judge_step(
+    before: Sequence[Verdict],
+    goal: Relation,
+    given: Sequence[Statement] = (),
+    lemmas: Sequence[Verdict] = (),
+    seconds: float = SECONDS,
+) -> Verdict:
+    """Judge one more link of a chain, whose ends must hold without what its middle assumes.
+
+    Given ab = 0, one step may divide by a and another by b. Each is sound, and the chain is not.
+    """
+    verdict = judge(goal, given, [*lemmas, *before], seconds)
+    if not (verdict and before):
+        return verdict
+    whole = ends([*before, verdict])
+    own = {*domain.conditions(whole), *(x for each in given for x in domain.conditions(each))}
+    needs = tuple(dict.fromkeys(x for step in (*before, verdict) for x in step.needs))
+    if not (extra := [x for x in needs if x not in own]):
+        return verdict
+    overall = judge(whole, given, lemmas, seconds)
+    if overall:
+        return verdict
+    assumed = listed([f"${x.tex}$" for x in extra])
+    if overall.status == "refuted":
+        return replace(overall, reason=f"the lines on the way assume {assumed}, which need not hold")
+    if not judge(Relation("=", whole.lhs, whole.lhs), [*given, *needs], seconds=seconds):
+        reason = f"taking this step together with those before it, {_NO_WITNESS}"
+        return replace(verdict, status="undecided", reason=reason)
+    return verdict

@@ -1,0 +1,117 @@
+"""Quotients. A reciprocal is an atom t with tf = 1, for each irreducible factor f of a divisor."""
+
+from __future__ import annotations
+
+from collections import Counter
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import Any
+
+import sympy as sp
+
+from lib.symbolic.errors import Undecided
+from lib.symbolic.prove.algebra import Algebra
+from lib.symbolic.prove.polynomials import (
+    ONE,
+    TOO_LARGE,
+    Coefficient,
+    Polynomial,
+    common_scalars,
+    constant,
+    divided,
+    leading,
+    monomial,
+    total,
+)
+
+Exponents = tuple[tuple[tuple[int, ...], Coefficient], ...]
+Factors = dict[Polynomial, int]
+
+_MOST_FACTORED = 150  # terms; SymPy's factoring cannot be stopped once begun
+_HIGHEST_FACTORED = 24
+_HIGHEST_POWER = 1000
+
+
+class Fractions(Algebra):
+    """Reciprocals, whole powers and factoring."""
+
+    def reciprocal(self, value: Polynomial) -> Polynomial:
+        """1 over a scalar. The caller vouches that it is not zero."""
+        if not (value := self.simplify(value)):
+            raise Undecided("a divisor is zero")
+        number, factors = self.factored(value)
+        powers = [
+            self._over(factor) if power > 0 else factor
+            for factor, power in factors.items()
+            for _ in range(abs(power))
+        ]
+        return self.product(constant(1 / number), *powers)
+
+    def _over(self, factor: Polynomial) -> Polynomial:
+        return self.atom(
+            "reciprocal", (factor,), self.reciprocal, equations=lambda t: [t * factor - ONE]
+        )
+
+    def whole_power(self, base: Polynomial, power: int) -> Polynomial:
+        if abs(power) > _HIGHEST_POWER:
+            raise Undecided(TOO_LARGE)
+        return self.product(*[self.reciprocal(base) if power < 0 else base] * abs(power))
+
+    def cleared(self, value: Polynomial) -> tuple[Polynomial, Factors]:
+        """A numerator with no reciprocal in it, unreduced, and the factors of the denominator."""
+        below: Factors = {}
+        for char in sorted(value.atoms):
+            if self.atoms[char].operation == "reciprocal":
+                (factor,) = self.atoms[char].arguments
+                below[factor] = most = max((scalars.count(char) for _, scalars in value), default=0)
+                powers = [ONE]
+                for _ in range(most):
+                    self.budget.tick()
+                    powers.append(powers[-1] * factor)
+                value = total(
+                    monomial(w, s.replace(char, ""), c) * powers[most - s.count(char)]
+                    for (w, s), c in value.items()
+                )
+        return value, below
+
+    def factored(self, value: Polynomial) -> tuple[Fraction, Factors]:
+        """A scalar as a number times powers of factors, each with 1 for its leading number."""
+        above, below = self.cleared(value)
+        if not above:
+            return Fraction(0), {}
+        common = common_scalars(above)
+        powers = Counter(monomial(scalars=char) for char in common)
+        rest = divided(above, common)
+        chars = sorted(rest.atoms)
+        rows = tuple(sorted((tuple(map(s.count, chars)), c) for (_, s), c in rest.items()))
+        for piece, power in _irreducible(rows) if chars else ():
+            factor = total(monomial("", "".join(map(str.__mul__, chars, e)), c) for e, c in piece)
+            powers[factor * (1 / leading(factor))] += power
+        powers.subtract(below)
+        return leading(above), {factor: power for factor, power in powers.items() if power}
+
+    def only_atom(self, value: Polynomial) -> Any:
+        """The atom that a scalar is, if it is just one."""
+        term = value.term
+        return self.atoms[term[1]] if term and not term[0] and len(term[1]) == 1 else None
+
+
+@lru_cache(maxsize=2048)
+def _irreducible(rows: Exponents) -> list[tuple[Exponents, int]]:
+    """Factor a polynomial in which no variable divides every term."""
+    columns = list(zip(*(exponents for exponents, _ in rows), strict=True))
+    is_linear_in_one = any(sum(column) == 1 for column in columns)
+    is_large = len(rows) > _MOST_FACTORED or max(map(max, columns)) > _HIGHEST_FACTORED
+    if is_linear_in_one or is_large:
+        return [(rows, 1)]
+    ring = _ring(len(columns))
+    polynomial = ring({e: sp.QQ(c.numerator, c.denominator) for e, c in rows})
+    return [
+        (tuple((e, Fraction(int(c.numerator), int(c.denominator))) for e, c in f.items()), power)
+        for f, power in polynomial.factor_list()[1]
+    ]
+
+
+@cache
+def _ring(variables: int) -> Any:
+    return sp.ring(sp.symbols(f"x:{variables}"), sp.QQ)[0]

@@ -1,0 +1,325 @@
+"""Bringing the hypotheses of a claim into the normal form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+import sympy as sp
+
+from lib.symbolic.budget import Budget
+from lib.symbolic.claim import Claim
+from lib.symbolic.prove.atoms import Place, Source
+from lib.symbolic.prove.derivatives import differentiated
+from lib.symbolic.prove.moments import Draws
+from lib.symbolic.prove.polynomials import ONE, Polynomial, common_scalars, divided
+from lib.symbolic.prove.signs import NONNEGATIVE, OF_PROPERTY, OF_RELATION
+from lib.symbolic.prove.translation import Scope, Translator
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.solving import compares_indices, solutions
+from lib.symbolic.syntax.tree import Statement, Written
+from lib.symbolic.syntax.walk import (
+    find,
+    free_indices,
+    fresh_index,
+    letter_of,
+    letters,
+    places_of,
+    substitute,
+)
+
+_SYMMETRIC = [x for x in t.MATRIX_PROPERTIES if x in ("symmetric", "diagonal") or "definite" in x]
+_SIGN_OF_NUMBER = {  # what a property of a matrix says if the matrix is 1 x 1
+    "invertible": "nonzero",
+    "full rank": "nonzero",
+    "positive definite": "positive",
+    "positive semidefinite": "nonnegative",
+    "negative definite": "negative",
+    "negative semidefinite": "nonpositive",
+}
+
+
+class Hypotheses(Translator):
+    """An algebra in which the hypotheses of a claim hold.
+
+    Attributes
+    ----------
+    properties
+        What is assumed of matrices, with the dummies at every value of which it holds. An
+        inequality between matrices is here as a property of their difference.
+    """
+
+    def __init__(self, claim: Claim, budget: Budget) -> None:
+        super().__init__(budget)
+        self.claim, self.random = claim, claim.random
+        self.is_regular = t.Regularity() in claim.given
+        self.properties: list[tuple[Polynomial, t.Shape, str, list[Place]]] = []
+        self.has_equations = False
+        self._solved: list[tuple[Written, Written]] = []
+        everything = (claim.goal, *claim.given)
+        self._kept = _kept_letters(everything)
+        given = [x for x in claim.given if not self._eliminates(x)]
+        for statement in given:
+            self._note_randomness(statement)
+        for moment in find(t.Moment, *everything):
+            self._note_condition(moment.given)
+        declared = [x for letter in find(t.Letter, *everything) for x in self._declared(letter)]
+        for statement in sorted([*declared, *given], key=_turn):
+            self.assume(statement)
+
+    def value(self, formula: Written, scope: Scope | None = None) -> Polynomial:
+        """The normal form of any plain formula."""
+        return self.translate(self.prepared(formula), scope)
+
+    def prepared(self, formula: Written) -> Written:
+        """A formula with its derivatives taken, and without the letters that were solved for."""
+        formula = differentiated(formula, self.is_regular)
+        for letter, value in self._solved:
+            if letter_of(letter) in letters(formula):
+                formula = substitute(formula, {letter: value})
+        return formula
+
+    def _eliminates(self, statement: Statement) -> bool:
+        """Use an equation to be rid of a letter, which shows what that letter depends on."""
+        if not (isinstance(statement, t.Relation) and statement.sign == "="):
+            return False
+        for lone, value in solutions(self.prepared(statement)):
+            letter = letter_of(lone)
+            is_fit = letter in self.random or not (letters(value) & self.random)
+            if is_fit and letter not in self._kept and not find(t.Moment, value):
+                self._solved.append((lone, value))
+                self.has_equations = True
+                return True
+        return False
+
+    def _declared(self, letter: t.Letter) -> Iterator[Statement]:
+        over: list[t.Index] = []
+        for size in letter.ranges:
+            over.append(fresh_index(size, over))
+        member = t.Indexed(letter, tuple(over)) if over else letter
+        for adjective in sorted(letter.properties - {"symmetric"}):
+            yield t.Property(member, adjective)
+        if "symmetric" in letter.properties and any(letter_of(x) is letter for x, _ in self._solved):
+            is_table = len(over) == 2 and letter.is_number
+            mirror = t.Indexed(letter, tuple(over[::-1])) if is_table else member.T
+            yield t.Relation("=", member, mirror)
+
+    # Randomness, which has to be known before the first expectation is taken.
+
+    def _note_randomness(self, statement: Statement) -> None:
+        match statement:
+            case t.Draws(outcomes, identical, given):
+                places = {places_of(outcome) for outcome in outcomes}
+                own = frozenset(filter(None, map(letter_of, outcomes)))
+                if len(own) == len(outcomes) and places == {free_indices(statement)} != {()}:
+                    known = self._note_condition(given)
+                    if not any(source.places for source in known):
+                        self.draws.append(Draws(own, len(places.pop()), identical, known))
+            case t.Independent(outcomes) if all(map(letter_of, outcomes)):
+                own = list(filter(None, map(letter_of, outcomes)))
+                if len(set(own)) == len(own):
+                    self.independent.append(own)
+            case t.Distributed(outcome, distribution, given) if _is_of_a_letter(statement):
+                self.laws.append(law := self.law(self.prepared(statement)))  # type: ignore[arg-type]
+                held = (*given, *(letters(self.prepared(distribution)) - {law.letter}))
+                known = self._note_condition(held)
+                if statement.independent and law.depth and not any(x.places for x in known):
+                    identical = not free_indices(distribution)
+                    self.draws.append(Draws(frozenset({law.letter}), law.depth, identical, known))
+            case t.Relation("=", first, second):
+                self._note_known(first, second)
+                self._note_known(second, first)
+
+    def _note_condition(self, given: Sequence[Written]) -> frozenset[Source]:
+        over = dict.fromkeys(index for each in given for index in free_indices(each))
+        known = self.condition(given, self.bind(over, {}))
+        if known and known not in self.conditions:
+            self.conditions.append(known)
+        return known
+
+    def _note_known(self, moment: Written, other: Written) -> None:
+        """A letter that a moment equals is known given whatever that moment is conditional on."""
+        if not isinstance(moment, t.Moment) or moment.law is not None or free_indices(other):
+            return
+        factors = other.factors if isinstance(other, t.Multiply) else (other,)
+        rest = [x for x in factors if not (isinstance(x, t.Filled) and x.pattern == "identity")]
+        match rest:
+            case [t.Power(t.Letter() as x, t.Number(k))] if k and "positive" in x.properties:
+                if not x.is_number:
+                    return
+            case [t.Letter() as x]:
+                pass
+            case _:
+                return
+        is_whole = all(isinstance(each, t.Letter) for each in moment.given)
+        if is_whole and x in self.random - self._kept - letters(moment):
+            self.determined.setdefault(x, self.condition(moment.given, {}))
+
+    # Equations and signs.
+
+    def assume(self, statement: Written, conditions: Sequence[t.Relation] = ()) -> None:
+        """Record that a statement holds at each value of its indices that meets the conditions."""
+        if compares_indices(statement):
+            assert isinstance(statement, t.Relation)
+            self.rewriter.add(self.indicator(statement, {}) - ONE)
+            if statement.sign in ("<", ">"):
+                self.rewriter.add(self.indicator(t.Relation("=", *statement.children), {}))
+            return
+        over = dict.fromkeys(x for each in (statement, *conditions) for x in free_indices(each))
+        scope = self.bind(over, {})
+        match statement:
+            case t.ForAll(inner, _, more):
+                self.assume(inner, [*conditions, *more])
+            case t.Relation("=", lhs, rhs):
+                included = self.product(*(self.indicator(x, scope) for x in conditions))
+                difference = self.product(included, self.value(lhs - rhs, scope))
+                self.assume_zero(difference, (lhs - rhs).shape, list(scope.values()))
+            case t.Property(subject, adjective):
+                for consequence in _equations(subject, adjective):
+                    self.assume(consequence, conditions)
+                if not conditions:
+                    self._assume_property(subject, adjective, scope)
+            case t.Relation(sign, lhs, rhs) if sign in OF_RELATION and not conditions:
+                self._assume_order(sign, lhs - rhs, scope)
+            case t.Distributed():
+                for consequence in _implied(statement, has_law=not conditions):
+                    self.assume(consequence, conditions)
+
+    def _assume_order(self, sign: str, gap: Written, scope: Scope) -> None:
+        if gap.is_number:
+            self.assume_sign(self.value(gap, scope), OF_RELATION[sign], list(scope.values()))
+        elif sign != "!=":
+            strength = "semidefinite" if "=" in sign else "definite"
+            self.assume(t.Property(gap if ">" in sign else -gap, f"positive {strength}"))
+
+    def _assume_property(self, subject: Written, adjective: str, scope: Scope) -> None:
+        value, over = self.value(subject, scope), list(scope.values())
+        if subject.is_number:
+            adjective = _SIGN_OF_NUMBER.get(adjective, adjective)
+        if adjective not in OF_PROPERTY:
+            self.properties.append((value, subject.shape, adjective, over))
+            if adjective == "full rank":
+                self.assume_sign(self.size(subject.rows - subject.columns), NONNEGATIVE, [])
+            return
+        entry, more = self.general_entry(value, subject.rows, subject.columns)
+        self.assume_sign(entry, OF_PROPERTY[adjective], over + more)
+        if adjective in ("probability", "binary"):
+            self.assume_sign(ONE - entry, OF_PROPERTY[adjective], over + more)
+        word = self.word_in(entry.term[1]) if self.only_atom(entry) and entry.term else ""
+        chars = [char for char in word if char not in self.unit_places]
+        ends = [self.unit_places[char] for char in word if char in self.unit_places]
+        if len(chars) == 1 and len(set(ends)) == len(ends) and set(ends) <= {*over, *more}:
+            for char in (chars[0], self.flip(chars[0])):
+                self.entry_signs[char] = OF_PROPERTY[adjective]
+
+    def assume_zero(self, value: Polynomial, shape: t.Shape, over: list[Place]) -> None:
+        """Record an equation as a whole, block by block, entry by entry, and added up."""
+        self.has_equations = True
+        rows, columns = shape or (sp.S.One, sp.S.One)
+        value = self.collapse(value)
+        if not value:
+            return
+        plain = self._without_nonzero_factors(value)
+        forms = [piece for piece, *_ in self.pieces(plain, rows, columns)]
+        general = [(plain, over)] if over else []
+        if any(self.atoms[char].operation == "table" for char in value.atoms):
+            entry, more = self.general_entry(plain, rows, columns)
+            general.append((self.collapse(entry), over + more))
+        if over and not any(self.atoms[char].degree for char in value.atoms):
+            forms.append(self.sum(value, over))
+            if rows == columns == 1 and len(over) <= 2:
+                forms.append(self.tabulated(value, over))
+            elif columns == 1 and len(over) == 1:
+                forms.append(self.sum(value * self.transpose(self.entry(ONE, over[0])), over))
+        for equation, dummies in general:
+            self.assume_everywhere(equation, dummies)
+        for equation in [*forms, plain]:
+            self.rewriter.add(self.simplify(equation))
+
+    def _without_nonzero_factors(self, value: Polynomial) -> Polynomial:
+        above = self.cleared(value)[0]
+        if not above:
+            return above
+        common = [char for char in common_scalars(above) if 0 not in self.atom_sign(char)]
+        return divided(above, "".join(common))
+
+    def introduce_inverses(self) -> None:
+        """Make the inverse of whatever is known to have one, so that it can be cancelled."""
+        for value, (rows, columns), adjective, _ in list(self.properties):
+            if adjective == "full rank":
+                self.inverse(value if rows == columns else self.transpose(value) * value, columns)
+            elif adjective in ("invertible", "positive definite", "negative definite"):
+                self.inverse(value, rows)
+        used = {char for rule in self.rewriter.rules for char in rule.equation.atoms}
+        facts = [fact.value for fact in self.facts if 0 not in fact.sign]
+        scalars = [char for char in sorted(used) if not self.atoms[char].shape]
+        facts += [self._image(x, {}) for x in scalars if 0 not in self.atom_sign(x)]
+        for value in facts:
+            if value.atoms <= used and not any(self.atoms[x].operation == "reciprocal" for x in value.atoms):
+                self.reciprocal(value)
+
+
+def _kept_letters(statements: Sequence[Written]) -> frozenset[t.Letter]:
+    """The letters that cannot be written as formulas, as they are conditioned on or drawn."""
+    named: list[Written] = [x for moment in find(t.Moment, *statements) for x in moment.given]
+    for law in find(t.Distributed, *statements):
+        named += [law.outcome, *law.given]
+    for draws in find(t.Draws, *statements):
+        named += draws.children
+    for independence in find(t.Independent, *statements):
+        named += independence.outcomes
+    named += [x for each in find(t.ForAll, *statements) for x in each.over]
+    named += [each.letter for each in find(t.Optimum, *statements)]
+    named += [each.variable for each in find(t.Integral, *statements)]
+    return frozenset().union(*map(letters, named))
+
+
+def _turn(statement: Statement) -> int:
+    """Conditions on indices come first, then signs, then algebra, and moments last."""
+    if compares_indices(statement):
+        return 0
+    is_equation = isinstance(statement, t.Relation) and statement.sign == "="
+    is_sign = isinstance(statement, t.Property) and statement.adjective in OF_PROPERTY
+    moments = find(t.Moment, statement)
+    if moments:  # a hypothesis that conditions on more may settle one that conditions on less
+        return 5 if any(moment.given for moment in moments) else 6
+    return 1 if is_sign else 4 if is_equation else 2
+
+
+def _is_of_a_letter(law: t.Distributed) -> bool:
+    over = places_of(law.outcome)
+    is_general = len(set(over)) == len(over) and set(over) == set(free_indices(law))
+    return is_general and letter_of(law.outcome) is not None
+
+
+def _equations(subject: Written, adjective: str) -> Iterator[Statement]:
+    """The equations that a property amounts to or includes."""
+    identity = t.Filled("identity", (subject.rows,) * 2)
+    if adjective in _SYMMETRIC and not subject.is_number:
+        yield t.Relation("=", subject.T, subject)
+    if adjective == "idempotent" or (adjective == "binary" and subject.is_number):
+        yield t.Relation("=", subject * subject, subject)
+    elif adjective == "orthogonal":
+        yield t.Relation("=", subject.T * subject, identity)
+    elif adjective == "binary":
+        over = [fresh_index(subject.rows, [subject])]
+        over += [fresh_index(subject.columns, [subject, *over])] if subject.columns != 1 else []
+        yield from _equations(t.Entry(subject, tuple(over)), adjective)
+    elif adjective == "diagonal" and not subject.is_number:
+        j = fresh_index(subject.rows, [subject])
+        k = fresh_index(subject.rows, [subject, j])
+        yield t.Relation("=", t.Entry(subject, (j, k)), t.Delta(j, k) * t.Entry(subject, (j, j)))
+
+
+def _implied(law: t.Distributed, has_law: bool) -> Iterator[Statement]:
+    """The range of a draw and, where the law cannot be looked up, its mean and variance."""
+    outcome, (family, parameters) = law.outcome, law.distribution.values
+    ranges = {"Bernoulli": "binary", "Poisson": "nonnegative", "binomial": "nonnegative"}
+    ranges |= dict.fromkeys(["exponential", "gamma", "chi-squared"], "positive")
+    if family in ranges:
+        yield t.Property(outcome, ranges[family])
+    if family == "normal" and not parameters[1].is_number:
+        yield t.Property(parameters[1], "positive semidefinite")
+    if family in ("normal", "mean") and not (has_law and _is_of_a_letter(law)):
+        given = (*law.given, *letters(law.distribution))
+        for operator, parameter in zip(("E", "V"), parameters, strict=False):
+            yield t.Relation("=", t.Moment(operator, (outcome,), given), parameter)  # type: ignore[arg-type]

@@ -1,0 +1,67 @@
+"""The moments of the named distributions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import comb, prod
+
+from sympy.functions.combinatorial.numbers import stirling
+
+from lib.symbolic.prove.fractions import Fractions
+from lib.symbolic.prove.polynomials import ONE, Polynomial, constant, total
+
+
+def raw_moment(
+    algebra: Fractions, family: str, parameters: Sequence[Polynomial], order: int
+) -> Polynomial | None:
+    """The mean of a power of a draw, or None if the family does not give it."""
+    power, steps = algebra.whole_power, range(order + 1)
+    match family, *parameters:
+        case "mean", mean if order == 1:
+            return mean
+        case "Poisson", mean:
+            return total(power(mean, k) * int(stirling(order, k)) for k in steps)
+        case "binomial", trials, chance:
+            falling = [algebra.product(*(trials - constant(j) for j in range(k))) for k in steps]
+            return total(falling[k] * power(chance, k) * int(stirling(order, k)) for k in steps)
+        case "normal", mean, variance:
+            return total(
+                power(mean, order - k)
+                * power(variance, k // 2)
+                * (comb(order, k) * prod(range(k - 1, 0, -2)))
+                for k in steps[::2]
+            )
+        case "gamma", shape, rate:
+            return algebra.product(*(shape + constant(k) for k in range(order)), power(rate, -order))
+        case "exponential", rate:
+            return raw_moment(algebra, "gamma", [ONE, rate], order)
+        case "chi-squared", degrees:
+            half = Fraction(1, 2)
+            return raw_moment(algebra, "gamma", [degrees * half, constant(half)], order)
+        case "uniform", low, high:
+            return total(power(low, k) * power(high, order - k) for k in steps) * Fraction(
+                1, order + 1
+            )
+    return None
+
+
+def outcomes(family: str, parameters: Sequence[Polynomial]) -> list[tuple[Polynomial, Polynomial]]:
+    """Each value with its chance, for a family that has only a few."""
+    if family == "Bernoulli":
+        return [(constant(0), ONE - parameters[0]), (ONE, parameters[0])]
+    return list(zip(parameters[::2], parameters[1::2], strict=True)) if family == "finite" else []
+
+
+def normal_product(
+    means: Sequence[Polynomial], covariances: Sequence[Sequence[Polynomial]], left: list[int]
+) -> Polynomial:
+    """The mean of a product of jointly normal variables, by pairing them off (Isserlis)."""
+    if not left:
+        return ONE
+    first, *rest = left
+    paired = (
+        covariances[first][other] * normal_product(means, covariances, [x for x in rest if x != other])
+        for other in rest
+    )
+    return means[first] * normal_product(means, covariances, rest) + total(paired)

@@ -1,0 +1,255 @@
+"""From a plain tree with no derivative in it to the normal form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+
+import sympy as sp
+
+from lib.symbolic.budget import Budget
+from lib.symbolic.errors import Undecided
+from lib.symbolic.prove.atoms import FIXED, FREE, Place, Source, dummies
+from lib.symbolic.prove.blocks import spans
+from lib.symbolic.prove.moments import OUTCOME, Given, Law, Moments, Row
+from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, constant, monomial, total
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.tree import Written
+from lib.symbolic.syntax.walk import (
+    free_indices,
+    is_whole,
+    letter_of,
+    letters,
+    places_of,
+    substitute,
+)
+
+Scope = Mapping[Written, Place]
+
+_LONGEST_WRITTEN_OUT = 50  # terms of a sum whose limit is a number
+
+
+class Translator(Moments):
+    """The meaning of each node."""
+
+    def __init__(self, budget: Budget) -> None:
+        super().__init__(budget)
+        self._values: dict[tuple[object, ...], Polynomial] = {}
+        self._laws: dict[t.Distributed, Law] = {}
+
+    def translate(self, formula: Written, scope: Scope | None = None) -> Polynomial:
+        """The value of a formula. An index that is not in the scope is a free index of the goal."""
+        scope = {x: self.place(x, x.size, scope or {}) for x in free_indices(formula)}
+        if (key := (formula, *scope.values())) not in self._values:
+            self.budget.tick()
+            self._values[key] = self._translate(formula, scope)
+        return self.simplify(self._values[key])
+
+    def _translate(self, formula: Written, scope: Scope) -> Polynomial:
+        def value(part: Written) -> Polynomial:
+            return self.translate(part, scope)
+
+        match formula:
+            case t.Number(number):
+                return constant(number)
+            case t.Pi():
+                return self.pi()
+            case t.Dimension():
+                return self.size(t.size_symbol(formula))
+            case t.Index():
+                return self.position(scope[formula])
+            case t.Letter():
+                return self.letter(formula)
+            case t.Indexed(t.Letter() as family, places):
+                return self.letter(family, *self._places(places, family.ranges, scope))
+            case t.Entry(matrix, places):
+                return self.entry(value(matrix), *self._places(places, matrix.shape, scope))
+            case t.Filled("ones", (rows, columns)):
+                return monomial(self.ones(rows) + self.flip(self.ones(columns)))
+            case t.Filled(pattern):
+                return ONE if pattern == "identity" else ZERO
+            case t.Delta(first, second):
+                return self.indicator(t.Relation("=", first, second), scope)
+            case t.Add(terms, signs):
+                return total(value(term) * sign for term, sign in zip(terms, signs, strict=True))
+            case t.Negative(body):
+                return -value(body)
+            case t.Multiply(factors):
+                return self.product(*map(value, factors))
+            case t.Divide(top, bottom):
+                return self.product(value(top), self._over_all(bottom, scope))
+            case t.Power():
+                return self._power(formula, scope)
+            case t.Transpose(body):
+                return self.transpose(value(body))
+            case t.Call(function, argument):
+                return self._call(function, argument, value(argument))
+            case t.Blocks(grid):
+                values = [[value(block) for block in row] for row in grid]
+                return self.assemble(values, spans(formula.heights), spans(formula.widths))
+            case t.Repeated():
+                return self._repeated(formula, scope)
+            case t.Entrywise(body, over):
+                inner = self.bind(over, scope)
+                return self.tabulated(self.translate(body, inner), [inner[x] for x in over])
+            case t.Function(name, arguments, is_density, slopes):
+                shaped = tuple((value(x), x.rows, x.columns) for x in arguments)
+                placed = [(k, self._places(at, arguments[k].shape, scope)) for k, at in slopes]
+                return self.function(name, shaped, is_density, tuple(placed))
+            case t.Integral(body, variable):
+                # Under its own name, the variable would obey what is assumed of the letter.
+                inner = t.Letter(OUTCOME.name + "'" * _depth(body))
+                return self.integral(value(substitute(body, {variable: inner})), inner)
+            case t.Moment(operator, operands, given, law):
+                known, own = self.condition(given, scope), law and self.law(law)
+                if operator == "E":
+                    return self.expectation(value(operands[0]), known, own)
+                return self.covariance(value(operands[0]), value(operands[-1]), known, own)
+        raise Undecided(f"${formula.tex}$ has no value")
+
+    def _over_all(self, divisor: Written, scope: Scope) -> Polynomial:
+        """The reciprocal, factor by factor, which spares multiplying out and factoring again."""
+        match divisor:
+            case t.Multiply(factors) if all(factor.is_number for factor in factors):
+                return self.product(*(self._over_all(factor, scope) for factor in factors))
+            case t.Power(base, t.Number(power)) if power.denominator == 1 and power:
+                return self.whole_power(self._over_all(base, scope), int(power))
+        return self.reciprocal(self.translate(divisor, scope))
+
+    def _power(self, formula: t.Power, scope: Scope) -> Polynomial:
+        base, exponent = self.translate(formula.base, scope), self.translate(formula.exponent, scope)
+        power = exponent.number
+        if not formula.is_number and power is not None:
+            base = self.inverse(base, formula.rows) if power < 0 else base
+            base = self.matrix_root(base, formula.rows) if power.denominator == 2 else base
+            return self.whole_power(base, abs(power.numerator))
+        if power is not None:
+            return self.power(base, power)
+        if is_whole(formula.exponent):
+            return self.symbolic_power(base, exponent)
+        return self.exp(exponent * self.log(base))
+
+    def _call(self, function: str, argument: Written, x: Polynomial) -> Polynomial:
+        half = Fraction(1, 2)
+        match function:
+            case "sqrt":
+                return self.power(x, half)
+            case "factorial":
+                return self.gamma(x + ONE)
+            case "normal_pdf":
+                return self.product(self.exp(x * x * -half), self.power(self.pi() * 2, -half))
+            case "tr":
+                return self.trace(x, argument.rows)
+            case "det":
+                return self.determinant(x, argument.rows)
+            case "rank":
+                return self.matrix_rank(x, argument.rows, argument.columns)
+            case "norm":
+                return self.power(self.product(self.transpose(x), x), half)
+            case "diag":
+                entry, over = self.general_entry(x, argument.rows, sp.S.One)
+                return self.tabulated(entry, over * 2) if over else x
+        return getattr(self, function)(x)
+
+    # Indices.
+
+    def place(self, index: Written, size: t.Size, scope: Scope) -> Place:
+        match index:
+            case t.Index(name, own):
+                return scope.get(index) or Place(FREE, name, own)
+            case t.Number(value) if value.denominator == 1 and value > 0:
+                return Place(FIXED, sp.Integer(value), size)
+            case t.Dimension() if t.size_symbol(index) == size:
+                return Place(FIXED, size, size)
+        raise Undecided(f"${index.tex}$ is not an index or a position, and cannot be compared to one")
+
+    def _places(self, places: Iterable[Written], sizes: t.Shape, scope: Scope) -> Row:
+        return tuple(self.place(x, size, scope) for x, size in zip(places, sizes, strict=False))
+
+    def bind(self, over: Iterable[t.Index], scope: Scope) -> dict[Written, Place]:
+        """The scope with a new dummy for each of some indices."""
+        over = list(over)
+        return {**scope, **dict(zip(over, dummies((x.size for x in over), scope.values()), strict=True))}
+
+    def indicator(self, condition: t.Relation, scope: Scope) -> Polynomial:
+        """1 where a comparison of indices holds, and 0 where it does not."""
+        sides = condition.lhs, condition.rhs
+        sizes = {side.size for side in sides if isinstance(side, t.Index)}
+        if not sizes and all(isinstance(side, t.Number) for side in sides):
+            left, right = (sp.Rational(t.rational(side)) for side in sides)
+            return ONE if sp.Rel(left, right, "==" if condition.sign == "=" else condition.sign) else ZERO
+        if len(sizes) != 1:
+            raise Undecided(f"the indices in ${condition.tex}$ do not run to one size")
+        first, second = self._places(sides, (*sizes, *sizes), scope)
+        match condition.sign:
+            case "=" | "!=":
+                found = self.delta(first, second)
+            case "<" | ">=":
+                found = self.before(first, second)
+            case _:
+                found = self.before(second, first)
+        return found if condition.sign in ("=", "<", ">") else ONE - found
+
+    def _repeated(self, formula: t.Repeated, scope: Scope) -> Polynomial:
+        first, *others = formula.over
+        if first.size.is_Integer and first.size <= _LONGEST_WRITTEN_OUT:
+            values = [
+                self._part(formula, others, {**scope, first: Place(FIXED, sp.Integer(k), first.size)})
+                for k in range(1, first.size + 1)
+            ]
+            return total(values) if isinstance(formula, t.Sum) else self.product(*values)
+        return self._part(formula, list(formula.over), scope)
+
+    def _part(self, formula: t.Repeated, over: list[t.Index], scope: Scope) -> Polynomial:
+        """The sum or product over those of its indices that have no value yet."""
+        if over and over[0].size.is_Integer and len(over) < len(formula.over):
+            return self._repeated(type(formula)(formula.body, tuple(over), formula.conditions), scope)
+        inner = self.bind(over, scope)
+        bound = tuple(inner[index] for index in over)
+        included = self.product(*(self.indicator(x, inner) for x in formula.conditions))
+        if not included:
+            return ZERO if isinstance(formula, t.Sum) else ONE
+        body = self.translate(formula.body, inner)
+        if isinstance(formula, t.Sum):
+            return self.sum(included * body, bound)
+        return self.repeated_product(body, included, bound)
+
+    # Randomness.
+
+    def source(self, formula: Written, scope: Scope) -> Source:
+        """The letter, member or row that a formula is."""
+        if (letter := letter_of(formula)) is None:
+            raise Undecided(f"${formula.tex}$ is not a letter, or a row or an entry of one")
+        return Source(letter, self._places(places_of(formula), (*letter.ranges, *letter.shape), scope))
+
+    def condition(self, given: Iterable[Written], scope: Scope) -> Given:
+        sources = {self.source(each, scope) for each in given}
+        random = {source for source in sources if source.letter in self.random}
+        return frozenset(x for x in random if not any(y != x and y.covers(x) for y in random))
+
+    def law(self, stated: t.Distributed) -> Law:
+        if stated not in self._laws:
+            letter, over = letter_of(stated.outcome), places_of(stated.outcome)
+            parameters = stated.distribution.parameters
+            if letter is None or set(over) != set(free_indices(stated)) or len(set(over)) < len(over):
+                raise Undecided(f"${stated.tex}$ is not the law of a letter or of all its entries")
+            used = letters(stated.distribution) - {letter}
+            held = (*stated.given, *used)
+            self._laws[stated] = Law(
+                letter,
+                len(over),
+                stated.distribution.family,
+                lambda row: [self.translate(x, dict(zip(over, row, strict=True))) for x in parameters],
+                lambda row: self.condition(held, dict(zip(over, row, strict=True))),
+                stated.independent,
+                frozenset(map(Source, used)),
+            )
+        return self._laws[stated]
+
+
+@lru_cache(maxsize=1024)
+def _depth(formula: Written) -> int:
+    """How deeply integrals, and moments that may become integrals, are nested in a formula."""
+    is_one = isinstance(formula, t.Integral | t.Moment)
+    return max(map(_depth, formula.children), default=0) + is_one

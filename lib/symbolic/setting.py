@@ -1,0 +1,242 @@
+"""How a statement is read: what its letters stand for, what is random, what moves with what.
+
+The prover and the search share this reading and nothing else, so it never guesses.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from lib.symbolic.claim import Claim
+from lib.symbolic.errors import NotationError
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.solving import compares_indices, solutions
+from lib.symbolic.syntax.tree import Letter, Statement, Written
+from lib.symbolic.syntax.walk import find, free_indices, letter_of, letters, substitute
+
+
+@lru_cache(maxsize=20_000)
+def opened(formula: Written) -> Written:
+    """The plain tree that a formula means."""
+    match formula:
+        case t.Defined(body=body) | t.Group(body=body):
+            return opened(body)
+        case t.Indexed(t.Defined(body=body, own=own), places):
+            return substitute(opened(body), dict(zip(own, places, strict=True)))
+        case t.Applied(function, arguments) if arguments == formula.parameters:
+            return opened(function)
+        case t.Applied(function, arguments):
+            return opened(t.At(function, formula.parameters, arguments))
+        case t.Entry(matrix, places):
+            return t.Entry(opened(matrix), places)
+        case t.Derivative(body, variables):
+            result = opened(body)
+            for variable in variables:
+                result = _derivative(result, variable)
+            return result
+    plain = formula.map(opened)
+    named = plain.letters if isinstance(plain, t.At) else getattr(plain, "given", ())
+    if others := [each for each in named if letter_of(each) is None]:
+        raise NotationError(
+            "Only a letter, or a row or an entry of one, can be conditioned on or given a value, "
+            f"and not ${others[0].tex}$."
+        )
+    return plain
+
+
+def _derivative(body: Written, typed: Written) -> Written:
+    match variable := opened(typed):
+        case t.Power(root, t.Number(power)) if power == 2 and (letter := letter_of(root)):
+            if "positive" not in letter.properties or not root.is_number:
+                raise NotationError(
+                    f"To differentiate with respect to ${typed.tex}$, declare ${root.tex}$ positive."
+                )
+            return t.Derivative(body, (root,)) / (2 * root)
+        case t.Transpose(inner) if inner.is_number:
+            return _derivative(body, inner)
+    letter = letter_of(variable.body if isinstance(variable, t.Transpose) else variable)
+    if letter is None:
+        raise NotationError(f"Differentiate with respect to a letter or an entry, not ${typed.tex}$.")
+    if letter.shape and letter.properties & {"symmetric", "diagonal", "orthogonal", "idempotent"}:
+        raise NotationError(
+            f"The entries of ${letter.tex}$ cannot move one at a time, so it has no one derivative."
+        )
+    return t.Derivative(body, (variable,))
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The hypotheses of a whole chain, in plain form."""
+
+    given: tuple[Statement, ...]
+
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def of(typed: tuple[Statement, ...]) -> Setting:
+        plain = Setting(tuple(map(opened, typed)))  # type: ignore[arg-type]
+        return Setting(tuple(plain.limited(plain.read(each)) for each in typed))
+
+    def read(self, typed: Statement) -> Statement:
+        """A statement in plain form, with whatever moves with a variable written out."""
+
+        @cache
+        def visit(x: Written) -> Written:
+            x = x.map(visit)
+            match x:
+                case t.Derivative(body, variables):
+                    return t.Derivative(self._following(body, variables), variables)
+                case t.At(body, olds, news):
+                    return t.At(self._following(body, olds), olds, news)
+                case t.Optimum(objective, letter, value, is_maximum):
+                    return t.Optimum(self._following(objective, [letter]), letter, value, is_maximum)
+                case t.Integral(body, variable):
+                    return t.Integral(self._following(body, [variable]), variable)
+                case t.Moment(operator, operands, given, t.Distributed() as law):
+                    self._require_unconstrained(law)
+                    moved = tuple(self._following(each, [law.outcome]) for each in operands)
+                    return t.Moment(operator, moved, given, law)
+            return x
+
+        return visit(opened(typed))  # type: ignore[return-value]
+
+    def limited(self, statement: Statement) -> Statement:
+        """A hypothesis, kept to the values of its indices that the conditions on them allow."""
+        own = set(free_indices(statement))
+        found = [x for x in self.given if compares_indices(x) and set(free_indices(x)) <= own]
+        if not found or compares_indices(statement):
+            return statement
+        return t.ForAll(statement, free_indices(statement), tuple(found))  # type: ignore[arg-type]
+
+    # What moves with what.
+
+    def _equations(self) -> list[t.Relation]:
+        """The equations that may link letters. One with a derivative in it holds at a point."""
+        inner = [x.statement if isinstance(x, t.ForAll) else x for x in self.given]
+        equations = [x for x in inner if isinstance(x, t.Relation) and x.sign == "="]
+        return [x for x in equations if not find(t.Derivative, x) and not compares_indices(x)]
+
+    def _following(self, body: Written, variables: Sequence[Written]) -> Written:
+        """Write out the letters that a hypothesis makes functions of some variables."""
+        moving = frozenset().union(*map(letters, variables))
+        self._require_fixed_law(body, moving)
+        links = list(self._links(moving))
+        for equation, follower, _, rivals in links:
+            is_mixed = follower is not None and letters(follower) <= letters(body)
+            is_mixed = is_mixed and bool(letters(body) & moving)
+            if rivals & letters(body) or (rivals and is_mixed):
+                raise _ambiguous(equation, variables[0])
+        for equation, follower, value, rivals in reversed(links):
+            if rivals & letters(body):
+                raise _ambiguous(equation, variables[0])
+            if follower is not None and value is not None:
+                body = substitute(body, {follower: value})
+        return body
+
+    def _links(
+        self, moving: frozenset[Letter]
+    ) -> Iterator[tuple[t.Relation, Written | None, Written | None, frozenset[Letter]]]:
+        """Each equation that the variables reach, with the letter that it moves and its value.
+
+        Last come its rivals: the other letters that could move instead.
+        """
+        unused = [x for x in self._equations() if not find(t.Moment, x)]
+        unclear: frozenset[Letter] = frozenset()  # letters that move, but in no known way
+        while equation := next(([x] for x in unused if letters(x) & (moving | unclear)), None):
+            (x,) = equation
+            unused = [each for each in unused if each is not x]
+            found = [pair for pair in solutions(x) if not letters(pair[0]) & moving]
+            is_side = bool(found) and any(found[0][0] is side for side in x.children)
+            is_stated = any(each is x for each in self.given)
+            if found and is_stated and (is_side or len(found) == 1) and not letters(x) & unclear:
+                others = frozenset().union(*(letters(lone) for lone, _ in found[1:]))
+                moving |= letters(found[0][0])
+                yield x, *found[0], frozenset(y for y in others if y.kind != "constant")
+            else:
+                rivals = frozenset(y for y in letters(x) - moving if _could_solve(x, y))
+                unclear |= rivals
+                yield x, None, None, rivals
+
+    def _require_fixed_law(self, body: Written, moving: frozenset[Letter]) -> None:
+        """Refuse to move a letter on which an expectation depends through the hypotheses."""
+        moments = [x for x in find(t.Moment, body) if x.law is None]
+        if not moments:
+            return
+        laws = [x for x in self.given if find(t.Moment, x) or find(t.Distributed, x)]
+        is_named = any(letters(x) & moving for x in laws if not find(t.Derivative, x))
+        inside = frozenset().union(*map(letters, moments))
+        if is_named or any(x.kind == "random" for x in inside & moving):
+            raise NotationError(
+                f"${moments[0].tex}$ depends on the letter that moves here through its "
+                "distribution. Work out the expectation first."
+            )
+
+    def _require_unconstrained(self, law: t.Distributed) -> None:
+        outcome = letters(law.outcome)
+        links = list(self._links(outcome))
+        if loose := [equation for equation, follower, *_ in links if follower is None]:
+            raise NotationError(
+                f"${loose[0].tex}$ ties other letters to ${law.outcome.tex}$, so they cannot be "
+                "held fixed. Give the law as a hypothesis, and use the ordinary E and Var."
+            )
+        moved = frozenset().union(*(letters(x) for _, x, *_ in links if x is not None))
+        if moved & letters(law.distribution):
+            raise NotationError(f"The parameters of ${law.tex}$ depend on its own outcome.")
+
+    # What is random.
+
+    def randomness(self, goal: Statement) -> Randomness:
+        statements = (goal, *self.given)
+        every = find(Letter, *statements)
+        moments = [x for x in find(t.Moment, *statements) if x.law is None]
+        inside = {id(x.law) for x in find(t.Moment, *statements)} - set(map(id, statements))
+        laws = [x for x in find(t.Distributed, *statements) if id(x) not in inside]
+        drawn = [x.outcome for x in laws if letter_of(x.outcome)]
+        for statement in find(t.Draws, *statements):
+            drawn += statement.outcomes
+        for independence in find(t.Independent, *statements):
+            drawn += independence.outcomes
+        drawn += [x for owner in (*moments, *laws) for x in owner.given]
+        named = set(filter(None, map(letter_of, drawn)))
+        random = {x for x in every if x.kind == "random" or (x in named and x.kind is None)}
+        parameters = {y for x in laws if x is not goal for y in letters(x.distribution)}
+        limits = [x for x in find(t.Relation, goal) if x.sign.startswith("->")]
+        matters = bool(moments or laws or limits or drawn)
+        undeclared = [x for x in every if x.kind is None and x not in random and matters]
+        return Randomness(
+            frozenset(random),
+            tuple(x for x in undeclared if x not in parameters),
+            tuple(x for x in undeclared if x in parameters),
+        )
+
+    def claim(self, goal: Statement, random: frozenset[Letter]) -> Claim:
+        return Claim(goal, self.given, random)
+
+
+@dataclass(frozen=True)
+class Randomness:
+    """Letters that are random, that may or may not be, and that are a law's parameters."""
+
+    random: frozenset[Letter]
+    undeclared: tuple[Letter, ...]
+    fixed: tuple[Letter, ...]
+
+
+def _could_solve(equation: t.Relation, letter: Letter) -> bool:
+    """Whether an equation has as many entries as a letter, and so might determine it."""
+    sides = equation.lhs - equation.rhs
+    sizes = [*sides.shape, *(index.size for index in free_indices(equation))]
+    for size in (*letter.ranges, *letter.shape):
+        if size != 1 and size not in sizes:
+            return False
+        sizes = [*sizes[: sizes.index(size)], *sizes[sizes.index(size) + 1 :]] if size != 1 else sizes
+    return True
+
+
+def _ambiguous(equation: t.Relation, variable: Written) -> NotationError:
+    return NotationError(
+        f"Given ${equation.tex}$, it is not clear which letters move with ${variable.tex}$ and "
+        "which are held fixed. Define the one that moves as a formula, with `let` or `define`, in "
+        "place of that hypothesis."
+    )
