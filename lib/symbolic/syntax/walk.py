@@ -148,3 +148,17 @@ def _assembled(entry: Written, value: Written) -> Written:
         return t.Entrywise(value, over)
     along = fresh_index(entry.rows, [entry, value])
     return t.Entrywise(t.Entry(value, (along,)), (*over, along))
+
+
+def is_whole(formula: Written) -> bool:
+    """Whether a plain formula is a whole number by the way that it is built."""
+    if (letter := letter_of(formula)) is not None:
+        return bool(letter.properties & {"integer", "binary"})
+    match formula:
+        case t.Number(value):
+            return value.denominator == 1
+        case t.Add() | t.Multiply() | t.Negative():
+            return all(map(is_whole, formula.children))
+        case t.Sum(body):
+            return is_whole(body)
+    return isinstance(formula, Index | t.Dimension | t.Delta)
