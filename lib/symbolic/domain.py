@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.tree import ONE, ZERO, Relation, Statement, Written
+from lib.symbolic.syntax.tree import ZERO, Relation, Statement, Written
 from lib.symbolic.syntax.walk import free_indices, is_whole, letter_of, letters, substitute
 
 
@@ -86,8 +86,6 @@ def _own(formula: Written) -> Iterator[Statement]:
             yield Relation(">", x, ZERO)
         case t.Call("sqrt" | "factorial", x):
             yield Relation(">=", x, ZERO)
-        case t.Distribution(family, parameters):
-            yield from _of_law(family, parameters)
 
 
 def _of_power(base: Written, exponent: Written) -> Iterator[Statement]:
@@ -108,20 +106,3 @@ def _of_power(base: Written, exponent: Written) -> Iterator[Statement]:
 def _is_count(exponent: Written) -> bool:
     letter = letter_of(exponent)
     return letter is not None and bool(letter.properties & {"binary", "positive", "nonnegative"})
-
-
-def _of_law(family: str, parameters: tuple[Written, ...]) -> Iterator[Statement]:
-    """The ranges of a law's parameters."""
-    match family, *parameters:
-        case ("Bernoulli", chance) | ("binomial", _, chance):
-            yield from (Relation(">=", chance, ZERO), Relation("<=", chance, ONE))
-        case "Poisson", mean:
-            yield Relation(">=", mean, ZERO)
-        case "normal", _, variance if variance.is_number:
-            yield Relation(">=", variance, ZERO)
-        case ("exponential" | "gamma" | "chi-squared"), *_:
-            yield from (Relation(">", each, ZERO) for each in parameters)
-        case "uniform", low, high:
-            yield Relation("<", low, high)
-        case "finite", *_:
-            yield from (Relation(">=", chance, ZERO) for chance in parameters[1::2])

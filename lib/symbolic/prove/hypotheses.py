@@ -15,6 +15,7 @@ from lib.symbolic.prove.polynomials import ONE, Polynomial, common_scalars, divi
 from lib.symbolic.prove.signs import NONNEGATIVE, OF_PROPERTY, OF_RELATION
 from lib.symbolic.prove.translation import Scope, Translator
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.laws import parameter_ranges
 from lib.symbolic.syntax.solving import compares_indices, solutions
 from lib.symbolic.syntax.tree import Statement, Written
 from lib.symbolic.syntax.walk import (
@@ -317,8 +318,7 @@ def _implied(law: t.Distributed, has_law: bool) -> Iterator[Statement]:
     ranges |= dict.fromkeys(["exponential", "gamma", "chi-squared"], "positive")
     if family in ranges:
         yield t.Property(outcome, ranges[family])
-    if family == "normal" and not parameters[1].is_number:
-        yield t.Property(parameters[1], "positive semidefinite")
+    yield from parameter_ranges(law.distribution)
     if family in ("normal", "mean") and not (has_law and _is_of_a_letter(law)):
         given = (*law.given, *letters(law.distribution))
         for operator, parameter in zip(("E", "V"), parameters, strict=False):

@@ -102,7 +102,8 @@ class Translator(Moments):
                 inner = t.Letter(OUTCOME.name + "'" * _depth(body))
                 return self.integral(value(substitute(body, {variable: inner})), inner)
             case t.Moment(operator, operands, given, law):
-                known, own = self.condition(given, scope), law and self.law(law)
+                known = self.condition(given, scope)
+                own = None if law is None else self.law(law)
                 if operator == "E":
                     return self.expectation(value(operands[0]), known, own)
                 return self.covariance(value(operands[0]), value(operands[-1]), known, own)
