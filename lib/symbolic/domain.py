@@ -42,8 +42,12 @@ def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
             yield from (t.ForAll(x, (), guards) if free_indices(x) else x for x in inner)
         case t.ForAll(over=over):
             yield from (x for x in inner if not letters(x) & set(over))
-        case t.Integral(_, variable) | t.Optimum(_, variable):
-            yield from (x for x in inner if not letters(x) & letters(variable))
+        case t.Integral(_, variable):
+            yield from (x for x in inner if variable not in letters(x))
+        case t.Optimum(objective, letter, value):  # the value must be one that the letter can take
+            yield from conditions(t.At(objective, (letter,), (value,)))
+            for own in letters(letter):
+                yield from (t.Property(value, adjective) for adjective in sorted(own.properties))
         case t.Derivative(body, variables):
             moved = set().union(*map(letters, variables))
             for x in inner:
@@ -71,7 +75,11 @@ def _smooth(body: Written, moved: set[t.Letter]) -> Iterator[Statement]:
             case t.Call("det", x):
                 yield t.Property(x, "invertible")
             case t.Product(x, _, guards):
-                yield t.ForAll(Relation("!=", x, ZERO), (), guards) if guards else Relation("!=", x, ZERO)
+                yield (
+                    t.ForAll(Relation("!=", x, ZERO), (), guards)
+                    if guards
+                    else Relation("!=", x, ZERO)
+                )
         for child in body.children:
             yield from _smooth(child, moved)
 

@@ -1,5 +1,7 @@
 """Why the checker refuses a formula, or gives up on it. Messages may hold ``$math$``."""
 
+from typing import Any
+
 
 class NotationError(ValueError):
     """What was typed cannot be read as one unambiguous formula."""
@@ -19,3 +21,11 @@ class Undeclared(NotationError):
     def __init__(self, message: str, letters: tuple[object, ...]) -> None:
         super().__init__(message)
         self.letters = letters
+
+
+class WrongLimit(Undecided):
+    """A limit was found, and is the one claimed only if the `equation` holds."""
+
+    def __init__(self, message: str, equation: Any) -> None:
+        super().__init__(message)
+        self.equation = equation

@@ -11,7 +11,7 @@ from functools import reduce
 from lib.symbolic import domain
 from lib.symbolic.budget import SECONDS, Budget
 from lib.symbolic.claim import Claim
-from lib.symbolic.errors import NotationError, Undecided, Undeclared
+from lib.symbolic.errors import NotationError, Undecided, Undeclared, WrongLimit
 from lib.symbolic.prove import Prover
 from lib.symbolic.refute import Evidence, search
 from lib.symbolic.render.prose import listed
@@ -77,6 +77,12 @@ class _Trial:
             return self._refuted(evidence)
         try:
             proved = self._proved(self.claim(undeclared), self.budget.share(0.6))
+        except WrongLimit as wrong:
+            claim = replace(self.claim(), goal=wrong.equation)
+            if not (example := search(claim, self.budget.share(0.6), thorough=True).counterexample):
+                raise Undecided(f"{wrong}, which was not shown to be what you wrote") from None
+            shown = replace(example, compared="that limit and yours")
+            return replace(self.verdict, status="refuted", reason=str(wrong), counterexample=shown)
         except Undecided:
             evidence = search(self.claim(), self.budget.share(0.6), thorough=True)
             if evidence.counterexample:
@@ -121,7 +127,10 @@ class _Trial:
 
     def _general(self, lemmas: Sequence[Verdict]) -> Iterator[Statement]:
         """The lemmas that hold under the present hypotheses, and at every value of their indices."""
-        is_limited = any(isinstance(x, Relation) and find(t.Index, x) and not find(Letter, x) for x in self.setting.given)
+        is_limited = any(
+            isinstance(x, Relation) and find(t.Index, x) and not find(Letter, x)
+            for x in self.setting.given
+        )
         for lemma in lemmas:
             is_local = is_limited and free_indices(lemma.claim)
             if {*lemma.hypotheses} <= {*self.verdict.hypotheses} and not is_local:
@@ -175,7 +184,11 @@ def _is_general(claim: Claim) -> bool:
         isinstance(small, t.Dimension) and t.rational(large) is not None
         for x in claim.given
         if isinstance(x, Relation)
-        for small, large in {"<": [x.children], ">": [x.children[::-1]], "=": [x.children, x.children[::-1]]}.get(x.sign[0], [])
+        for small, large in {
+            "<": [x.children],
+            ">": [x.children[::-1]],
+            "=": [x.children, x.children[::-1]],
+        }.get(x.sign[0], [])
     )
     return not (is_explicit or is_written_out or is_bounded)
 
@@ -227,7 +240,9 @@ def judge_step(
         return verdict
     assumed = listed([f"${x.tex}$" for x in extra])
     if overall.status == "refuted":
-        return replace(overall, reason=f"the lines on the way assume {assumed}, which need not hold")
+        return replace(
+            overall, reason=f"the lines on the way assume {assumed}, which need not hold"
+        )
     if not judge(Relation("=", whole.lhs, whole.lhs), [*given, *needs], seconds=seconds):
         reason = f"taking this step together with those before it, {_NO_WITNESS}"
         return replace(verdict, status="undecided", reason=reason)

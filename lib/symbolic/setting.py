@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import Any
 
 from lib.symbolic.claim import Claim
 from lib.symbolic.errors import NotationError
@@ -15,6 +16,9 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.solving import compares_indices, solutions
 from lib.symbolic.syntax.tree import Letter, Statement, Written
 from lib.symbolic.syntax.walk import find, free_indices, letter_of, letters, substitute
+
+# An equation, the letter that it moves and that letter's value, and the rivals to that letter.
+Link = tuple[t.Relation, Written | None, Written | None, frozenset[Letter]]
 
 
 @lru_cache(maxsize=20_000)
@@ -58,7 +62,9 @@ def _derivative(body: Written, typed: Written) -> Written:
             return _derivative(body, inner)
     letter = letter_of(variable.body if isinstance(variable, t.Transpose) else variable)
     if letter is None:
-        raise NotationError(f"Differentiate with respect to a letter or an entry, not ${typed.tex}$.")
+        raise NotationError(
+            f"Differentiate with respect to a letter or an entry, not ${typed.tex}$."
+        )
     if letter.shape and letter.properties & {"symmetric", "diagonal", "orthogonal", "idempotent"}:
         raise NotationError(
             f"The entries of ${letter.tex}$ cannot move one at a time, so it has no one derivative."
@@ -90,7 +96,14 @@ class Setting:
                 case t.At(body, olds, news):
                     return t.At(self._following(body, olds), olds, news)
                 case t.Optimum(objective, letter, value, is_maximum):
-                    return t.Optimum(self._following(objective, [letter]), letter, value, is_maximum)
+                    return t.Optimum(
+                        self._following(objective, [letter]), letter, value, is_maximum
+                    )
+                case t.ForAll(inner, over, conditions) if any(map(letters, over)):
+                    moving = frozenset().union(*map(letters, over))
+                    return t.ForAll(
+                        _written_out(inner, list(self._links(moving))), over, conditions
+                    )
                 case t.Integral(body, variable):
                     return t.Integral(self._following(body, [variable]), variable)
                 case t.Moment(operator, operands, given, t.Distributed() as law):
@@ -113,7 +126,11 @@ class Setting:
 
     def _equations(self) -> list[t.Relation]:
         """The equations that may link letters. One with a derivative in it holds at a point."""
-        inner = [x.statement if isinstance(x, t.ForAll) else x for x in self.given]
+        identities = [
+            x for x in self.given if isinstance(x, t.ForAll) and any(map(letters, x.over))
+        ]
+        stated = [x for x in self.given if x not in identities]
+        inner = [x.statement if isinstance(x, t.ForAll) else x for x in stated]
         equations = [x for x in inner if isinstance(x, t.Relation) and x.sign == "="]
         return [x for x in equations if not find(t.Derivative, x) and not compares_indices(x)]
 
@@ -122,21 +139,14 @@ class Setting:
         moving = frozenset().union(*map(letters, variables))
         self._require_fixed_law(body, moving)
         links = list(self._links(moving))
-        for equation, follower, _, rivals in links:
-            is_mixed = follower is not None and letters(follower) <= letters(body)
-            is_mixed = is_mixed and bool(letters(body) & moving)
-            if rivals & letters(body) or (rivals and is_mixed):
+        for count, (equation, follower, _, rivals) in enumerate(links, 1):
+            used = letters(_written_out(body, links[count:]))
+            is_mixed = follower is not None and letters(follower) <= used and bool(used & moving)
+            if rivals & used or (rivals and is_mixed):
                 raise _ambiguous(equation, variables[0])
-        for equation, follower, value, rivals in reversed(links):
-            if rivals & letters(body):
-                raise _ambiguous(equation, variables[0])
-            if follower is not None and value is not None:
-                body = substitute(body, {follower: value})
-        return body
+        return _written_out(body, links)
 
-    def _links(
-        self, moving: frozenset[Letter]
-    ) -> Iterator[tuple[t.Relation, Written | None, Written | None, frozenset[Letter]]]:
+    def _links(self, moving: frozenset[Letter]) -> Iterator[Link]:
         """Each equation that the variables reach, with the letter that it moves and its value.
 
         Last come its rivals: the other letters that could move instead.
@@ -223,6 +233,13 @@ class Randomness:
     fixed: tuple[Letter, ...]
 
 
+def _written_out(formula: Written, links: Sequence[Link]) -> Any:
+    for _, follower, value, _ in reversed(links):
+        if follower is not None and value is not None:
+            formula = substitute(formula, {follower: value})
+    return formula
+
+
 def _could_solve(equation: t.Relation, letter: Letter) -> bool:
     """Whether an equation has as many entries as a letter, and so might determine it."""
     sides = equation.lhs - equation.rhs
@@ -230,7 +247,9 @@ def _could_solve(equation: t.Relation, letter: Letter) -> bool:
     for size in (*letter.ranges, *letter.shape):
         if size != 1 and size not in sizes:
             return False
-        sizes = [*sizes[: sizes.index(size)], *sizes[sizes.index(size) + 1 :]] if size != 1 else sizes
+        sizes = (
+            [*sizes[: sizes.index(size)], *sizes[sizes.index(size) + 1 :]] if size != 1 else sizes
+        )
     return True
 
 

@@ -151,7 +151,7 @@ class Algebra:
         """The column of the identity at a place."""
         if place.size == 1:
             return ""
-        (word, _), = self.atom(
+        ((word, _),) = self.atom(
             "unit",
             (place,),
             lambda at: monomial(self.unit(at)),
@@ -167,7 +167,9 @@ class Algebra:
         if size.is_Add:
             return total(map(self.size, size.args))
         if size.is_Mul or (size.is_Pow and size.exp.is_Integer and size.exp > 0):
-            return self.product(*map(self.size, size.args if size.is_Mul else [size.base] * size.exp))
+            return self.product(
+                *map(self.size, size.args if size.is_Mul else [size.base] * size.exp)
+            )
         if size.is_Symbol:
             return self.simplify(self.atom("dimension", (size,), self.size))
         if (value := rational(written(size))) is None:
@@ -248,7 +250,9 @@ class Algebra:
 
     def trace(self, matrix: Polynomial, size: Size) -> Polynomial:
         terms = self.simplify(matrix).items()
-        return self.simplify(total(self._trace(w, size) * monomial("", s, c) for (w, s), c in terms))
+        return self.simplify(
+            total(self._trace(w, size) * monomial("", s, c) for (w, s), c in terms)
+        )
 
     def _trace(self, word: str, size: Size) -> Polynomial:
         if not word:

@@ -41,7 +41,9 @@ def index(place: Place) -> Written:
     return t.Index(_DUMMY_NAMES[letter] + "'" * (primes + 1), place.size)
 
 
-def _term(algebra: Translator, word: str, scalars: str, number: Fraction, shape: t.Shape) -> Written:
+def _term(
+    algebra: Translator, word: str, scalars: str, number: Fraction, shape: t.Shape
+) -> Written:
     above = [written(number.numerator)] if number.numerator != 1 else []
     below = [written(number.denominator)] if number.denominator != 1 else []
     for char in sorted(set(scalars)):
@@ -140,7 +142,11 @@ def _atom(algebra: Translator, char: str) -> Written:
         case "position", place:
             return index(place)
         case "unit", place:
-            return _selector(place.size, place.label - 1, place.label) if place.kind == FIXED else t.Entry(t.Filled("identity", (place.size,) * 2), (index(place),))
+            return (
+                _selector(place.size, place.label - 1, place.label)
+                if place.kind == FIXED
+                else t.Entry(t.Filled("identity", (place.size,) * 2), (index(place),))
+            )
         case "selector", length, start, stop:
             return _selector(length, start, stop)
         case "ones", size:
@@ -158,7 +164,9 @@ def _atom(algebra: Translator, char: str) -> Written:
         case ("exp" | "abs" | "gamma" | "normal_cdf") as name, value:
             return t.Call(name, inner(value))
         case "root", value, order:
-            return t.Call("sqrt", inner(value)) if order == 2 else inner(value) ** Fraction(1, order)
+            return (
+                t.Call("sqrt", inner(value)) if order == 2 else inner(value) ** Fraction(1, order)
+            )
         case "power", base, exponent:
             return inner(base) ** inner(exponent)
         case "matrix root", matrix, size:
@@ -188,5 +196,7 @@ def _atom(algebra: Translator, char: str) -> Written:
 
 def _selector(length: t.Size, start: t.Size, stop: t.Size) -> Written:
     size = stop - start
-    above, below = ([t.Filled("zeros", (x, size))] if x != 0 else [] for x in (start, length - stop))
+    above, below = (
+        [t.Filled("zeros", (x, size))] if x != 0 else [] for x in (start, length - stop)
+    )
     return t.Blocks(tuple((x,) for x in [*above, t.Filled("identity", (size, size)), *below]))

@@ -114,7 +114,9 @@ class Functions(Signs):
                     if other % order == 0:
                         found.append(monomial(scalars=char * (other // order)) - root)
                     elif order % other == 0:
-                        found.append(prod([root] * (order // other), start=ONE) - monomial("", char))
+                        found.append(
+                            prod([root] * (order // other), start=ONE) - monomial("", char)
+                        )
             return found
 
         root = self.atom("root", (base, order), self._root_of, equations=equations)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import sympy as sp
 
+from lib.symbolic import domain
 from lib.symbolic.budget import Budget
 from lib.symbolic.claim import Claim
 from lib.symbolic.prove.atoms import Place, Source
@@ -29,7 +31,7 @@ from lib.symbolic.syntax.walk import (
 )
 
 _SYMMETRIC = [x for x in t.MATRIX_PROPERTIES if x in ("symmetric", "diagonal") or "definite" in x]
-_SIGN_OF_NUMBER = {  # what a property of a matrix says if the matrix is 1 x 1
+SIGN_OF_NUMBER = {  # what a property of a matrix says if the matrix is 1 x 1
     "invertible": "nonzero",
     "full rank": "nonzero",
     "positive definite": "positive",
@@ -58,9 +60,10 @@ class Hypotheses(Translator):
         self._solved: list[tuple[Written, Written]] = []
         everything = (claim.goal, *claim.given)
         self._kept = _kept_letters(everything)
-        given = [x for x in claim.given if not self._eliminates(x)]
+        self.remaining = given = [x for x in claim.given if not self._eliminates(x)]
         for statement in given:
             self._note_randomness(statement)
+        self._join_draws()
         for moment in find(t.Moment, *everything):
             self._note_condition(moment.given)
         declared = [x for letter in find(t.Letter, *everything) for x in self._declared(letter)]
@@ -99,7 +102,9 @@ class Hypotheses(Translator):
         member = t.Indexed(letter, tuple(over)) if over else letter
         for adjective in sorted(letter.properties - {"symmetric"}):
             yield t.Property(member, adjective)
-        if "symmetric" in letter.properties and any(letter_of(x) is letter for x, _ in self._solved):
+        if "symmetric" in letter.properties and any(
+            letter_of(x) is letter for x, _ in self._solved
+        ):
             is_table = len(over) == 2 and letter.is_number
             mirror = t.Indexed(letter, tuple(over[::-1])) if is_table else member.T
             yield t.Relation("=", member, mirror)
@@ -124,11 +129,33 @@ class Hypotheses(Translator):
                 held = (*given, *(letters(self.prepared(distribution)) - {law.letter}))
                 known = self._note_condition(held)
                 if statement.independent and law.depth and not any(x.places for x in known):
-                    identical = not free_indices(distribution)
+                    identical = law.is_common
                     self.draws.append(Draws(frozenset({law.letter}), law.depth, identical, known))
             case t.Relation("=", first, second):
                 self._note_known(first, second)
                 self._note_known(second, first)
+
+    def _join_draws(self) -> None:
+        """Independent draws from one law are i.i.d., and so are independent samples side by side."""
+        for draws, law in product(list(self.draws), self.laws):
+            is_alone = draws.letters == {law.letter} and draws.depth == law.depth
+            if is_alone and not draws.identical and law.is_common and not draws.given:
+                self.draws.insert(0, draws._replace(identical=True))
+        for group in self.independent:
+            alone = [x for x in self.draws if len(x.letters) == 1 and x.letters <= set(group)]
+            samples = [x for x in alone if x.identical and x.depth == 1 and not x.given]
+            joint = frozenset().union(*(x.letters for x in samples))
+            if len(joint) > 1 and len({(*x.ranges, *x.shape)[0] for x in joint}) == 1:
+                self.draws.insert(0, Draws(joint, 1, identical=True))
+
+    def normal_noise(self, owner: Statement, variance: Written, shape: t.Shape) -> Polynomial:
+        """A new random letter with mean zero and a variance, the same one each time for an owner."""
+        letter = t.Letter(f"z_{{{self.claim.given.index(owner)}}}'", shape, "random")
+        if letter not in self.random:
+            self.random |= {letter}
+            stated = t.Distributed(letter, t.Distribution("normal", (t.ZERO, variance)))
+            self.laws.append(self.law(self.prepared(stated)))  # type: ignore[arg-type]
+        return self.letter(letter)
 
     def _note_condition(self, given: Sequence[Written]) -> frozenset[Source]:
         over = dict.fromkeys(index for each in given for index in free_indices(each))
@@ -168,14 +195,21 @@ class Hypotheses(Translator):
         over = dict.fromkeys(x for each in (statement, *conditions) for x in free_indices(each))
         scope = self.bind(over, {})
         match statement:
-            case t.ForAll(inner, _, more):
-                self.assume(inner, [*conditions, *more])
+            case t.ForAll(inner, varied, more):
+                for consequence in [inner, *self._identically(inner, varied)]:
+                    self.assume(consequence, [*conditions, *more])
+            case t.Relation("=", t.Call("rank", x), size) if size is t.written(x.columns):
+                self.assume(t.Property(x, "full rank"), conditions)
+            case t.Relation("!=", t.Call("det", x), t.ZERO):
+                self.assume(t.Property(x, "invertible"), conditions)
+            case t.Relation("!=", x, t.ZERO) if x.columns == 1 and not x.is_number:
+                self.assume(t.Property(x, "full rank"), conditions)
             case t.Relation("=", lhs, rhs):
                 included = self.product(*(self.indicator(x, scope) for x in conditions))
                 difference = self.product(included, self.value(lhs - rhs, scope))
                 self.assume_zero(difference, (lhs - rhs).shape, list(scope.values()))
             case t.Property(subject, adjective):
-                for consequence in _equations(subject, adjective):
+                for consequence in equations_of(subject, adjective):
                     self.assume(consequence, conditions)
                 if not conditions:
                     self._assume_property(subject, adjective, scope)
@@ -184,6 +218,38 @@ class Hypotheses(Translator):
             case t.Distributed():
                 for consequence in _implied(statement, has_law=not conditions):
                     self.assume(consequence, conditions)
+
+    def is_unconstrained(self, letter: Written, beside: Written | None = None) -> bool:
+        """Whether the hypotheses, but for one, leave a letter free to move over its range."""
+        others = [self.prepared(x) for x in self.remaining if beside not in (x, *x.children)]
+        solved = [lone for lone, _ in self._solved]
+        return not any(letters(letter) & letters(x) for x in (*others, *solved))
+
+    def _identically(self, equation: Written, over: Sequence[Written]) -> Iterator[Statement]:
+        """What follows when an equation holds at every value of a letter: so does its derivative."""
+        if not (isinstance(equation, t.Relation) and equation.sign == "="):
+            return
+        gap = equation.lhs - equation.rhs
+        for letter in [x for x in over if isinstance(x, t.Letter) and not x.ranges]:
+            is_smooth = not any(
+                letter in letters(x)
+                for x in domain.conditions(
+                    t.Derivative(t.Entry(t.Blocks(((gap,),)), (t.ONE, t.ONE)), (letter,))
+                )
+            )
+            is_open = letter.properties <= {*t.SIGNS, "probability"}
+            is_random = letter.kind == "random" or (letter in self.random and find(t.Moment, gap))
+            if is_smooth and is_open and not is_random and self.is_unconstrained(letter, equation):
+                slope = gap
+                for _ in range(2):
+                    places: list[Written] = []
+                    for size in letter.shape:
+                        places.append(t.ONE if size == 1 else fresh_index(size, [slope, *places]))
+                    entry = t.Entry(letter, tuple(places)) if places else letter
+                    if not letter.properties:
+                        yield t.Relation("=", t.At(slope, (letter,), (t.ZERO,)), t.ZERO)
+                    slope = t.Derivative(slope, (entry,))
+                    yield t.Relation("=", slope, t.ZERO)
 
     def _assume_order(self, sign: str, gap: Written, scope: Scope) -> None:
         if gap.is_number:
@@ -195,7 +261,7 @@ class Hypotheses(Translator):
     def _assume_property(self, subject: Written, adjective: str, scope: Scope) -> None:
         value, over = self.value(subject, scope), list(scope.values())
         if subject.is_number:
-            adjective = _SIGN_OF_NUMBER.get(adjective, adjective)
+            adjective = SIGN_OF_NUMBER.get(adjective, adjective)
         if adjective not in OF_PROPERTY:
             self.properties.append((value, subject.shape, adjective, over))
             if adjective == "full rank":
@@ -255,7 +321,9 @@ class Hypotheses(Translator):
         scalars = [char for char in sorted(used) if not self.atoms[char].shape]
         facts += [self._image(x, {}) for x in scalars if 0 not in self.atom_sign(x)]
         for value in facts:
-            if value.atoms <= used and not any(self.atoms[x].operation == "reciprocal" for x in value.atoms):
+            if value.atoms <= used and not any(
+                self.atoms[x].operation == "reciprocal" for x in value.atoms
+            ):
                 self.reciprocal(value)
 
 
@@ -292,7 +360,7 @@ def _is_of_a_letter(law: t.Distributed) -> bool:
     return is_general and letter_of(law.outcome) is not None
 
 
-def _equations(subject: Written, adjective: str) -> Iterator[Statement]:
+def equations_of(subject: Written, adjective: str) -> Iterator[Statement]:
     """The equations that a property amounts to or includes."""
     identity = t.Filled("identity", (subject.rows,) * 2)
     if adjective in _SYMMETRIC and not subject.is_number:
@@ -304,7 +372,7 @@ def _equations(subject: Written, adjective: str) -> Iterator[Statement]:
     elif adjective == "binary":
         over = [fresh_index(subject.rows, [subject])]
         over += [fresh_index(subject.columns, [subject, *over])] if subject.columns != 1 else []
-        yield from _equations(t.Entry(subject, tuple(over)), adjective)
+        yield from equations_of(t.Entry(subject, tuple(over)), adjective)
     elif adjective == "diagonal" and not subject.is_number:
         j = fresh_index(subject.rows, [subject])
         k = fresh_index(subject.rows, [subject, j])

@@ -60,7 +60,9 @@ class Inverses(Sums):
         word = matrix.term[0] if matrix.term else ""
         if len(word) == 1 and (atom := self.atoms[word]).operation == "inverse":
             if atom.shape == (atom.arguments[1],) * 2:
-                return self.transpose(atom.arguments[0]) if atom.is_transposed else atom.arguments[0]
+                return (
+                    self.transpose(atom.arguments[0]) if atom.is_transposed else atom.arguments[0]
+                )
         if all(self.is_diagonal(char) for word, _ in matrix for char in word):
             (place,) = self.general_entry(matrix, size, sp.S.One)[1]
             return self.tabulated(self.reciprocal(self.entry(matrix, place, place)), [place] * 2)
@@ -92,7 +94,9 @@ class Inverses(Sums):
                 return self.transpose(letter(j, i))
             key = matrix, size, *cuts[i][1:], *cuts[j][1:]
             shape, is_symmetric = (cuts[i].size, cuts[j].size), symmetric and i == j
-            return self.atom("inverse", key, self._inverse_block, shape=shape, symmetric=is_symmetric)
+            return self.atom(
+                "inverse", key, self._inverse_block, shape=shape, symmetric=is_symmetric
+            )
 
         letters = [[letter(i, j) for j in places] for i in places]
         for (a, b), i, j in product([(grid, letters), (letters, grid)] * is_new, places, places):
@@ -143,7 +147,12 @@ class Inverses(Sums):
         key, shape = (matrix, size), (size, size)
         return self.simplify(
             self.atom(
-                "matrix root", key, self.matrix_root, shape=shape, symmetric=True, equations=equations
+                "matrix root",
+                key,
+                self.matrix_root,
+                shape=shape,
+                symmetric=True,
+                equations=equations,
             )
         )
 

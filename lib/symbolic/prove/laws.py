@@ -33,7 +33,9 @@ def raw_moment(
                 for k in steps[::2]
             )
         case "gamma", shape, rate:
-            return algebra.product(*(shape + constant(k) for k in range(order)), power(rate, -order))
+            return algebra.product(
+                *(shape + constant(k) for k in range(order)), power(rate, -order)
+            )
         case "exponential", rate:
             return raw_moment(algebra, "gamma", [ONE, rate], order)
         case "chi-squared", degrees:
@@ -61,7 +63,8 @@ def normal_product(
         return ONE
     first, *rest = left
     paired = (
-        covariances[first][other] * normal_product(means, covariances, [x for x in rest if x != other])
+        covariances[first][other]
+        * normal_product(means, covariances, [x for x in rest if x != other])
         for other in rest
     )
     return means[first] * normal_product(means, covariances, rest) + total(paired)

@@ -39,6 +39,7 @@ class Law:
     parameters: Callable[[Row], list[Polynomial]]
     given: Callable[[Row], Given]
     independent: bool
+    is_common: bool  # one whole law for every member, with nothing random in it
     sources: Given  # what its parameters depend on
 
 
@@ -135,7 +136,9 @@ class Moments(Integrals):
         if any(len(row) < draws.depth for row in rows(scalars)):
             return
         groups = connected(scalars, rows)
-        every = rows(scalars) | {x.places[: draws.depth] for x in inner if x.places[draws.depth - 1 :]}
+        every = rows(scalars) | {
+            x.places[: draws.depth] for x in inner if x.places[draws.depth - 1 :]
+        }
         ordered = sorted(every, key=lambda row: [place.order for place in row])
         if len(groups) > 1 or len(every) > len(groups[0][1]):
             factors = [
@@ -147,7 +150,7 @@ class Moments(Integrals):
             yield self.expectation(monomial("", scalars), within, law)
         elif draws.identical and not inner and len(every) == 1:
             moved = [x for x in ordered[0] if x.kind != FIXED or x.label != 1]
-            is_plain = all(self._only_as_row(char, moved, draws) for char in scalars)
+            is_plain = all(self.only_as_row(char, moved, draws) for char in scalars)
             if moved and is_plain and len(set(moved)) == draws.depth:
                 yield self._in_first_row(scalars, moved, given)
 
@@ -180,7 +183,7 @@ class Moments(Integrals):
                 differ = self.collapse(self.product(differ, ONE - same))
         return self.collapse(self.simplify(total([*result, differ * apart])))
 
-    def _only_as_row(self, char: str, places: list[Place], draws: Draws) -> bool:
+    def only_as_row(self, char: str, places: list[Place], draws: Draws) -> bool:
         """Whether some places occur in an atom only to pick out a row of the drawn letters."""
         atom = self.atoms[char]
         if not self.mentioned(atom) & set(places):
@@ -198,18 +201,20 @@ class Moments(Integrals):
             ]
             rest = (x for x in word if x not in self.unit_places)
             return all(ends.count(x) == as_rows.count(x) for x in places) and all(
-                self._only_as_row(x, places, draws) for x in rest
+                self.only_as_row(x, places, draws) for x in rest
             )
         if atom.operation == "mean" and atom.arguments[2] is None:
             body, given, _ = atom.arguments
-            inner = all(self._only_as_row(x, places, draws) for x in body.atoms)
-            return inner and {x.letter for x in given | atom.sources} <= draws.letters and all(
-                x.letter in draws.letters for x in self.unknown(body.atoms, frozenset())
+            inner = all(self.only_as_row(x, places, draws) for x in body.atoms)
+            return (
+                inner
+                and {x.letter for x in given | atom.sources} <= draws.letters
+                and all(x.letter in draws.letters for x in self.unknown(body.atoms, frozenset()))
             )
         pieces = list(parts(atom.arguments))
         inside = (x for piece in pieces if isinstance(piece, Polynomial) for x in piece.atoms)
         direct = [piece for piece in pieces if isinstance(piece, Place) and piece in places]
-        return not direct and all(self._only_as_row(x, places, draws) for x in inside)
+        return not direct and all(self.only_as_row(x, places, draws) for x in inside)
 
     # Laws.
 

@@ -6,43 +6,117 @@ from collections.abc import Sequence
 
 from lib.symbolic.claim import Proof
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.equality import Equality
-from lib.symbolic.prove.polynomials import Polynomial
-from lib.symbolic.prove.signs import OF_RELATION
+from lib.symbolic.prove.definite import FEW_RULES, OF_MATRIX
+from lib.symbolic.prove.hypotheses import SIGN_OF_NUMBER, equations_of
+from lib.symbolic.prove.limits import prove_limit
+from lib.symbolic.prove.normal import prove_law
+from lib.symbolic.prove.optima import why_optimal
+from lib.symbolic.prove.rank import Rank
+from lib.symbolic.prove.signs import OF_PROPERTY, OF_RELATION
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.tree import Statement
+from lib.symbolic.syntax.tree import Statement, Written
+from lib.symbolic.syntax.walk import fresh_index, is_whole, substitute
 
-_FEW_RULES = 20
+Reasons = tuple[str, ...]
+
 _NOT_THE_SAME = (
     "the two sides could not be rewritten to the same form; try a smaller step, or see whether "
     "the claim needs another hypothesis"
 )
 
 
-class Prover(Equality):
+class Prover(Rank):
     """Proves statements from the hypotheses of one claim."""
 
     def prove(self, goal: Statement, lemmas: Sequence[Statement] = ()) -> Proof:
         """Prove a plain statement wherever it is defined, or raise `Undecided`.
 
-        Lemmas follow from the hypotheses, and are brought in only if the goal is not plain to see.
+        The lemmas follow from the hypotheses, and may shorten the way.
         """
-        match goal:
-            case t.Relation("=", lhs, rhs):
-                if lhs is not rhs:
-                    self._equate(self.value(lhs - rhs), (lhs - rhs).shape, lemmas)
-            case _:
-                if not self.is_evident(goal):
-                    raise Undecided("no reason was found")
-        return Proof(tuple(self.rules))
-
-    def _equate(self, difference: Polynomial, shape: t.Shape, lemmas: Sequence[Statement]) -> None:
-        if lemmas and self.vanishes(difference, shape, _FEW_RULES):
-            return
+        if goal in self.claim.given:
+            return Proof(because=("it is one of the hypotheses",))
+        if isinstance(goal, t.Relation) and goal.sign.startswith("->"):
+            return prove_limit(self, goal)
+        if isinstance(goal, t.Relation) and goal.sign == "=":
+            gap = goal.lhs - goal.rhs
+            if lemmas and self.vanishes(self.value(gap), gap.shape, FEW_RULES):
+                return Proof(tuple(self.rules))
+        else:
+            self.learn([goal, *lemmas, *self.remaining])
         for lemma in lemmas:
             self.assume(lemma)
-        if not self.vanishes(difference, shape):
-            raise Undecided(_NOT_THE_SAME)
+        reasons = self._why(goal)
+        return Proof(tuple(self.rules), tuple(dict.fromkeys(reasons)))
+
+    def _why(self, goal: Written) -> Reasons:
+        match goal:
+            case t.Relation("=", lhs, rhs):
+                if lhs is rhs or self.vanishes(self.value(lhs - rhs), (lhs - rhs).shape):
+                    return ()
+                raise Undecided(_NOT_THE_SAME)
+            case t.Relation("!=", lhs, rhs) if not (lhs - rhs).is_number:
+                return self._why(t.Call("tr", (lhs - rhs).T * (lhs - rhs)) > 0)
+            case t.Relation("!=", t.Call("det", matrix), t.ZERO):
+                return self._why(t.Property(matrix, "invertible"))
+            case t.Relation(sign, lhs, rhs) if sign in OF_RELATION:
+                if not (lhs - rhs).is_number and sign in ("<", ">"):
+                    return self._why_definite(lhs, rhs, sign)
+                return self.compare(lhs, rhs, OF_RELATION[sign]).reasons
+            case t.Property(subject, adjective):
+                return self._why_property(subject, adjective)
+            case t.ForAll(statement, over, conditions):
+                if not all(self.is_unconstrained(x) for x in over if not isinstance(x, t.Index)):
+                    raise Undecided("the hypotheses speak of a letter that here takes every value")
+                renamed: dict[Written, Written] = {}
+                for index in [x for x in over if isinstance(x, t.Index)]:
+                    beside = [goal, *self.claim.given, *renamed.values()]
+                    renamed[index] = fresh_index(index.size, beside, index.name)
+                for condition in conditions:
+                    self.assume(substitute(condition, renamed))
+                return self._why(substitute(statement, renamed))
+            case t.Optimum():
+                return why_optimal(self, goal, self.is_evident)
+            case t.Distributed():
+                self.rules[prove_law(self, goal)] = None
+                return ()
+        raise Undecided("a statement of this kind can be assumed, but not proved")
+
+    def _why_definite(self, lhs: Written, rhs: Written, sign: str) -> Reasons:
+        """A semidefinite matrix that has an inverse is definite."""
+        try:
+            return self.compare(lhs, rhs, OF_RELATION[sign]).reasons
+        except Undecided:
+            weak = self.compare(lhs, rhs, OF_RELATION[sign + "="])
+            if not (shown := self.why_invertible(self.value(lhs - rhs), (lhs - rhs).rows)):
+                raise
+        return (*weak.reasons, *shown.reasons, "a semidefinite matrix with an inverse is definite")
+
+    def _why_property(self, subject: Written, adjective: str) -> Reasons:
+        if adjective in OF_MATRIX:
+            sign = next(key for key in OF_RELATION if OF_RELATION[key] == OF_MATRIX[adjective])
+            return self._why(t.Relation(sign, subject, t.ZERO))  # type: ignore[arg-type]
+        if subject.is_number:
+            adjective = SIGN_OF_NUMBER.get(adjective, adjective)
+        if equations := list(equations_of(subject, adjective)):
+            return sum(map(self._why, equations), ())
+        if adjective in OF_PROPERTY:
+            entry = _general_entry(subject)
+            reasons = self.compare(entry, t.ZERO, OF_PROPERTY[adjective]).reasons
+            return reasons + (self._why(entry < 1) if adjective == "probability" else ())
+        value, (rows, columns) = self.value(subject), (subject.rows, subject.columns)
+        if adjective == "full rank" and self.has_full_rank(value, rows, columns):
+            return ("each factor has full rank",)
+        if adjective in ("invertible", "full rank"):
+            square = value if rows == columns else self.product(self.transpose(value), value)
+            if shown := self.why_invertible(square, columns):
+                return shown.reasons or ("its rank is full",)
+        if adjective == "singular" and (shown := self.why_singular(value, rows)):
+            return shown.reasons
+        if (adjective == "integer" and is_whole(subject)) or (
+            adjective in ("symmetric", "diagonal") and subject.is_number
+        ):
+            return ()
+        raise Undecided(f"no reason was found for it to be {adjective}")
 
     def is_evident(self, condition: Statement) -> bool:
         """Whether a condition for being defined follows, with little work, from what is assumed."""
@@ -52,17 +126,16 @@ class Prover(Equality):
             case t.Relation(sign, lhs, rhs) if sign in OF_RELATION and (lhs - rhs).is_number:
                 return self.sign(self.value(lhs - rhs)) <= OF_RELATION[sign]
             case t.Property(subject, "invertible"):
-                scale, factors = self.square_factors(self.value(subject), subject.rows)
-                known = [
-                    factor
-                    for value, (rows, columns), adjective, _ in self.properties
-                    if adjective in ("invertible", "full rank", "positive definite")
-                    for square in [value if rows == columns else self.transpose(value) * value]
-                    for factor in self.square_factors(self.simplify(square), columns)[1]
-                ]
-                known += [self.simplify(self.transpose(factor)) for factor in known]
-                return 0 not in self.sign(scale) and all(
-                    x in known or (x.term and self.atoms[x.term[0][0]].operation == "inverse" and len(x.term[0]) == 1)
-                    for x in factors
-                )
-        return False
+                return bool(self.why_invertible(self.value(subject), subject.rows, search=False))
+            case t.Property(subject, adjective) if adjective in OF_PROPERTY and subject.is_number:
+                is_in_range = adjective not in ("probability", "binary")
+                return is_in_range and self.sign(self.value(subject)) <= OF_PROPERTY[adjective]
+        return condition in self.claim.given
+
+
+def _general_entry(matrix: Written) -> Written:
+    if matrix.is_number:
+        return matrix
+    row = t.ONE if matrix.rows == 1 else fresh_index(matrix.rows, [matrix])
+    column = t.ONE if matrix.columns == 1 else fresh_index(matrix.columns, [matrix, row])
+    return t.Entry(matrix, (row, column))

@@ -122,17 +122,17 @@ class Signs(Fractions):
                 return POSITIVE
             case "reciprocal", (factor,):
                 return self.sign(factor, depth=1) & NONZERO
-            case ("root" | "abs"), (inside, *_):
+            case (("root" | "abs"), (inside, *_)):
                 return NONNEGATIVE if 0 in self.sign(inside, depth=1) else POSITIVE
             case "log", (inside,):  # of the absolute value
                 is_positive = self.sign(inside, depth=1) <= NONNEGATIVE
                 return self.sign(inside - ONE, depth=1) if is_positive else ANY
-            case ("sum" | "mean" | "integral"), (body, *_):
+            case (("sum" | "mean" | "integral"), (body, *_)):
                 return _averaged(self.sign(body, depth=1))
             case "product", (body, included, _):
                 inside = self.sign(body, depth=1) | (POSITIVE if included != ONE else frozenset())
                 return inside | {1} if -1 in inside else inside
-            case ("loop" | "trace"), _:
+            case (("loop" | "trace"), _):
                 return self._word_sign(self.word_in(char, atom.operation))
         return NONNEGATIVE if atom.operation in _NEVER_NEGATIVE else ANY
 

@@ -119,7 +119,10 @@ class Translator(Moments):
         return self.reciprocal(self.translate(divisor, scope))
 
     def _power(self, formula: t.Power, scope: Scope) -> Polynomial:
-        base, exponent = self.translate(formula.base, scope), self.translate(formula.exponent, scope)
+        base, exponent = (
+            self.translate(formula.base, scope),
+            self.translate(formula.exponent, scope),
+        )
         power = exponent.number
         if not formula.is_number and power is not None:
             base = self.inverse(base, formula.rows) if power < 0 else base
@@ -163,7 +166,9 @@ class Translator(Moments):
                 return Place(FIXED, sp.Integer(value), size)
             case t.Dimension() if t.size_symbol(index) == size:
                 return Place(FIXED, size, size)
-        raise Undecided(f"${index.tex}$ is not an index or a position, and cannot be compared to one")
+        raise Undecided(
+            f"${index.tex}$ is not an index or a position, and cannot be compared to one"
+        )
 
     def _places(self, places: Iterable[Written], sizes: t.Shape, scope: Scope) -> Row:
         return tuple(self.place(x, size, scope) for x, size in zip(places, sizes, strict=False))
@@ -171,7 +176,10 @@ class Translator(Moments):
     def bind(self, over: Iterable[t.Index], scope: Scope) -> dict[Written, Place]:
         """The scope with a new dummy for each of some indices."""
         over = list(over)
-        return {**scope, **dict(zip(over, dummies((x.size for x in over), scope.values()), strict=True))}
+        return {
+            **scope,
+            **dict(zip(over, dummies((x.size for x in over), scope.values()), strict=True)),
+        }
 
     def indicator(self, condition: t.Relation, scope: Scope) -> Polynomial:
         """1 where a comparison of indices holds, and 0 where it does not."""
@@ -179,7 +187,11 @@ class Translator(Moments):
         sizes = {side.size for side in sides if isinstance(side, t.Index)}
         if not sizes and all(isinstance(side, t.Number) for side in sides):
             left, right = (sp.Rational(t.rational(side)) for side in sides)
-            return ONE if sp.Rel(left, right, "==" if condition.sign == "=" else condition.sign) else ZERO
+            return (
+                ONE
+                if sp.Rel(left, right, "==" if condition.sign == "=" else condition.sign)
+                else ZERO
+            )
         if len(sizes) != 1:
             raise Undecided(f"the indices in ${condition.tex}$ do not run to one size")
         first, second = self._places(sides, (*sizes, *sizes), scope)
@@ -196,7 +208,9 @@ class Translator(Moments):
         first, *others = formula.over
         if first.size.is_Integer and first.size <= _LONGEST_WRITTEN_OUT:
             values = [
-                self._part(formula, others, {**scope, first: Place(FIXED, sp.Integer(k), first.size)})
+                self._part(
+                    formula, others, {**scope, first: Place(FIXED, sp.Integer(k), first.size)}
+                )
                 for k in range(1, first.size + 1)
             ]
             return total(values) if isinstance(formula, t.Sum) else self.product(*values)
@@ -205,7 +219,9 @@ class Translator(Moments):
     def _part(self, formula: t.Repeated, over: list[t.Index], scope: Scope) -> Polynomial:
         """The sum or product over those of its indices that have no value yet."""
         if over and over[0].size.is_Integer and len(over) < len(formula.over):
-            return self._repeated(type(formula)(formula.body, tuple(over), formula.conditions), scope)
+            return self._repeated(
+                type(formula)(formula.body, tuple(over), formula.conditions), scope
+            )
         inner = self.bind(over, scope)
         bound = tuple(inner[index] for index in over)
         included = self.product(*(self.indicator(x, inner) for x in formula.conditions))
@@ -222,7 +238,9 @@ class Translator(Moments):
         """The letter, member or row that a formula is."""
         if (letter := letter_of(formula)) is None:
             raise Undecided(f"${formula.tex}$ is not a letter, or a row or an entry of one")
-        return Source(letter, self._places(places_of(formula), (*letter.ranges, *letter.shape), scope))
+        return Source(
+            letter, self._places(places_of(formula), (*letter.ranges, *letter.shape), scope)
+        )
 
     def condition(self, given: Iterable[Written], scope: Scope) -> Given:
         sources = {self.source(each, scope) for each in given}
@@ -233,7 +251,11 @@ class Translator(Moments):
         if stated not in self._laws:
             letter, over = letter_of(stated.outcome), places_of(stated.outcome)
             parameters = stated.distribution.parameters
-            if letter is None or set(over) != set(free_indices(stated)) or len(set(over)) < len(over):
+            if (
+                letter is None
+                or set(over) != set(free_indices(stated))
+                or len(set(over)) < len(over)
+            ):
                 raise Undecided(f"${stated.tex}$ is not the law of a letter or of all its entries")
             used = letters(stated.distribution) - {letter}
             held = (*stated.given, *used)
@@ -241,9 +263,13 @@ class Translator(Moments):
                 letter,
                 len(over),
                 stated.distribution.family,
-                lambda row: [self.translate(x, dict(zip(over, row, strict=True))) for x in parameters],
+                lambda row: [
+                    self.translate(x, dict(zip(over, row, strict=True))) for x in parameters
+                ],
                 lambda row: self.condition(held, dict(zip(over, row, strict=True))),
                 stated.independent,
+                stated.distribution.family != "mean"
+                and not (free_indices(stated.distribution) or stated.given or used & self.random),
                 frozenset(map(Source, used)),
             )
         return self._laws[stated]

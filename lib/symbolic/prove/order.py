@@ -1,0 +1,384 @@
+"""Inequalities: the reason is read off the formula as it was written, or else searched for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import combinations
+from operator import mul
+
+import sympy as sp
+
+from lib.symbolic.errors import Undecided
+from lib.symbolic.prove.atoms import Place
+from lib.symbolic.prove.definite import FEW_RULES, Bound, Definite, Shown
+from lib.symbolic.prove.polynomials import Polynomial, monomial, total, without
+from lib.symbolic.prove.signs import (
+    ANY,
+    NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
+    Sign,
+    plus,
+    raised,
+    scaled,
+    times,
+)
+from lib.symbolic.prove.translation import Scope
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.tree import Written
+from lib.symbolic.syntax.walk import find, free_indices
+
+_INCREASING = ("exp", "log", "sqrt", "normal_cdf")
+_UNKNOWN = Shown(ANY)
+_LONGEST_QUOTED = 160
+
+
+class Order(Definite):
+    """The signs of formulas."""
+
+    def learn(self, formulas: Sequence[Written]) -> None:
+        """Keep, for the search to use, each part of some formulas whose sign can be read off."""
+        prepared = [self.prepared(each) for each in formulas]
+        loose = {index for each in prepared[:1] for index in free_indices(each)}
+        hidden = {x for outer in find(t.Integral, *prepared) for x in find(Written, outer.body)}
+        parts = [
+            x
+            for x in find(Written, *prepared)
+            if not isinstance(x, t.Statement | t.Distribution | t.Index | t.Number)
+            and not getattr(x, "ranges", ())
+            and x not in hidden
+            and loose.issuperset(free_indices(x))
+        ]
+        bounds = list(self.bounds)
+        for part in [x for x in parts if x.rows == x.columns and x.children]:
+            sign, reasons = self._as_written(part, {})
+            if reasons and not sign >= NONZERO:
+                way = 1 if sign <= NONNEGATIVE else -1
+                shown = Shown(scaled(sign, way), reasons)
+                bounds.append(Bound(self.translate(part) * way, part.rows, shown))
+        for gap, reason in _classics(parts):
+            bounds.append(Bound(self.translate(gap), sp.S.One, Shown(NONNEGATIVE, (reason,))))
+        self.bounds = tuple(bound for bound in dict.fromkeys(bounds) if bound.value)
+
+    def compare(self, high: Written, low: Written, wanted: Sign) -> Shown:
+        """Show that a difference has a sign, or raise `Undecided`."""
+        high, low = self.prepared(high), self.prepared(low)
+        gap = high if low is t.ZERO else high - low
+        value = self.translate(gap)
+        if not gap.is_number:
+            for side in (high, low):
+                if not self.is_symmetric(self.translate(side), side.rows):
+                    raise Undecided(
+                        f"{_quoted(side)} was not shown to be symmetric, as the semidefinite order requires"
+                    )
+        found = _UNKNOWN
+        for shown in self._attempts(high, low, gap, value):
+            if not found.sign <= shown.sign:
+                reasons = (
+                    shown.reasons if shown.sign <= found.sign else found.reasons + shown.reasons
+                )
+                found = Shown(found.sign & shown.sign, reasons)
+            if found.sign <= wanted:
+                return found
+        if not found.sign >= NONZERO and found.sign <= wanted | {0}:
+            raise Undecided(
+                "the weak inequality holds, but nothing was found to make it strict, such as full "
+                "rank or a term that is positive"
+            )
+        raise Undecided(
+            "no reason was found for this sign; first write the difference as a square, as "
+            "$B^\\top W B$, as a variance, or as a sum or product of terms whose signs are known"
+        )
+
+    def is_symmetric(self, value: Polynomial, size: t.Size) -> bool:
+        return self.vanishes(value - self.transpose(value), (size, size), FEW_RULES)
+
+    def _attempts(
+        self, high: Written, low: Written, gap: Written, value: Polynomial
+    ) -> Iterator[Shown]:
+        yield self._as_written(gap, {})
+        yield self.definite(value, gap.rows, depth=1)
+        if self.vanishes(value, gap.shape, FEW_RULES):
+            yield Shown(frozenset({0}), ("the two sides are equal",))
+        for bound in [x for x in self.bounds if x.size == gap.rows]:
+            for way in (1, -1):
+                if self.vanishes(value - bound.value * way, gap.shape, most=0):
+                    yield Shown(scaled(bound.shown.sign, way), bound.shown.reasons)
+        if gap.is_number:
+            yield self._term_by_term(value)
+            yield from self._through_functions(high, low)
+        else:
+            yield self._as_form(value, gap.rows)
+        yield self.definite(value, gap.rows)
+
+    def _through_functions(self, high: Written, low: Written) -> Iterator[Shown]:
+        match high, low:
+            case t.Call(f, a), t.Call(g, b) if f == g and f in _INCREASING:
+                shown = self._sign_of(a - b, {})
+                yield Shown(shown.sign, (*shown.reasons, f"{f.replace('_', ' ')} is increasing"))
+        for way, (large, small) in ((1, (high, low)), (-1, (low, high))):
+            roots = [x for x in find(t.Call, high, low) if x.function in ("sqrt", "abs", "norm")]
+            if roots and self._sign_of(large, {}).sign <= NONNEGATIVE:
+                sign, reasons = self._sign_of(large**2 - small**2, {}, depth=3)
+                if sign <= NONNEGATIVE:
+                    weak = sign if sign == POSITIVE else NONNEGATIVE
+                    yield Shown(scaled(weak, way), ("compare the squares", *reasons))
+
+    # Reading a formula.
+
+    def _sign_of(self, formula: Written, scope: Scope, depth: int = 1) -> Shown:
+        """The sign of a number. For a matrix it is that of every quadratic form in it."""
+        shown = self._as_written(formula, scope)
+        if len(shown.sign) > 1:
+            value = self.translate(formula, scope)
+            if formula.is_number or not self.simplify(value - self.transpose(value)):
+                other = self.definite(value, formula.rows, depth)
+                if not shown.sign <= other.sign:
+                    return Shown(shown.sign & other.sign, other.reasons or shown.reasons)
+        return shown
+
+    def _as_written(self, x: Written, scope: Scope) -> Shown:
+        def inner(part: Written, within: Scope = scope) -> Shown:
+            return self._sign_of(part, within)
+
+        match x:
+            case t.Add(terms, signs):
+                parts = [inner(term) for term in terms]
+                found = [scaled(part.sign, sign) for part, sign in zip(parts, signs, strict=True)]
+                return Shown(reduce(plus, found), sum((part.reasons for part in parts), ()))
+            case t.Negative(body):
+                return _turned(inner(body), scaled(POSITIVE, -1))
+            case t.Divide(top, bottom):
+                below = inner(bottom)
+                return _turned(inner(top), below.sign & NONZERO, below.reasons)
+            case t.Multiply(factors):
+                return self._of_product(x, factors, scope)
+            case t.Power(base, exponent) if (power := t.rational(exponent)) is not None:
+                if power.denominator == 1 and x.is_number:
+                    sign, reasons = inner(base)
+                    reasons = reasons if power % 2 else (f"{_quoted(x)} is a square",)
+                    return Shown(raised(sign, int(power)), reasons)
+                if power == -1 and not (shown := inner(base)).sign >= NONZERO:
+                    return Shown(shown.sign & NONZERO, shown.reasons)
+            case t.Transpose(body) | t.Call("tr", body) | t.Moment("E", (body,)):
+                if body.rows == body.columns:
+                    sign, reasons = inner(body)
+                    return Shown(plus(sign, sign), reasons)
+            case t.Moment(_, operands) if operands[0] is operands[-1]:
+                return Shown(NONNEGATIVE, (f"{_quoted(x)} is a variance",))
+            case t.Entry(matrix, (row, column)) if row is column and matrix.rows == matrix.columns:
+                return inner(matrix)
+            case t.Call("det", matrix) if (shown := inner(matrix)).sign <= NONNEGATIVE:
+                return shown
+            case t.Sum(body, over, conditions):
+                within = self.bind(
+                    over, {**{i: self.place(i, i.size, scope) for i in free_indices(x)}, **scope}
+                )
+                sign, reasons = inner(body, within)
+                sign = plus(sign, sign) | ({0} if conditions else set())
+                if len(sign) == 2 and not conditions and self._spans(x, scope, within):
+                    return Shown(
+                        sign - {0}, (*reasons, "the weights are not zero and the rank is full")
+                    )
+                return Shown(sign, reasons)
+        return _UNKNOWN
+
+    def _of_product(self, x: Written, factors: Sequence[Written], scope: Scope) -> Shown:
+        numbers, matrices = _apart(factors)
+        shown = Shown(POSITIVE)
+        if numbers and not matrices:
+            value = self.product(*(self.translate(each, scope) for each in numbers))
+            if (sign := self.sign(value)) < ANY and not sign >= NONZERO:
+                shown = Shown(sign, (f"{_quoted(x)} has its sign from its factors",))
+                if len(sign) == 1 or not any(map(_has_reason, numbers)):
+                    return shown
+                shown = Shown(POSITIVE)
+        for number in numbers:
+            shown = _turned(shown, *self._sign_of(number, scope))
+        if not matrices:
+            return shown
+        if len(matrices) == 1:
+            return _turned(shown, *self._sign_of(matrices[0], scope))
+        values = [self.translate(matrix, scope) for matrix in matrices]
+        whole, best = reduce(mul, matrices), _UNKNOWN
+        for a, b in combinations(range(1, len(values) + 1), 2):
+            left, right = self.product(*values[:a]), self.product(*values[b - 1 :])
+            fits = matrices[a - 1].columns == matrices[b - 1].rows and whole.rows == whole.columns
+            if fits and left == self.simplify(self.transpose(right)):
+                middle = matrices[a : b - 1]
+                sign, reasons = (
+                    self._sign_of(reduce(mul, middle), scope) if middle else (POSITIVE, ())
+                )
+                if not sign >= NONZERO:
+                    is_strict = self.has_full_rank(right, matrices[b - 1].rows, whole.columns)
+                    form = "$B^\\top W B$" if middle else "$B^\\top B$"
+                    rank = " with $B$ of full rank" if is_strict else ""
+                    reason = f"{_quoted(whole)} has the form {form}{rank}"
+                    best = Shown(sign if is_strict else sign | {0}, (reason, *reasons))
+                    if len(best.sign) == 1:
+                        break
+        return _turned(shown, *best)
+
+    def _spans(self, x: t.Sum, scope: Scope, within: Scope) -> bool:
+        """Whether a sum of weights times B'B is definite, as the sum without its weights is."""
+        body = x.body.body if isinstance(x.body, t.Negative) else x.body
+        numbers, matrices = _apart(body.factors if isinstance(body, t.Multiply) else [body])
+        if not matrices or x.is_number:
+            return False
+        weight = self.product(*(self.translate(number, within) for number in numbers))
+        plain = reduce(mul, matrices)
+        return (
+            len(sign := self.sign(weight)) == 1
+            and 0 not in sign
+            and self._sign_of(plain, within).sign <= NONNEGATIVE
+            and self.definite(self.translate(t.Sum(plain, x.over), scope), x.rows, 0).sign
+            == POSITIVE
+        )
+
+    def has_full_rank(self, value: Polynomial, rows: t.Size, columns: t.Size) -> bool:
+        """Whether it is plain that a matrix has independent columns."""
+        if len({word for word, _ in value}) == 1:
+            word = next(iter(value))[0]
+            scale = Polynomial({("", scalars): c for (_, scalars), c in value.items()})
+            if self.is_injective(word) and 0 not in self.sign(scale):
+                return True
+        return bool(value) and value in self._full_rank()
+
+    # Sums in the normal form.
+
+    def _term_by_term(self, value: Polynomial) -> Shown:
+        """Gather sums over the same indices under one sign, and look at the summand."""
+        summand, over = self._one_sum(value)
+        if not over:
+            return _UNKNOWN
+        sign = self.sign(summand)
+        return Shown(plus(sign, sign), (f"each term, {self.tex(summand)}, has this sign",))
+
+    def _one_sum(self, value: Polynomial) -> tuple[Polynomial, tuple[Place, ...]]:
+        sums = [self.atoms[x] for x in sorted(value.atoms) if self.atoms[x].operation == "sum"]
+        if not sums or len(over := sums[0].own) != 1 or set(over) & self.places(value):
+            return value, ()
+        (place,), terms = over, []
+        unit = self.unit(place)
+        for (_, scalars), coefficient in value.items():
+            term = self.product(monomial("", scalars), self.reciprocal(self.size(place.size)))
+            for char in scalars:
+                word, atom = self.word_in(char), self.atoms[char]
+                cuts = [
+                    k for k in range(1, len(word)) if self.atoms[word[k]].shape[0] == place.size
+                ]
+                if atom.operation == "sum" and atom.own == over:
+                    inside = atom.arguments[0]
+                elif cuts:
+                    k = min(cuts, key=lambda cut: abs(2 * cut - len(word)))
+                    inside = monomial(word[:k] + unit + self.flip(unit) + word[k:])
+                else:
+                    continue
+                term = inside * monomial("", without(scalars, char))
+                break
+            terms.append(term * coefficient)
+        return self.simplify(total(terms)), over
+
+    def _as_form(self, value: Polynomial, size: t.Size) -> Shown:
+        """The sign of a matrix that holds sums, from its quadratic form in a vector that is not 0."""
+        direction = self.letter(t.Letter("v'", (size, sp.S.One)))
+        summand, over = self._one_sum(self.product(self.transpose(direction), value, direction))
+        if not over or (sign := self.sign(summand)) >= NONZERO:
+            return _UNKNOWN
+        reason = f"its quadratic form is a sum of the terms {self.tex(summand)}"
+        for factor, power in self.factored(summand)[1].items():
+            word = self.word_in(factor.term[1]) if power == 2 and self.only_atom(factor) else ""  # type: ignore[index]
+            for turned in (word, self.flip(word)) if word else ():
+                is_row = (
+                    turned[0] == self.flip(self.unit(over[0])) and monomial(turned[-1]) == direction
+                )
+                design = monomial(turned[1:-1])
+                if is_row and not self.places(design) and self.is_injective(turned[1:-1]):
+                    number, factors = self.factored(summand)
+                    signs = [raised(self.sign(x), k) for x, k in factors.items() if x != factor]
+                    if 0 not in reduce(times, signs, scaled(POSITIVE, number)):
+                        return Shown(sign - {0}, (reason, "the rank is full"))
+        return Shown(sign | {0}, (reason,))
+
+
+def _turned(shown: Shown, sign: Sign, reasons: tuple[str, ...] = ()) -> Shown:
+    return Shown(times(shown.sign, sign), shown.reasons + reasons)
+
+
+def _quoted(formula: Written) -> str:
+    return f"${formula.tex}$" if len(formula.tex) < _LONGEST_QUOTED else "one term"
+
+
+def _has_reason(formula: Written) -> bool:
+    return isinstance(formula, t.Power | t.Moment | t.Sum)
+
+
+def _apart(factors: Sequence[Written]) -> tuple[list[Written], list[Written]]:
+    """The numbers in a product and its matrices. A 1 x 1 run counts as a number unless it is all."""
+    numbers: list[Written] = []
+    matrices: list[Written] = []
+    for factor in factors:
+        if matrices and not factor.is_number and matrices[0].rows == matrices[-1].columns == 1:
+            numbers, matrices = [*numbers, reduce(mul, matrices)], []
+        if isinstance(factor, t.Negative):
+            numbers, factor = [*numbers, -t.ONE], factor.body
+        (numbers if factor.is_number else matrices).append(factor)
+    return numbers, matrices
+
+
+def _classics(parts: Sequence[Written]) -> Iterator[tuple[Written, str]]:
+    """The standard inequalities that bear on some formulas, each as what is not negative."""
+    variances = [x for x in parts if isinstance(x, t.Moment) and x.operator == "V" and x.is_number]
+    for a, b in combinations(variances, 2):
+        if (a.given, a.law) == (b.given, b.law):
+            parts = [*parts, t.Moment("Cov", (*a.operands, *b.operands), a.given, a.law)]
+    for x in [part for part in parts if part.is_number]:
+        match x:
+            case t.Moment("Cov", (a, b), given, law):
+                spreads = [t.Moment("V", (each,), given, law) for each in (a, b)]
+                yield spreads[0] * spreads[1] - x**2, "the Cauchy-Schwarz inequality"
+            case t.Moment("E", (body,)) | t.Sum(body):
+                for a, b in _splits(body):
+                    first, second = (_with_body(x, each**2) for each in (a, b))
+                    is_variance = isinstance(x, t.Moment) and a is t.ONE
+                    name = (
+                        "a variance is not negative"
+                        if is_variance
+                        else "the Cauchy-Schwarz inequality"
+                    )
+                    yield first * second - x**2, name
+                if (
+                    isinstance(x, t.Moment)
+                    and isinstance(body, t.Call)
+                    and body.function in ("log", "sqrt", "exp", "abs")
+                ):
+                    gap = t.Call(body.function, _with_body(x, body.argument)) - x
+                    yield gap if body.function in ("log", "sqrt") else -gap, "Jensen's inequality"
+            case t.Multiply(factors) if not any(factor.is_number for factor in factors):
+                for k in range(1, len(factors)):
+                    row, column = reduce(mul, factors[:k]), reduce(mul, factors[k:])
+                    if row.rows == 1 and row.columns == column.rows != 1:
+                        yield (
+                            row * row.T * (column.T * column) - x**2,
+                            "the Cauchy-Schwarz inequality",
+                        )
+            case t.Call("log", a):
+                yield a - 1 - x, r"$\log x \le x - 1$"
+            case t.Call("exp", a):
+                yield x - 1 - a, r"$e^x \ge 1 + x$"
+            case t.Call("abs", a):
+                yield from ((x + a, r"$|x| \ge -x$"), (x - a, r"$|x| \ge x$"))
+
+
+def _splits(body: Written) -> Iterator[tuple[Written, Written]]:
+    yield t.ONE, body
+    if isinstance(body, t.Multiply) and all(factor.is_number for factor in body.factors):
+        for k in range(1, len(body.factors)):
+            yield reduce(mul, body.factors[:k]), reduce(mul, body.factors[k:])
+
+
+def _with_body(outer: Written, body: Written) -> Written:
+    if isinstance(outer, t.Moment):
+        return t.Moment("E", (body,), outer.given, outer.law)
+    return type(outer)(body, *outer.values[1:])
