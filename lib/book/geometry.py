@@ -34,11 +34,13 @@ class Scene:
         tail: ArrayLike = (0, 0, 0),
         offset: tuple[float, float] = (5, 0),
         at: float = 1,
+        dashed: bool = False,
     ) -> None:
         """Draw a vector, with its label ``offset`` points from the fraction ``at`` of its way."""
         start, end = self._to_page @ tail, self._to_page @ tip
         if np.linalg.norm(end - start) > 1e-9:
             style = {"arrowstyle": "-|>", "color": color, "lw": 1.8, "shrinkA": 0, "shrinkB": 0}
+            style["linestyle"] = "--" if dashed else "-"
             self._ax.annotate("", end, start, arrowprops=style, fontsize=13)
         place = start + at * (end - start)
         self._ax.annotate(

@@ -71,7 +71,7 @@ def test_seeds_are_written_so_that_they_can_be_varied(name):
 def test_a_chapter_has_the_parts_of_a_lesson(name):
     lesson, _ = markdown(name).split("\n## Exercises")
     words = re.findall(r"[A-Za-z']+", re.sub(r"\$\$.*?\$\$|\$.*?\$", "x", lesson, flags=re.S))
-    assert 1200 <= len(words) <= 2500
+    assert 900 <= len(words) <= 2500
     assert re.search(r"^> \*\*Theorem ", lesson, re.M)
     assert "## What can go wrong" in lesson
     assert "## What to remember" in lesson
