@@ -1,0 +1,1 @@
+"""Users' data to checked arrays: frames, labels, formulas and games."""

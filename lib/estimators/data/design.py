@@ -1,0 +1,294 @@
+"""The one input path: a formula and a table, or y and X, to checked float64 arrays."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lib.errors import InputError
+from lib.estimators.data import labels
+from lib.estimators.data.frames import (
+    align,
+    column_names,
+    complete_rows,
+    count_rows,
+    is_table,
+    pick_columns,
+    row_labels,
+    row_name,
+    suggestion,
+)
+from lib.estimators.data.numbers import Array, incomplete, matrix, numeric
+
+if TYPE_CHECKING:
+    from lib.estimators.data.formula.recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The complete rows of a regression's data. It shares no memory with the caller's.
+
+    Attributes
+    ----------
+    y, X
+        Finite float64 arrays, (n,) and (n, p). Stacked, y is (reps, n) and X is (reps, n, p) or
+        one shared (n, p).
+    names, precision
+        The names of the columns of X (None for a bare array), and the relative rounding error
+        that each came with.
+    outcome, event
+        The name of y and, if it is binary, the value that is coded 1.
+    weights, clusters
+        Each row's positive weight, and its cluster numbered from 0 with none empty, or None.
+    dropped, rows
+        How many rows were left out, and the labels of the others if they have any.
+    recipe
+        How a formula turns variables into columns, or None.
+    """
+
+    y: Array
+    X: Array
+    names: list[Any] | None
+    precision: Array
+    outcome: str = "y"
+    event: str | None = None
+    weights: Array | None = None
+    clusters: labels.Codes | None = None
+    dropped: int = 0
+    rows: pd.Index | None = None
+    recipe: "Recipe | None" = None
+
+    @cached_property
+    def index(self) -> pd.Index:
+        """The labels of the kept rows, or their positions if they had no labels."""
+        return pd.RangeIndex(self.y.shape[-1]) if self.rows is None else self.rows
+
+    @property
+    def formula(self) -> str | None:
+        """The formula as it was given."""
+        return self.recipe.formula if self.recipe else None
+
+    @property
+    def terms(self) -> dict[str, list[int]]:
+        """Each term of a formula, with the positions of its columns in X."""
+        return {term.name: term.columns for term in self.recipe.terms} if self.recipe else {}
+
+    @property
+    def variables(self) -> dict[Any, Any]:
+        """A formula's regressors before they are encoded, or else the columns of X."""
+        if self.recipe:
+            return self.recipe.variables
+        return dict(zip(self.names or range(self.X.shape[-1]), self.X.T, strict=True))
+
+    def columns_using(self, names: Iterable[Any]) -> list[int]:
+        """The positions of the columns of X that depend on these variables."""
+        names, known = list(names), list(self.variables)
+        for name in names:
+            if name not in known:
+                raise InputError(f"The model has no variable {name!r}. {suggestion(name, known)}")
+        if self.recipe:
+            return [j for term in self.recipe.terms_using(names) for j in term.columns]
+        return [known.index(name) for name in names]
+
+    def columns_at(self, changes: Mapping[Any, Any]) -> Array:
+        """The `columns_using` some variables, on the fitted rows with new values for them."""
+        self.columns_using(changes)
+        if self.recipe:
+            return self.recipe.columns_at(changes)
+        values = (numeric(np.atleast_1d(value), str(name)) for name, value in changes.items())
+        columns = [np.broadcast_to(column, len(self.y)) for column in values]
+        return np.reshape(columns, (len(columns), len(self.y))).T
+
+    def levels(self, name: Any) -> list[Any]:
+        """The values of a discrete variable with the base first, or none for a continuous one."""
+        self.columns_using([name])
+        if self.recipe and (levels := self.recipe.levels(name)):
+            return levels
+        values = self.variables[name]
+        if values.dtype != float:
+            raise InputError(f"{name} is not a number or a category, so it has no marginal effect.")
+        # A glance at the first rows settles most columns.
+        is_dummy = all(((v == 0) | (v == 1) | np.isnan(v)).all() for v in (values[:100], values))
+        return [0, 1] if is_dummy and np.nanmin(values) < np.nanmax(values) else []
+
+    def encode(self, new: Any) -> Array:
+        """The rows of X for new data. A row with a missing value comes back as NaN."""
+        if isinstance(new, pd.Series) and (self.recipe or len(self.names or []) > 1):
+            new = new.to_frame() if list(self.variables) == [new.name] else new.to_frame().T
+        if isinstance(new, list) and new and all(isinstance(row, dict) for row in new):
+            new = pd.DataFrame(new)
+        if self.recipe:
+            return self.recipe.encode(new)
+        if self.names is not None and is_table(new):
+            new = pick_columns(new, self.names)
+        X, p = matrix(new, "The new data")[0], self.X.shape[-1]
+        if X.shape == (p, 1) and np.ndim(new) == 1:
+            X = X.T  # p numbers in a flat list are one row
+        if X.ndim != 2 or X.shape[1] != p:
+            raise InputError(
+                f"The new data must have the {p} columns of X, any column of ones included, "
+                f"but its shape is {X.shape}."
+            )
+        X[incomplete(X, "The new data")] = np.nan
+        return X
+
+    def rows_to_predict(self, new: Any) -> tuple[Array, pd.Index | None]:
+        """The rows of X for new data or, without any, the fitted rows, and their labels."""
+        if new is None:
+            if self.X.ndim > 2:
+                raise InputError("Each replication has its own X, so give the rows to predict.")
+            return self.X, self.index
+        X, rows = self.encode(new), row_labels(new)
+        # A Series that stands for one row labels its columns.
+        return X, rows if rows is not None and len(rows) == len(X) else None
+
+
+def build_design(
+    y: Any,
+    X: Any,
+    *,
+    cluster: Any = None,
+    weights: Any = None,
+    binary: bool = False,
+    stacklevel: int = 2,
+) -> Design:
+    """Check and align the data, and drop the rows in which anything needed is missing.
+
+    Parameters
+    ----------
+    y, X
+        A formula and a table, or the outcome and the regressors.
+    cluster, weights
+        A value for each row, or the name of a column of the table. A row of weight 0 is dropped.
+    binary
+        Whether the outcome must be an event or its absence.
+    stacklevel
+        Whose variables and functions a formula sees: 1 is the function that calls this one, and
+        2 the user who called that.
+
+    Examples
+    --------
+    >>> design = build_design("y ~ x", {"y": [1, 2, 4], "x": [0, None, 3]})
+    >>> design.names, design.X.tolist(), design.dropped
+    (['Intercept', 'x'], [[1.0, 0.0], [1.0, 3.0]], 1)
+    """
+    if X is None or y is None:
+        raise InputError("Give both y and X, or a formula and a data frame.")
+    extras = {"cluster": cluster, "weights": weights}
+    if isinstance(y, str):
+        from formulaic.utils.context import capture_context  # formulaic is slow to import
+
+        return _from_formula(y, X, extras, binary, capture_context(stacklevel) or {})
+    for option, value in extras.items():
+        if isinstance(value, str):
+            raise InputError(
+                f"{option}={value!r} names a column, which needs a formula. With y and X, pass "
+                f"the values themselves, as in {option}=frame[{value!r}]."
+            )
+    return (_from_stack if _is_stacked(y, X) else _from_arrays)(y, X, extras, binary)
+
+
+def _from_formula(
+    formula: str, table: Any, extras: dict[str, Any], binary: bool, caller: Mapping[str, Any]
+) -> Design:
+    from lib.estimators.data.formula.recipe import Recipe
+
+    if not is_table(table):
+        raise InputError(
+            f"A formula needs a data frame or a dict of columns, not a {type(table).__name__}."
+        )
+    recipe = Recipe(formula, table)
+    cluster = extras["cluster"]
+    if isinstance(cluster, list | tuple) and len(cluster) != count_rows(table, "The data"):
+        if len(cluster) == 1:
+            extras["cluster"] = cluster[0]
+        elif cluster and all(name in column_names(table) for name in cluster):
+            raise InputError(
+                f"cluster names {len(cluster)} columns, but only one-way clustering is offered. "
+                "Name one column: the coarser, if one is nested in the other."
+            )
+    named = [value for value in extras.values() if isinstance(value, str)]
+    data = pick_columns(table, [*recipe.uses, *named])
+    extras = {k: data[v] if isinstance(v, str) else v for k, v in extras.items()}
+    _, cluster, weights = align({"the data": next(iter(data.values())), **extras}).values()
+
+    outcome, missing = recipe.evaluate(data, caller)
+    y, event = _read_outcome(outcome, recipe.outcome.text, binary)
+    keep, kept = _select_rows({recipe.outcome.text: np.isnan(y), **missing}, cluster, weights)
+    X = recipe.learn(keep)
+    kept |= {"rows": recipe.index, "recipe": recipe, "outcome": recipe.outcome.text}
+    return Design(y[keep].copy(), X, recipe.names, recipe.precision, event=event, **kept)
+
+
+def _from_arrays(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design:
+    X, y, cluster, weights = given = align({"X": X, "y": y, **extras}).values()
+    rows = next((r for part in given if (r := row_labels(part)) is not None), None)
+    outcome = str(getattr(y, "name", None) or "y")
+    y, event = _read_outcome(y, outcome, binary)
+    X, names, precision = matrix(X, "X")
+    if X.ndim != 2 or not X.shape[1]:
+        raise InputError(f"X must have n rows and at least one column, not the shape {X.shape}.")
+    keep, kept = _select_rows({outcome: np.isnan(y), "X": incomplete(X, "X")}, cluster, weights)
+    if kept["dropped"]:
+        rows = (pd.RangeIndex(len(y)) if rows is None else rows)[keep]
+    return Design(y[keep].copy(), X[keep], names, precision, outcome, event, rows=rows, **kept)
+
+
+def _is_stacked(y: Any, X: Any) -> bool:
+    """Whether y has a row for each replication, and is not one outcome written as a column."""
+    if isinstance(y, list | tuple) and y:
+        shape = (len(y), *np.shape(y[0]))
+    else:
+        shape = y.shape if isinstance(y, np.ndarray) else ()
+    return len(shape) > 1 and (shape[1] != 1 or getattr(X, "ndim", 2) == 3)
+
+
+def _from_stack(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design:
+    labelled = None if row_labels(X) is None else X
+    y, (X, names, precision) = matrix(y, "y")[0], matrix(X, "X")
+    if y.ndim != 2 or X.shape[:-1] not in [y.shape, y.shape[1:]] or not (y.size and X.size):
+        raise InputError(
+            f"y has the shape {y.shape} and X has {X.shape}. One regression needs (n,) and "
+            "(n, p). A stack needs (reps, n), and (reps, n, p) or one shared (n, p)."
+        )
+    if not (np.isfinite(y).all() and np.isfinite(X).all()):
+        raise InputError(
+            "A stacked y or X has a missing or infinite value. Every replication must keep the "
+            "same rows, so remove it or fit that replication alone."
+        )
+    if binary:
+        labels.require_binary(y, "y")
+    *_, cluster, weights = align({"X": labelled, "each y": y[0], **extras}).values()
+    _, kept = _select_rows({"y": np.isnan(y[0])}, cluster, weights)
+    if kept["dropped"]:
+        raise InputError("A stacked fit cannot drop rows, but a cluster or a weight is missing.")
+    return Design(y, X, names, precision, event="1" if binary else None, **kept)
+
+
+def _read_outcome(values: Any, name: str, binary: bool) -> tuple[Array, str | None]:
+    return labels.zeros_and_ones(values, name) if binary else (numeric(values, name), None)
+
+
+def _select_rows(
+    missing: dict[str, NDArray[np.bool_]], cluster: Any, weights: Any
+) -> tuple[NDArray[np.intp] | slice, dict[str, Any]]:
+    """The rows to keep, and the clusters, weights and count of dropped rows that go with them."""
+    if cluster is not None:
+        codes, levels = labels.encode(cluster, "cluster")
+        missing["the cluster label"] = codes < 0
+    if weights is not None:
+        rows, weights = row_labels(weights), numeric(weights, "weights")
+        if (weights < 0).any():
+            row = row_name(pd.RangeIndex(len(weights)) if rows is None else rows, weights < 0)
+            raise InputError(f"weights must not be negative, as the one in row {row} is.")
+        missing["a positive weight"] = ~(weights > 0)
+    keep = complete_rows(missing)
+    return keep, {
+        "clusters": None if cluster is None else labels.without_unused(codes[keep], levels)[0],
+        "weights": None if weights is None else weights[keep].copy(),
+        "dropped": 0 if isinstance(keep, slice) else len(next(iter(missing.values()))) - len(keep),
+    }

@@ -1,0 +1,1 @@
+"""Formulas, read as R reads them. formulaic parses them, and supplies splines and contrasts."""

@@ -1,0 +1,229 @@
+"""Work out an expression such as ``log(x - x.mean())``, on the data and later on new rows."""
+
+import ast
+import copy
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+import cloudpickle
+import numpy as np
+import pandas as pd
+
+from lib.errors import EstimationError, InputError
+from lib.estimators.data.formula import functions
+from lib.estimators.data.formula.functions import Categories
+from lib.estimators.data.formula.syntax import Expression
+from lib.estimators.data.frames import as_series
+from lib.estimators.data.numbers import as_typed
+
+_BY_ROW = (functions.identity, functions.log, functions.exp10, pd.isna)
+_WITH_GAPS = (functions.ifelse, functions.categories, functions.factor, functions.relevel)
+
+
+class Evaluator:
+    """An expression, with all that it must remember to mean the same in new data.
+
+    That is the caller's constants and functions, summaries such as ``x.mean()``, and the state of
+    transforms such as ``scale``.
+
+    Attributes
+    ----------
+    is_by_row
+        False once it has run code that may look at other rows, such as ``x.rank()``.
+    """
+
+    def __init__(self, expression: Expression) -> None:
+        self.expression = expression
+        self.is_by_row = True
+        self._remembered: dict[Any, Any] = {}
+        self._states: dict[ast.AST, dict] = {}
+
+    def __getstate__(self) -> bytes:
+        return cloudpickle.dumps(
+            vars(self)
+        )  # pickle cannot store a lambda or a notebook's function
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(cloudpickle.loads(state))
+
+    def __call__(
+        self, data: Mapping[str, Any], n: int, caller: Mapping[str, Any], names: Any
+    ) -> Any:
+        """The value in `n` rows: a Series, a DataFrame of several columns, or `Categories`."""
+        text = self.expression.text
+        self._scope: Any = data, n, caller, names
+        try:
+            with np.errstate(all="ignore"):
+                value = self._value(self.expression.tree, [])
+        except EstimationError as error:
+            raise InputError(f"In {text}: {error}") from None
+        except Exception as error:
+            raise InputError(f"Cannot compute {text}: {type(error).__name__}: {error}") from error
+        finally:
+            self._scope = None
+        if not isinstance(value, Categories) and not _has_rows(value, n):
+            raise InputError(f"{text} must give one value for each of the {n:,} rows.")
+        return value if isinstance(value, Categories | pd.DataFrame) else as_series(value, text)
+
+    def _value(self, node: ast.expr, siblings: list[Any]) -> Any:
+        """The value of a node. The columns that it passes on are added to `siblings`."""
+        if node in self._remembered:
+            return self._remembered[node]
+        if not any(part in self.expression.columns for part in ast.walk(node)):
+            return self._constant(node)
+        inputs: list[Any] = []
+        value = self._compute(node, inputs)
+        if _has_rows(value, self._scope[1]) and not isinstance(node, ast.List | ast.Tuple):
+            siblings.append(value := _as_columns(value))
+        elif inputs and not isinstance(value, list | tuple | Categories) and _is_summary(value):
+            self._remembered[node] = value
+        else:
+            siblings += inputs  # as x.str and x.groupby(g) do
+        return value
+
+    def _compute(self, node: ast.expr, inputs: list[Any]) -> Any:
+        match node:
+            case ast.Name():
+                name, role = self.expression.columns[node]
+                return self._scope[0][name].as_series(role)
+            case ast.UnaryOp(op=op, operand=operand):
+                return functions.operate(op, self._value(operand, inputs))
+            case ast.BinOp(a, op, b) | ast.Compare(a, [op], [b]) if type(op) in functions.OPERATORS:
+                return functions.operate(op, self._value(a, inputs), self._value(b, inputs))
+            case ast.List(elts=items) | ast.Tuple(elts=items):
+                return [self._value(item, inputs) for item in items]
+            case ast.Attribute(value=owner, attr=name):
+                return self._foreign(getattr(_plain(self._value(owner, inputs)), name), inputs)
+            case ast.Subscript(value=owner, slice=key):
+                whole, part = self._value(owner, inputs), self._value(key, inputs)
+                return self._foreign(whole[_plain(part)], inputs)
+            case ast.Call():
+                return self._call(node, inputs)
+        # Anything else, such as a comprehension, is run as a function of its columns.
+        used: Any = {n.id: n for n in ast.walk(node) if n in self.expression.columns}  # type: ignore[attr-defined]
+        code = ast.parse(f"lambda {', '.join(used)}: ({ast.unparse(node)})", mode="eval").body
+        if (node, "function") not in self._remembered:
+            self._remembered[node, "function"] = self._constant(code)
+        columns = [_plain(self._value(column, inputs)) for column in used.values()]
+        return self._foreign(self._remembered[node, "function"](*columns), inputs)
+
+    def _call(self, node: ast.Call, inputs: list[Any]) -> Any:
+        if isinstance(node.func, ast.Name):
+            function = self._constant(node.func, is_called=True)
+        else:
+            function = self._value(node.func, inputs)
+        args = [self._value(arg, inputs) for arg in node.args]
+        options: Any = {option.arg: self._value(option.value, inputs) for option in node.keywords}
+        function = functions.ifelse if function is np.where else function
+        if function in _WITH_GAPS or function is functions.identity:
+            return function(*args, **options)
+        if function in functions.LEARNING.values():
+            return self._transform(node, function, args, options)
+        if isinstance(function, np.ufunc) and len(args) > function.nin:
+            # NumPy would take the spare one as the place to write the result.
+            raise InputError(
+                f"{function.__name__} has {len(args)} arguments, and takes {function.nin}. For a "
+                "logarithm to a base, write log(x, base)."
+            )
+        name = getattr(function, "__name__", "")
+        is_logical = name.startswith("logical_")
+        if function in _BY_ROW or (isinstance(function, np.ufunc) and not is_logical):
+            return function(*map(functions.as_number, args), **options)
+        value = function(*map(_plain, args), **{k: _plain(v) for k, v in options.items()})
+        return self._foreign(value, [] if name in functions.FILLING else inputs)
+
+    def _transform(self, node: ast.Call, function: Any, args: list[Any], options: Any) -> Any:
+        """Apply ``scale``, ``poly`` or a spline to the rows that have a value, as R does."""
+        x = functions.as_number(args[0])
+        if x.dtype != float:
+            raise InputError(f"{function.__name__} needs numbers.")
+        known = x[np.isfinite(x)]
+        state = self._states.setdefault(node, {})
+        rows = known.to_numpy() if len(known) else np.array([state["example"]])
+        value = function(rows, *args[1:], **options, _state=state)
+        state.setdefault("example", rows[0])
+        value = dict(value.items()) if isinstance(value, dict) else np.asarray(value)
+        return _as_columns(value).iloc[: len(known)].set_axis(known.index).reindex(x.index)
+
+    def _foreign(self, value: Any, inputs: list[Any]) -> Any:
+        """The result of code that knows nothing of R's rules, made missing where its input is."""
+        n = self._scope[1]
+        if not _has_rows(value, n):
+            return value
+        self.is_by_row = False
+        value = _as_columns(value)
+        gaps: Any = np.array([pd.DataFrame(column).isna().any(axis=1) for column in inputs], bool)
+        if not gaps.any():
+            return value
+        has_value = pd.DataFrame(value).notna().any(axis=1)
+        if (has_value & gaps.any(axis=0) & ~gaps.all(axis=0)).any():
+            raise InputError(
+                "It gives a value in rows where one of its columns is missing, which may or may "
+                "not be meant. Use ifelse, drop those rows, or make the column beforehand."
+            )
+        return value.mask(pd.Series(gaps.any(axis=0)), axis=0)
+
+    def _constant(self, node: ast.expr, is_called: bool = False) -> Any:
+        """A part that uses no column. It is worked out once, so later edits cannot change it."""
+        if node in self._remembered:
+            return self._remembered[node]
+        _, n, caller, columns = self._scope
+        parts = list(ast.walk(node))
+        called = {p.func for p in parts if isinstance(p, ast.Call)} | (
+            {node} if is_called else set()
+        )
+        local = {p.arg for p in parts if isinstance(p, ast.arg)}
+        local |= {p.id for p in parts if isinstance(p, ast.Name) and isinstance(p.ctx, ast.Store)}
+        names = {
+            p.id: functions.look_up(p.id, p in called, caller, columns)
+            for p in parts
+            if isinstance(p, ast.Name) and p.id not in local
+        }
+        value = eval(compile(ast.Expression(node), "<formula>", "eval"), names)
+        if isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and _has_rows(value, n):
+            raise InputError(
+                f"{ast.unparse(node)} comes from outside the data, so its rows cannot be matched. "
+                "Make it a column of the data frame."
+            )
+        if getattr(value, "dtype", None) == np.float32:
+            value = as_typed(value)[()]
+        if not (callable(value) or inspect.ismodule(value)):
+            value = copy.deepcopy(value)
+        self._remembered[node] = value
+        return value
+
+
+def _has_rows(value: Any, n: int) -> bool:
+    is_sequence = isinstance(value, np.ndarray | pd.Series | pd.DataFrame | pd.Index | list)
+    is_sequence |= isinstance(value, pd.api.extensions.ExtensionArray)
+    return is_sequence and getattr(value, "ndim", 1) > 0 and len(value) == n
+
+
+def _is_summary(value: Any) -> bool:
+    return pd.api.types.is_scalar(value) or isinstance(value, np.ndarray | pd.Series)
+
+
+def _as_columns(value: Any) -> Any:
+    """A Series or a DataFrame on rows numbered from 0, with whole numbers as floats."""
+    is_labelled = isinstance(value, pd.Series | pd.DataFrame)
+    if is_labelled and not value.index.equals(pd.RangeIndex(len(value))):
+        raise InputError("It reorders or relabels the rows. Make that column beforehand.")
+    if isinstance(value, dict | pd.DataFrame):
+        return pd.DataFrame(value, dtype=float)
+    if np.ndim(value) == 2:
+        return pd.DataFrame(value, columns=range(1, np.shape(value)[1] + 1), dtype=float)
+    column = as_series(value, "The value")
+    if column.dtype == object and pd.api.types.infer_dtype(column) == "boolean":
+        return column.astype("boolean")
+    kind = column.dtype.kind
+    return column.astype("boolean" if kind == "b" else float) if kind in "biu" else column
+
+
+def _plain(value: Any) -> Any:
+    """A column as NumPy and the caller's functions expect it, and theirs to write to."""
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if functions.is_truth(value):
+        return value.fillna(False).astype(bool)
+    return value.copy() if isinstance(value, pd.Series) else value

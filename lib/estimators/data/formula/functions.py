@@ -1,0 +1,204 @@
+"""The functions and operators of a term, with R's rules for truth values and missing ones.
+
+A column here is a Series of floats with NaN, of pandas' "boolean" with NA, of text or of dates.
+"""
+
+import ast
+import builtins
+import inspect
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from formulaic.transforms import TRANSFORMS
+from formulaic.transforms.contrasts import Contrasts, CustomContrasts, TreatmentContrasts
+
+from lib.errors import InputError
+from lib.estimators.data import labels
+from lib.estimators.data.frames import suggestion
+
+_ARITHMETIC: dict[type, Any] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
+_COMPARISONS = {
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+_LOGIC: dict[type, Any] = {
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.Invert: operator.invert,
+}
+OPERATORS = (*_ARITHMETIC, *_COMPARISONS, *_LOGIC)
+
+
+def operate(op: ast.AST, *operands: Any) -> Any:
+    """Apply an operator. True counts as 1, and a comparison with a missing value is missing."""
+    kind: Any = type(op)
+    if kind in _LOGIC:
+        return _LOGIC[kind](*map(_as_truth, operands))
+    if kind is ast.Pow and all(map(is_truth, operands)):
+        raise InputError("^ is a power, as in R. For 'one but not both', write !=.")
+    values = [as_number(operand) for operand in operands]
+    if kind in _ARITHMETIC:
+        return _ARITHMETIC[kind](*values)
+    if {_holds(value) for value in values} == {"text", "numbers"}:
+        raise InputError("Text is compared with a number, which it never equals.")
+    result = _COMPARISONS[kind](*values)
+    return result.astype("boolean").mask(pd.isna(values[0]) | pd.isna(values[1]))
+
+
+def is_truth(values: Any) -> bool:
+    """Whether this is a column of True and False."""
+    return isinstance(values, pd.Series) and values.dtype.kind == "b"
+
+
+def as_number(values: Any) -> Any:
+    """A column of truths as 0 and 1, since to pandas True + True is True."""
+    return values.astype(float) if is_truth(values) else values
+
+
+def _as_truth(values: Any) -> Any:
+    return values.astype("boolean") if isinstance(values, pd.Series) else values
+
+
+def _holds(values: Any) -> str:
+    if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
+        values = values.cat.categories
+    kind = pd.api.types.infer_dtype([values] if np.isscalar(values) else values)
+    return {"string": "text", "integer": "numbers", "floating": "numbers"}.get(kind, kind)
+
+
+@dataclass(frozen=True)
+class Categories:
+    """A column that is to become dummies, or other contrasts."""
+
+    codes: labels.Codes
+    levels: pd.Index
+    contrasts: Any = None
+
+
+def categories(values: Any, contrasts: Any = None, *, levels: Any = None) -> Categories:
+    """``C(x)``: treat the values as labels."""
+    if isinstance(values, Categories):
+        values = pd.Categorical.from_codes(values.codes, values.levels)
+    if inspect.isclass(contrasts):
+        contrasts = contrasts()
+    if not (contrasts is None or isinstance(contrasts, Contrasts)):
+        if not isinstance(contrasts, Mapping) and np.ndim(contrasts) != 2:
+            raise InputError("C takes contrasts second, such as Treatment('base'). Or use levels=.")
+        contrasts = CustomContrasts(contrasts)
+    if levels is None:
+        return Categories(*labels.encode(values, "The value"), contrasts)
+    levels = pd.Index([labels.clean(level) for level in levels])
+    return Categories(labels.encode_as(values, "The value", levels), levels, contrasts)
+
+
+def factor(values: Any, levels: Any = None, **options: Any) -> Categories:
+    """R's ``factor``, whose second argument is the levels."""
+    if isinstance(levels, Contrasts | type):
+        return categories(values, levels, **options)
+    return categories(values, levels=levels, **options)
+
+
+def relevel(values: Any, ref: Any) -> Categories:
+    """R's ``relevel``. There a number is a position, so only a label is taken."""
+    if not isinstance(ref, str):
+        raise InputError("Give ref as a level in quotes, such as '3', and not as a position.")
+    given = categories(values)
+    base = next((level for level in given.levels.tolist() if str(level) == ref), ref)
+    return categories(given, TreatmentContrasts(base))
+
+
+def ifelse(condition: Any, yes: Any, no: Any) -> pd.Series:
+    """R's ``ifelse``: missing only where the condition is, or the value that it picks."""
+    condition = as_number(pd.Series(condition))
+    picked = pd.Series(np.where(condition != 0, as_number(yes), as_number(no)))
+    if all(is_truth(value) or isinstance(value, bool) for value in (yes, no)):
+        picked = picked.astype("boolean")
+    return picked.mask(condition.isna())
+
+
+def identity(values: Any) -> Any:
+    """``I(x)``, which shields arithmetic from the algebra of formulas."""
+    return values
+
+
+def log(values: Any, base: float = np.e) -> Any:
+    """The logarithm. NumPy's would take a second argument as the place for the result."""
+    exact = {np.e: np.log, 2: np.log2, 10: np.log10}  # so that log(1000, 10) is not below 3
+    if isinstance(base, int | float) and base in exact:
+        return exact[base](values)
+    return np.log(values) / np.log(base)
+
+
+def exp10(values: Any) -> Any:
+    """Ten to a power. formulaic's is the tenth power."""
+    return 10.0**values
+
+
+def poly(values: Any, degree: int = 1, *, raw: bool = False, _state: Any = None) -> Any:
+    """formulaic's ``poly``, which by itself makes a column of noise when the degree is too high."""
+    if not (raw or _state) and degree >= len(np.unique(values)):
+        raise InputError("The degree must be less than the number of different values.")
+    return TRANSFORMS["poly"](values, degree, raw, _state=_state)
+
+
+def combine(*values: Any) -> list[Any]:
+    """R's ``c``."""
+    return list(values)
+
+
+# These mean the same whatever the caller has defined: a notebook has SymPy's log, and a matrix I.
+FIXED = {
+    **{name: getattr(np, name) for name in ["exp", "exp2", "log10", "log1p", "log2", "sqrt"]},
+    **{name: TRANSFORMS[name] for name in ["Diff", "Helmert", "Poly", "Sum", "Treatment", "contr"]},
+    **{"C": categories, "I": identity, "factor": factor, "log": log, "np": np, "pd": pd},
+    **{"TRUE": True, "FALSE": False},
+}
+# These remember what they learn from the fitted rows.
+LEARNING = {
+    **{name: TRANSFORMS[name] for name in ["bs", "cc", "center", "cr", "cs", "scale"]},
+    **{"poly": poly, "standardize": TRANSFORMS["standardize"]},
+}
+DEFAULTS = {
+    **LEARNING,
+    **{name: getattr(np, name) for name in ["abs", "cos", "floor", "pi", "sign", "sin"]},
+    **{name: getattr(pd.Series, name) for name in ["mean", "median", "quantile"]},
+    **{"min": np.nanmin, "max": np.nanmax, "sum": np.nansum, "sd": pd.Series.std},
+    **{"pmin": np.minimum, "pmax": np.maximum, "ceiling": np.ceil, "exp10": exp10},
+    **{"c": combine, "ifelse": ifelse, "isna": pd.isna, "relevel": relevel, "T": True, "F": False},
+}
+#: The functions and methods that mean to give a value where theirs is missing.
+FILLING = {"fillna", "isna", "isnan", "isnull", "nan_to_num", "notna", "notnull"}
+
+
+def look_up(name: str, is_called: bool, caller: Mapping[str, Any], columns: Any) -> Any:
+    """What a name means in a formula, if it is not a column."""
+    if name in FIXED:
+        return FIXED[name]
+    if name in caller:
+        own = caller[name]
+        is_function = inspect.isfunction(own) and not own.__module__.startswith(("lib.", "sympy."))
+        if name not in DEFAULTS or (is_function if is_called else not callable(own)):
+            return own
+    if name in DEFAULTS or hasattr(builtins, name):
+        return DEFAULTS[name] if name in DEFAULTS else getattr(builtins, name)
+    if is_called:
+        raise InputError(f"There is no function {name!r}. {suggestion(name, [*FIXED, *DEFAULTS])}")
+    raise InputError(f"There is no column {name!r}. {suggestion(name, columns)}")

@@ -1,0 +1,116 @@
+"""Decide whether each column that a formula uses holds numbers, truths or categories."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lib.errors import InputError
+from lib.estimators.data import labels, numbers
+
+_MANY_LEVELS = 20  # text with more is checked for being identifiers or measurements
+_WITHOUT_LETTERS = re.compile(r"[\W\d]*\d[\W\d]*")
+_RANGE = re.compile(r"[^-–]*\d\s*[-–][^-–]+")  # such as 18-29
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A column's values, and its kind: "numbers", "truths", "text", "categories" or "dates".
+
+    Numbers and truths are floats. Text and categories are a pandas Categorical.
+    """
+
+    values: Any
+    kind: str
+    precision: float = numbers.EPSILON
+
+    def as_series(self, role: str) -> pd.Series:
+        """The column as an expression sees it."""
+        column = pd.Series(self.values, copy=False)
+        if self.kind == "truths":
+            return column.astype("boolean")
+        is_text = self.kind == "text" and role not in ("category", "term")
+        return column.astype(self.values.categories.dtype) if is_text else column
+
+
+def read(column: pd.Series, name: str, roles: Collection[str], has_steps: bool) -> Variable:
+    """Read a column according to its values and its roles.
+
+    `has_steps` says that a term compares or cuts it, so that 3.3 in float32 must count as 3.3.
+    """
+    kind = column.dtype.kind
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        declared = column.array.categories
+        merged, levels = labels.encode(pd.Categorical(declared, declared), name)
+        codes = labels.renumber(column.array.codes, merged)
+        return Variable(_categorical(codes, levels, column.dtype.ordered), "categories")
+    if set(roles) == {"category"} and kind in "iufmM":
+        return Variable(_categorical(*labels.encode(column, name)), "categories")
+    if kind in "mM" and "term" not in roles:
+        return Variable(column.array, "dates")  # for terms such as I(date.dt.year)
+    if kind == "O":
+        codes, cells = numbers.distinct(column, name)
+        words = {numbers.tidy(cell) for cell in cells[:1000].tolist()} - numbers.NO_NUMBER
+        if words and words <= numbers.TRUTH.keys() and "text" not in roles:
+            kind = "b"
+        elif set(roles) <= {"category", "text"} or not _are_figures(words):
+            merged, levels = labels.encode(cells, name)
+            if "term" in roles:
+                _require_few_levels(levels, len(column), name)
+            return Variable(_categorical(labels.renumber(codes, merged), levels), "text")
+    try:
+        values = numbers.numeric(column, name)
+    except InputError as error:
+        advice = f" If the values are categories, write C({name})." if kind in "OM" else ""
+        raise InputError(f"{error}{advice}") from None
+    precision = float(numbers.precision(column.dtype, values))
+    if has_steps and precision > numbers.EPSILON:
+        values = numbers.as_typed(values)
+    return Variable(values, "truths" if kind == "b" else "numbers", precision)
+
+
+def read_like(column: pd.Series, name: str, fitted: Variable, has_steps: bool) -> Variable:
+    """New values of a variable, read as the fitted ones were."""
+    dtype = fitted.values.dtype
+    if fitted.kind == "dates":
+        try:
+            dates = column.astype(dtype) if dtype.kind == "m" else pd.to_datetime(column)
+            if column.dtype.kind in "biuf":
+                raise TypeError("it holds numbers")
+            return replace(fitted, values=dates.astype(dtype).array)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{name} was fitted as {dtype}, and must be so: {error}") from None
+    if isinstance(dtype, pd.CategoricalDtype):
+        codes = labels.encode_as(column, name, dtype.categories)
+        return replace(fitted, values=_categorical(codes, dtype.categories, dtype.ordered))
+    values = numbers.numeric(column, name)
+    if fitted.kind == "truths" and not np.isin(values[~np.isnan(values)], (0, 1)).all():
+        raise InputError(f"{name} was fitted as True or False, and must be one of them.")
+    is_rounded = has_steps and numbers.precision(column.dtype, values) > numbers.EPSILON
+    return replace(fitted, values=numbers.as_typed(values) if is_rounded else values)
+
+
+def _categorical(codes: labels.Codes, levels: pd.Index, ordered: Any = False) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, levels, bool(ordered), validate=False)
+
+
+def _are_figures(words: set[str]) -> bool:
+    """Whether these are numbers with a stray word among them, or mostly digits and symbols."""
+    plain = sum(bool(numbers.PLAIN_NUMBER.fullmatch(word)) for word in words)
+    figures = sum(bool(_WITHOUT_LETTERS.fullmatch(w) and not _RANGE.fullmatch(w)) for w in words)
+    return plain >= 2 or 2 * plain >= len(words) or 2 * figures > len(words)
+
+
+def _require_few_levels(levels: pd.Index, n: int, name: str) -> None:
+    """Refuse to make a dummy of each identifier or measurement."""
+    k = len(levels)
+    like_numbers = k > _MANY_LEVELS and 2 * sum(str(v)[0].isdigit() for v in levels.tolist()) > k
+    if k == n > 2 or (k > _MANY_LEVELS and 2 * k > n) or like_numbers:
+        raise InputError(
+            f"{name} is text with {k:,} different values in {n:,} rows, such as {levels[0]!r}. "
+            "Leave identifiers out, and convert measurements to numbers. For a dummy for each, "
+            f"write C({name})."
+        )
