@@ -28,9 +28,9 @@ sphinx:
       - sphinx_copybutton
       - sphinx_design
       - sphinx_external_toc
-      - sphinx-mathjax-offline
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
+      - sphinx.ext.viewcode
       - lib.book.extension
     add_module_names: false
     autodoc_preserve_defaults: true
@@ -38,8 +38,8 @@ sphinx:
     default_role: literal
     html_css_files: [book.css]
     html_js_files: [book.js]
+    html_math_renderer: katex
     html_show_copyright: false
-    html_show_search_summary: false  # a page opened from disk may not fetch the others
     html_static_path: [chapters/_static]
     html_theme_options:
       home_page_in_toc: true

@@ -1,36 +1,24 @@
-"""The parts of the appendices that are written from the ledger, as MyST Markdown."""
+"""The parts of the appendices that are written from the ledger.
 
+A comment such as ``<!-- formulas -->`` stands for each part. In a notebook it opens a cell, whose
+text a refresh stores, so that the appendix can be read in JupyterLab too.
+"""
+
+import re
 from collections.abc import Iterator
 from importlib.resources import files
 from itertools import groupby
 from statistics import NormalDist
+from urllib.parse import quote
 
-from lib.book.ledger import Line
+from nbformat import NotebookNode
+
+from lib.book.ledger import Line, count_simulations, ledger
+from lib.book.outline import Outline
 from lib.book.register import NOTE_KINDS, Claim, Note
 from lib.verify.monte_carlo import STANDARD_ERRORS_ALLOWED
 
-
-def generated_text(lines: list[Line], simulations: int) -> dict[str, str]:
-    """The text for each ``<!-- placeholder -->`` that an appendix may hold."""
-    claims = [(line.entry, line) for line in lines if isinstance(line.entry, Claim)]
-    notes = [(line.entry, line) for line in lines if isinstance(line.entry, Note)]
-    on_slides = [(claim, line) for claim, line in claims if claim.on_slides]
-    beyond = [(claim, line) for claim, line in claims if not claim.on_slides]
-    complete = sum(not line.missing for _, line in on_slides)
-    return {
-        "tally": (
-            f"In this build, {complete} of the {len(on_slides)} claims on the slides have the "
-            f"evidence they need. The book made {simulations} Monte Carlo comparisons, each "
-            f"allowed {STANDARD_ERRORS_ALLOWED} standard errors. By the normal approximation, the "
-            "chance that any of them would raise a false alarm under fresh seeds is at most "
-            f"{false_alarm_bound(simulations):.2%}."
-        ),
-        "claims on the slides": _ledger_table(on_slides),
-        "claims beyond the slides": _ledger_table(beyond),
-        "data credit": files("lib.datasets").joinpath("CREDIT.md").read_text(encoding="utf-8"),
-        "notes": "\n\n".join(_notes(notes)),
-        "formulas": "\n\n".join(_formulas(claims)),
-    }
+_PLACEHOLDER = re.compile(r"<!-- (.+) -->")
 
 
 def false_alarm_bound(simulations: int) -> float:
@@ -38,49 +26,93 @@ def false_alarm_bound(simulations: int) -> float:
     return simulations * 2 * NormalDist().cdf(-STANDARD_ERRORS_ALLOWED)
 
 
-def _link(text: str, line: Line) -> str:
-    return f"[{text}](#claim-{line.entry.id})" if line.found else text
+def is_generated(cell: NotebookNode) -> bool:
+    """Whether this cell's text is written from the ledger."""
+    return cell.cell_type == "markdown" and bool(_PLACEHOLDER.match(cell.source))
 
 
-def _table(widths: str, rows: list[tuple[str, ...]]) -> str:
-    cells = "\n".join("* - " + "\n  - ".join(row) for row in rows)
-    options = f":header-rows: 1\n:widths: {widths}\n:class: longtable compact"
-    return f":::{{list-table}}\n{options}\n\n{cells}\n:::"
+class Appendices:
+    """The text that follows from these executed notebooks, as MyST or as plain Markdown."""
 
+    def __init__(self, outline: Outline, notebooks: list[NotebookNode], *, myst: bool) -> None:
+        self._outline, self._myst = outline, myst
+        lines = [line for line in ledger(notebooks) if line.entry.chapter not in outline.dropped]
+        claims = [(line.entry, line) for line in lines if isinstance(line.entry, Claim)]
+        notes = [(line.entry, line) for line in lines if isinstance(line.entry, Note)]
+        self._parts = {
+            "tally": _tally(claims, count_simulations(notebooks)),
+            "claims": "\n\n".join(self._claims(claims)),
+            "notes": "\n\n".join(self._notes(notes)),
+            "formulas": "\n\n".join(self._formulas([c for c, _ in claims if c.formula])),
+            "data credit": files("lib.datasets").joinpath("CREDIT.md").read_text(encoding="utf-8"),
+        }
 
-def _ledger_table(claims: list[tuple[Claim, Line]]) -> str:
-    rows = [
-        (
-            str(claim.chapter),
-            _link(claim.id, line),
-            claim.statement + (f" *Assumes* {claim.assumes}." if claim.assumes else ""),
-            line.summary,
-        )
-        for claim, line in claims
-    ]
-    return _table("6 22 52 20", [("Ch.", "Claim", "Statement", "What ran"), *rows])
+    def fill_page(self, markdown: str) -> str:
+        """Put each part in place of its comment."""
+        return _PLACEHOLDER.sub(lambda match: self._parts[match[1]], markdown)
 
+    def fill_cells(self, notebook: NotebookNode) -> None:
+        """Rewrite each cell that opens with a comment."""
+        for cell in filter(is_generated, notebook.cells):
+            comment = cell.source.partition("\n")[0]
+            cell.source = f"{comment}\n\n{self.fill_page(comment)}"
 
-def _notes(notes: list[tuple[Note, Line]]) -> Iterator[str]:
-    for kind, heading in NOTE_KINDS.items():
-        yield f"## {heading}"
-        for note, line in notes:
-            if note.kind == kind:
-                yield f"(note-{note.id})=\n### {note.title}"
-                yield f"**On the slide** (*{note.slide}*; `{note.id}`). {note.on_slide}"
+    def _link(self, text: str, entry: Claim | Note) -> str:
+        if self._myst:
+            return f"[{text}](#claim-{entry.id})"
+        place = self._outline.place_of(entry) if isinstance(entry, Claim) else None
+        # JupyterLab's only anchors are headings.
+        anchor = quote(place.heading.replace(" ", "-")) if place else ""
+        return f"[{text}](../{self._outline.chapters[entry.chapter].name}#{anchor})"
+
+    def _anchor(self, label: str) -> str:
+        return f"({label})=\n" if self._myst else ""
+
+    def _chapter_heading(self, chapter: int) -> str:
+        return f"## {chapter}. {self._outline.places[self._outline.chapters[chapter]][0].heading}"
+
+    def _claims(self, claims: list[tuple[Claim, Line]]) -> Iterator[str]:
+        for chapter, members in groupby(claims, lambda pair: pair[0].chapter):
+            yield self._chapter_heading(chapter)
+            for claim, line in members:
+                place = self._outline.place_of(claim)
+                where = self._link((place and place.box) or f"Chapter {chapter}", claim)
+                assumes = f" *Assumes* {claim.assumes}." if claim.assumes else ""
+                beyond = "" if claim.on_slides else " · beyond the slides"
+                yield (
+                    f"{self._anchor(f'ledger-{claim.id}')}{claim.statement}{assumes}\\\n"
+                    f"{where} · **{line.summary}**{beyond}"
+                )
+
+    def _notes(self, notes: list[tuple[Note, Line]]) -> Iterator[str]:
+        for kind, heading in NOTE_KINDS.items():
+            if members := [(note, line) for note, line in notes if note.kind == kind]:
+                yield f"## {heading}"
+            for note, line in members:
+                yield f"{self._anchor(f'note-{note.id}')}### {note.title}"
+                yield f"**On the slide** (*{note.slide}*). {note.on_slide}"
                 yield f"**In this book.** {note.correction}"
                 if line.found:
-                    chapter = _link(f"Chapter {note.chapter}", line)
+                    chapter = self._link(f"Chapter {note.chapter}", note)
                     yield f"**Example.** {note.example} {chapter} runs it."
 
+    def _formulas(self, claims: list[Claim]) -> Iterator[str]:
+        for chapter, members in groupby(claims, lambda claim: claim.chapter):
+            yield self._chapter_heading(chapter)
+            for claim in members:
+                assumes = f" Assumes {claim.assumes}." if claim.assumes else ""
+                letters = f"\\\n  {claim.letters.removesuffix('.')}." if claim.letters else ""
+                name = self._link(claim.name, claim)
+                yield f"- **{name}.**{assumes}\\\n  $\\displaystyle {claim.formula}${letters}"
 
-def _formulas(claims: list[tuple[Claim, Line]]) -> Iterator[str]:
-    parts = groupby(claims, lambda pair: "Least squares" if pair[0].chapter <= 10 else "Likelihood")
-    for part, members in parts:
-        rows = [
-            (_link(claim.name, line), str(claim.chapter), f"${claim.formula}$", claim.assumes)
-            for claim, line in members
-            if claim.formula
-        ]
-        yield f"## {part}"
-        yield _table("19 6 44 31", [("Result", "Ch.", "Formula", "Assumes"), *rows])
+
+def _tally(claims: list[tuple[Claim, Line]], simulations: int) -> str:
+    on_slides = [line for claim, line in claims if claim.on_slides]
+    complete = sum(not line.missing for line in on_slides)
+    return (
+        f"Of the {len(on_slides)} claims on the slides, {complete} have the evidence they need. "
+        f"The book made {simulations} Monte Carlo comparisons, each allowed "
+        f"{STANDARD_ERRORS_ALLOWED} standard errors. By the normal approximation, the chance that "
+        "any of them would raise a false alarm under fresh seeds is at most "
+        f"{false_alarm_bound(simulations):.2%}."
+    )

@@ -7,8 +7,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+import nbformat
+
+from lib.book.appendices import Appendices, is_generated
 from lib.book.ledger import ledger
 from lib.book.notebooks import Run, book_root, execute_all, failure_report, notebook_paths, store
+from lib.book.outline import Outline
+from lib.book.references import broken_references
 
 
 def build(folder: Path) -> None:
@@ -32,10 +37,18 @@ def notebooks(folder: Path) -> None:
     print(f"The chapters are in {folder}")
 
 
+def links() -> None:
+    """Report each reference to a box, a chapter or a page that does not exist. Nothing is run."""
+    if faults := broken_references(Outline(book_root())):
+        sys.exit("\n".join(faults))
+
+
 def check() -> None:
     """Execute every check in the book and print a line for each claim."""
+    links()
+    dropped = Outline(book_root()).dropped
     runs = execute_all(notebook_paths(book_root()))
-    lines = ledger(run.notebook for run in runs)
+    lines = [line for line in ledger(r.notebook for r in runs) if line.entry.chapter not in dropped]
     for line in lines:
         print(f"{line.entry.id:32} {line.summary:40} chapter {line.entry.chapter}")
     _stop_on_failure(runs)
@@ -52,6 +65,12 @@ def refresh(paths: list[Path]) -> None:
         if not run.failure:
             store(run)
     _stop_on_failure(runs)
+    if summaries := [run for run in runs if any(map(is_generated, run.notebook.cells))]:
+        stored = [nbformat.read(path, as_version=4) for path in notebook_paths(book_root())]
+        appendices = Appendices(Outline(book_root()), stored, myst=False)
+        for run in summaries:
+            appendices.fill_cells(run.notebook)
+            store(run)
 
 
 def _stop_on_failure(runs: list[Run]) -> None:
@@ -80,7 +99,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("ols-mle", description="Build, copy or check the book.")
     commands = parser.add_subparsers(required=True)
     parsers = {}
-    for action in (build, notebooks, check, refresh):
+    for action in (build, notebooks, links, check, refresh):
         parsers[action.__name__] = commands.add_parser(action.__name__, help=action.__doc__)
         parsers[action.__name__].set_defaults(action=action)
     parsers["build"].add_argument("folder", type=Path)

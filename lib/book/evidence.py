@@ -7,7 +7,7 @@ from IPython.core.formatters import DisplayFormatter
 from IPython.display import display
 
 from lib.book.marks import EvidenceMark, split_fine_print
-from lib.book.register import FAMILIES, Claim, register
+from lib.book.register import FAMILIES, Claim, Note, register
 from lib.symbolic import Derivation, Mark, Verdict
 from lib.verify import Comparison, MonteCarlo
 
@@ -27,7 +27,8 @@ def record(claim: str, *checks: Check, family: str | None = None, quiet: bool = 
     kinds = [_kind(check, "proved") for check in checks]
     if family:
         kinds = [f"proved for {family}" if kind == "proved" else kind for kind in kinds]
-    _file(claim, checks, kinds, kinds, quiet)
+    labels = ["example"] if isinstance(register().get(claim), Note) else kinds
+    _file(claim, checks, kinds, labels, quiet)
 
 
 def counterexample(claim: str, *checks: Check, quiet: bool = False) -> None:

@@ -1,6 +1,6 @@
 """The Sphinx extension that executes the chapters and makes pages of them."""
 
-import re
+import copy
 from pathlib import Path
 from typing import cast
 
@@ -10,11 +10,14 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
-from lib.book.appendices import generated_text
-from lib.book.ledger import count_simulations, ledger
+from lib.book.appendices import Appendices
+from lib.book.frames import publish_figures
+from lib.book.linking import link_references, number_chapters
 from lib.book.notebooks import execute_all, failure_report, notebook_paths
+from lib.book.outline import Outline
 from lib.book.pages import as_myst, as_page
-from lib.book.printing import arrange_front, move_solutions_to_end
+from lib.book.printing import arrange_for_print
+from lib.book.references import broken_references
 
 
 class _Book:
@@ -22,27 +25,35 @@ class _Book:
 
     def execute(self, app: Sphinx, env: BuildEnvironment, *_: object) -> set[str]:
         """Run every notebook, and have every page read again: no cache can hide an edit to lib."""
+        self.outline = Outline(Path(app.srcdir))
+        if faults := broken_references(self.outline):
+            raise SphinxError("\n".join(["Broken references:", *faults]))
         paths = notebook_paths(Path(app.srcdir))
         if app.config.use_stored_outputs:
             notebooks = [nbformat.read(path, as_version=4) for path in paths]
         else:
-            runs = execute_all(paths)
+            runs = execute_all(paths, figures="site" if app.builder.format == "html" else "still")
             if failures := failure_report(runs):
                 raise SphinxError(failures)
             notebooks = [run.notebook for run in runs]
-        self.notebooks = dict(zip((env.path2doc(str(p)) for p in paths), notebooks, strict=True))
-        self.generated = generated_text(ledger(notebooks), count_simulations(notebooks))
+        self.notebooks = dict(zip(paths, notebooks, strict=True))
+        self.appendices = Appendices(self.outline, notebooks, myst=True)
         return env.found_docs
 
     def rewrite(self, app: Sphinx, docname: str, source: list[str]) -> None:
-        if docname in self.notebooks:
-            number = re.match(r"\d+", Path(docname).name)
-            chapter = int(number[0]) if number else None
-            printed = app.builder.format == "latex"
-            source[0] = nbformat.writes(as_page(self.notebooks[docname], chapter, printed=printed))
-        else:
-            filled = re.sub(r"<!-- (.+) -->", lambda match: self.generated[match[1]], source[0])
-            source[0] = as_myst(filled)
+        path = Path(app.env.doc2path(docname))
+        if path not in self.notebooks:
+            source[0] = as_myst(self.appendices.fill_page(source[0]), path, self.outline)
+            return
+        notebook, printed = copy.deepcopy(self.notebooks[path]), app.builder.format == "latex"
+        self.appendices.fill_cells(notebook)
+        page = as_page(notebook, path, self.outline, printed=printed)
+        if not printed:
+            publish_figures(page, Path(app.outdir), docname)
+        source[0] = nbformat.writes(page)
+
+    def link(self, app: Sphinx, doctree: nodes.document) -> None:
+        link_references(doctree, self.outline, app.env.docname)
 
 
 def _fold_solutions(app: Sphinx, doctree: nodes.document) -> None:
@@ -57,10 +68,11 @@ def _fold_solutions(app: Sphinx, doctree: nodes.document) -> None:
             toggle.append(cell)
 
 
-def _arrange_for_print(app: Sphinx, doctree: nodes.document) -> None:
-    if app.builder.format == "latex":
-        is_front = app.env.docname == app.config.root_doc
-        (arrange_front if is_front else move_solutions_to_end)(doctree)
+def _mark_optional(app: Sphinx, doctree: nodes.document) -> None:
+    """Give a class to each section and box whose title ends in "optional)"."""
+    for title in doctree.findall(nodes.title):
+        if title.astext().endswith("optional)"):
+            title.parent["classes"].append("optional")
 
 
 def setup(app: Sphinx) -> None:
@@ -69,7 +81,9 @@ def setup(app: Sphinx) -> None:
     app.warningiserror = True
     # For the browser tests, which run beside nbval's check that the stored outputs are current.
     app.add_config_value("use_stored_outputs", False, "env")
+    app.setup_extension("lib.book.website")
     app.connect("env-get-outdated", book.execute)
     app.connect("source-read", book.rewrite)
-    app.connect("doctree-read", _fold_solutions)
-    app.connect("doctree-read", _arrange_for_print)
+    for transform in (book.link, _fold_solutions, _mark_optional, arrange_for_print):
+        app.connect("doctree-read", transform)
+    app.connect("env-get-updated", number_chapters, priority=900)

@@ -12,15 +12,14 @@ from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 from PIL import Image
 
-from lib.book.frames import FIGURES, Frame, figure_html
+from lib.book.frames import DOTS_PER_PIXEL, FIGURES, Frame, figure_html, size_in_pixels
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY, GREY = "#CC79A7", "#56B4E9", "#666666"
 
-_DOTS_PER_INCH = 160
 _PIXELS_PER_INCH = 100
-_PHONE_INCHES, _LEGIBLE_ON_A_PHONE = 4.2, 4.8
+_PHONE_INCHES = 4.7  # on a screen 390 pixels wide, text of 10.5 points is then 11 pixels high
 
 
 def use_style() -> None:
@@ -73,13 +72,12 @@ def slider(
 
 
 def _frame(figure: Figure, label: str) -> Frame:
-    width, wide = round(figure.get_figwidth() * _PIXELS_PER_INCH), _png(figure)
-    narrow = ""
-    if os.environ.get(FIGURES) == "site" and figure.get_figwidth() > _LEGIBLE_ON_A_PHONE:
+    wide, narrow = _png(figure), ""
+    if os.environ.get(FIGURES) == "site" and figure.get_figwidth() > 1.1 * _PHONE_INCHES:
         _fit_to_phone(figure)
         narrow = _png(figure, bbox_inches="tight")
     plt.close(figure)
-    return Frame(label, width, _data_url(wide), narrow and _data_url(narrow))
+    return Frame(label, wide, narrow)
 
 
 def _fit_to_phone(figure: Figure) -> None:
@@ -100,9 +98,9 @@ def _fit_to_phone(figure: Figure) -> None:
 
 def _display(frames: list[Frame], start: int, caption: str, alt: str) -> None:
     caption = " ".join(caption.split())
-    shown = frames[start]
-    bundle = {"image/png": shown.wide.partition(",")[2], "text/plain": alt}
-    metadata: dict[str, Any] = {"image/png": {"alt": alt, "width": shown.width}}
+    bundle = {"image/png": frames[start].wide, "text/plain": alt}
+    width, _ = size_in_pixels(frames[start].wide)
+    metadata: dict[str, Any] = {"image/png": {"alt": alt, "width": width}}
     if os.environ.get(FIGURES) == "site":
         metadata |= {"frames": frames, "start": start}
     elif len(frames) > 1:
@@ -111,13 +109,9 @@ def _display(frames: list[Frame], start: int, caption: str, alt: str) -> None:
     display(Markdown(f"**Figure.** {caption}"), metadata={"caption": caption})
 
 
-def _data_url(png: bytes) -> str:
-    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
-
-
-def _png(figure: Figure, **options: Any) -> bytes:
+def _png(figure: Figure, **options: Any) -> str:
     """Encode the figure with a palette, which makes the file a third of the size."""
     full, small = io.BytesIO(), io.BytesIO()
-    figure.savefig(full, format="tiff", dpi=_DOTS_PER_INCH, **options)
+    figure.savefig(full, format="tiff", dpi=DOTS_PER_PIXEL * _PIXELS_PER_INCH, **options)
     Image.open(full).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(small, "png")
-    return small.getvalue()
+    return base64.b64encode(small.getvalue()).decode()

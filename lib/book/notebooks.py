@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -15,6 +16,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 from lib.book.frames import FIGURES
+from lib.book.outline import page_paths
 
 # Progress bars depend on timing, and BLAS threads would fight the other notebooks for cores.
 KERNEL_ENVIRONMENT = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1", FIGURES: "still"}
@@ -39,15 +41,16 @@ def book_root() -> Path:
 
 
 def notebook_paths(root: Path) -> list[Path]:
-    """The chapters in order, then the appendices that are notebooks."""
-    chapters = root / "chapters"
-    return [*sorted(chapters.glob("*.ipynb")), *sorted(chapters.glob("appendix/*.ipynb"))]
+    """The notebooks that ``_toc.yml`` lists, in reading order."""
+    return [page for page in page_paths(root) if page.suffix == ".ipynb"]
 
 
-def execute(path: Path) -> Run:
+def execute(path: Path, figures: str = "still") -> Run:
     """Run a notebook from the top in a new kernel. An error or a warning is a failure."""
     notebook = nbformat.read(path, as_version=4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    if not code:
+        return Run(path, notebook, None)
     for cell in code:
         cell.outputs = []  # or cells after a failure would keep their stored evidence
     # With no kernel folders, "python3" is this interpreter and not one of the user's own.
@@ -55,17 +58,17 @@ def execute(path: Path) -> Run:
     kernel = AsyncKernelManager(kernel_spec_manager=specs, transport_encryption="auto")
     client = NotebookClient(notebook, kernel, timeout=600, record_timing=False)
     try:
-        client.execute(env=os.environ | KERNEL_ENVIRONMENT, cleanup_kc=True)
+        client.execute(env=os.environ | KERNEL_ENVIRONMENT | {FIGURES: figures}, cleanup_kc=True)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         return Run(path, notebook, str(error))
     warnings = [out.text for cell in code for out in cell.outputs if out.get("name") == "stderr"]
     return Run(path, notebook, "".join(warnings) or None)
 
 
-def execute_all(paths: Iterable[Path]) -> list[Run]:
+def execute_all(paths: Iterable[Path], figures: str = "still") -> list[Run]:
     """Run notebooks side by side, a kernel to a core."""
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        return list(pool.map(execute, paths))
+        return list(pool.map(partial(execute, figures=figures), paths))
 
 
 def failure_report(runs: Iterable[Run]) -> str:

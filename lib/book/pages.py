@@ -1,64 +1,97 @@
 """Turn an executed notebook into a page of the book.
 
 The chapters are plain Markdown, so that they read well in JupyterLab. This gives them the site's
-boxes, toggles, figures and links to the ledger.
+boxes, toggles, anchors and marks, as MyST.
 """
 
 import copy
 import re
 from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_markdown_cell, new_output
 
-from lib.book.register import Claim, register
+from lib.book.marks import EvidenceMark
+from lib.book.outline import BOX_TITLE, Outline, box_label, chapter_number
+from lib.book.references import PAGE_LINK, is_dropped, linked_page, references
+from lib.book.register import Claim, Note, register
 
 _BOX = re.compile(r"^> \*\*(?P<title>(?P<kind>\w+).*?)\.?\*\* ?(?P<body>.*(?:\n>.*)*)", re.M)
 _TOGGLE = re.compile(r"<details>\s*<summary>(?P<title>\w+)</summary>(?P<body>.*?)</details>", re.S)
 
 
-def as_myst(markdown: str) -> str:
+def as_myst(markdown: str, page: Path, outline: Outline) -> str:
     """Make a box of each quotation that opens in bold, and a toggle of each ``<details>``."""
 
     def box(match: re.Match[str]) -> str:
         body = re.sub(r"^> ?", "", match["body"], flags=re.M)
-        classes = f"box box-{match['kind'].lower()}"
-        return f"::::{{admonition}} {match['title']}\n:class: {classes}\n\n{body}\n::::"
+        options = f":class: box box-{match['kind'].lower()}"
+        if chapter_number(page) and (title := re.match(BOX_TITLE, match["title"])):
+            options += f"\n:name: {box_label(title['kind'] + ' ' + title['number'])}"
+        return f"::::{{admonition}} {match['title']}\n{options}\n\n{body}\n::::"
 
     def toggle(match: re.Match[str]) -> str:
         option = f":class-container: reveal reveal-{match['title'].lower()}"
         return f"::::{{dropdown}} {match['title']}\n{option}\n\n{match['body'].strip()}\n::::"
 
-    return _TOGGLE.sub(toggle, _BOX.sub(box, markdown))
+    return _TOGGLE.sub(toggle, _BOX.sub(box, _relink(markdown, page, outline)))
 
 
-def as_page(notebook: NotebookNode, chapter: int | None, *, printed: bool) -> NotebookNode:
+def as_page(notebook: NotebookNode, page: Path, outline: Outline, *, printed: bool) -> NotebookNode:
     """A copy of the notebook, marked up for the site or for print."""
-    page = copy.deepcopy(notebook)
-    page.cells = list(_cells(page.cells, chapter, printed))
-    return page
+    marked_up = copy.deepcopy(notebook)
+    _anchor_claims(marked_up.cells, page, outline)
+    marked_up.cells = list(_cells(marked_up.cells, page, outline, printed))
+    return marked_up
 
 
-def _cells(cells: list[NotebookNode], chapter: int | None, printed: bool) -> Iterator[NotebookNode]:
-    unanchored = {name for name, entry in register().items() if entry.chapter == chapter}
+def _relink(markdown: str, page: Path, outline: Outline) -> str:
+    """Unlink a page that was dropped, and a box, which is later linked to the box itself."""
+
+    def relink(link: re.Match[str]) -> str:
+        names_a_box = any(reference.box for reference in references(link["text"]))
+        unlink = names_a_box or is_dropped(linked_page(link, page), outline)
+        return link["text"] if unlink else link[0]
+
+    return PAGE_LINK.sub(relink, markdown)
+
+
+def _anchor_claims(cells: list[NotebookNode], page: Path, outline: Outline) -> None:
+    claims = [entry for entry in register().values() if isinstance(entry, Claim)]
+    chapter = chapter_number(page)
+    labels = [(outline.place_of(c), f"claim-{c.id}") for c in claims if c.chapter == chapter]
+    if chapter and outline.places[page]:
+        labels.append((outline.places[page][0], f"chapter-{chapter}"))
+    found = [(place.cell, place.line, label) for place, label in labels if place]
+    for cell, line, label in sorted(found, reverse=True):
+        lines = cells[cell].source.split("\n")
+        cells[cell].source = "\n".join([*lines[:line], f"\n({label})=", *lines[line:]])
+
+
+def _cells(
+    cells: list[NotebookNode], page: Path, outline: Outline, printed: bool
+) -> Iterator[NotebookNode]:
+    notes = [entry for entry in register().values() if isinstance(entry, Note)]
+    unanchored = {note.id for note in notes if note.chapter == chapter_number(page)}
     for cell in cells:
         if cell.cell_type == "markdown":
-            cell.source = as_myst(cell.source)
-            yield cell
-            continue
-        tags = cell.metadata.setdefault("tags", [])
-        # A check's code repeats its output, so only JupyterLab shows it unasked.
-        if {"check", "hide-input"} & set(tags):
-            tags.append("remove-input" if printed else "hide-input")
-        cell.outputs = [output for output in cell.outputs if not _asks_for_an_answer(output)]
-        _attach_caption(cell, printed)
-        for output in cell.outputs:
-            if evidence := output.get("metadata", {}).get("evidence"):
-                name = evidence["id"]
-                output.data["text/markdown"] = _badge(output.data["text/markdown"], name)
-                if name in unanchored:
-                    unanchored.remove(name)
-                    yield new_markdown_cell(f"(claim-{name})=")
+            cell.source = as_myst(cell.source, page, outline)
+        elif cell.cell_type == "code":
+            tags = cell.metadata.setdefault("tags", [])
+            # A check's code repeats its output, so only JupyterLab shows it unasked.
+            if {"check", "hide-input"} & set(tags):
+                tags.append("remove-input" if printed else "hide-input")
+            for name in sorted(unanchored.intersection(map(_claim_of, cell.outputs))):
+                unanchored.remove(name)
+                yield new_markdown_cell(f"(claim-{name})=")
+            cell.outputs = [output for output in cell.outputs if not _asks_for_an_answer(output)]
+            for data in (output.get("data", {}) for output in cell.outputs):
+                if "text/markdown" in data:
+                    data["text/markdown"] = _relink(data["text/markdown"], page, outline)
+            _attach_caption(cell, printed)
+            cell.outputs = list(_with_marks(cell.outputs, outline, printed))
         yield cell
 
 
@@ -68,16 +101,45 @@ def _asks_for_an_answer(output: NotebookNode) -> bool:
 
 
 def _attach_caption(cell: NotebookNode, printed: bool) -> None:
-    if cell.outputs and (caption := cell.outputs[-1].get("metadata", {}).get("caption")):
-        cell.outputs.pop()
+    if cell.outputs and "caption" in cell.outputs[-1].get("metadata", {}):
+        caption = cell.outputs.pop().data["text/markdown"].removeprefix("**Figure.** ")
         picture = cell.outputs[-1].metadata["image/png"]
         if printed:
             picture["width"] = f"{min(100, picture['width'] // 7)}%"
         cell.metadata.mystnb = {"image": {"alt": picture["alt"]}, "figure": {"caption": caption}}
 
 
-def _badge(label: str, name: str) -> str:
-    if name in register():
-        appendix = "ledger" if isinstance(register()[name], Claim) else f"note-{name}"
-        label = label.replace(f"`{name}`", f"[`{name}`](#{appendix})")
-    return f":::{{container}} evidence\n{label}\n:::"
+def _claim_of(output: NotebookNode) -> str:
+    return output.get("metadata", {}).get("evidence", {}).get("id", "")
+
+
+def _with_marks(
+    outputs: list[NotebookNode], outline: Outline, printed: bool
+) -> Iterator[NotebookNode]:
+    """The outputs, with one mark for each run of them."""
+    for is_evidence, run in groupby(outputs, lambda output: bool(_claim_of(output))):
+        if is_evidence:
+            yield new_output("display_data", {"text/markdown": _mark(list(run), outline, printed)})
+        else:
+            yield from run
+
+
+def _mark(outputs: list[NotebookNode], outline: Outline, printed: bool) -> str:
+    labels, findings = [], []
+    for output in outputs:
+        mark = EvidenceMark.read(output.data["text/markdown"])
+        labels += mark.labels
+        findings.append(f"{mark.findings}\n\n{_appendix_link(_claim_of(output), outline)}")
+    merged = EvidenceMark(labels, "\n\n".join(findings))
+    shown = f"*{merged!r}*" if printed else merged._repr_markdown_()
+    return f":::::{{container}} evidence\n{shown}\n:::::"
+
+
+def _appendix_link(name: str, outline: Outline) -> str:
+    entry = register().get(name)
+    pages = {page.stem for page in outline.cells}
+    if entry is None or entry.chapter not in outline.chapters:
+        return ""
+    if isinstance(entry, Note):
+        return f"[See the note on the slides](#note-{name})" if "slide_notes" in pages else ""
+    return f"[See the claim in the ledger](#ledger-{name})" if "ledger" in pages else ""

@@ -1,10 +1,30 @@
 """What the PDF needs beyond the site: a preface, parts, and solutions kept apart."""
 
+from pathlib import Path
+
 from docutils import nodes
 from sphinx import addnodes
+from sphinx.application import Sphinx
+
+from lib.book.outline import chapter_number
 
 
-def arrange_front(doctree: nodes.document) -> None:
+def arrange_for_print(app: Sphinx, doctree: nodes.document) -> None:
+    """Rearrange a page, if it is being built for the PDF."""
+    if app.builder.format != "latex":
+        return
+    if app.env.docname == app.config.root_doc:
+        _arrange_front(doctree)
+    else:
+        _move_solutions_to_end(doctree)
+    if number := chapter_number(Path(app.env.docname)):
+        doctree.insert(0, _latex(rf"\setcounter{{chapter}}{{{number - 1}}}"))
+    for mark in doctree.findall(nodes.container):
+        if "evidence" in mark["classes"]:
+            mark[:] = [_latex(r"\par{\raggedleft\footnotesize"), *mark, _latex(r"\par}")]
+
+
+def _arrange_front(doctree: nodes.document) -> None:
     """Make the first page a preface, since LaTeX would number its sections as chapters."""
     page = next(doctree.findall(nodes.section))
     page.insert(1, _latex(r"\chapter*{Preface}"))
@@ -16,7 +36,7 @@ def arrange_front(doctree: nodes.document) -> None:
         part.parent.insert(0, _latex(start % part["caption"]))
 
 
-def move_solutions_to_end(doctree: nodes.document) -> None:
+def _move_solutions_to_end(doctree: nodes.document) -> None:
     """Paper has no toggles, so gather the solutions after the last exercise."""
     solutions = nodes.section("", nodes.title(text="Solutions"))
     exercise = ""

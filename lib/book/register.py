@@ -24,6 +24,7 @@ NOTE_KINDS = {
     "error": "Errors",
     "trap": "Traps",
     "missing assumption": "Unstated assumptions",
+    "reminder": "Reminders",
     "omission": "Omissions",
     "notation": "Notation",
     "typo": "Typos",

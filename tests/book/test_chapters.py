@@ -7,8 +7,11 @@ import pytest
 
 from lib.book.ledger import evidence_in
 from lib.book.notebooks import book_root, notebook_paths
+from lib.book.outline import Outline
 from lib.book.pages import as_page
+from lib.book.references import broken_references
 
+OUTLINE = Outline(book_root())
 NOTEBOOKS = {path.stem: nbformat.read(path, as_version=4) for path in notebook_paths(book_root())}
 TAGS = {"check", "hide-input", "remove-input", "solution"}
 CHAPTERS = [name for name in NOTEBOOKS if name[:2].isdigit()]
@@ -92,7 +95,7 @@ def test_each_exercise_has_a_hint_and_a_checked_solution(name):
 
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_the_site_folds_away_the_blanks_that_only_a_notebook_can_fill(name):
-    page = as_page(NOTEBOOKS[name], int(name[:2]), printed=False)
+    page = as_page(NOTEBOOKS[name], OUTLINE.chapters[int(name[:2])], OUTLINE, printed=False)
     blanks = [cell for cell in page.cells if ".mark(...)" in cell.source]
     assert blanks
     assert all("hide-input" in cell.metadata.tags for cell in blanks)
@@ -102,11 +105,7 @@ def test_the_site_folds_away_the_blanks_that_only_a_notebook_can_fill(name):
 
 def test_boxes_are_numbered_in_order_and_references_to_them_exist():
     kinds = "Assumption|Corollary|Definition|Lemma|Theorem"
-    boxes = set()
     for name in CHAPTERS:
         found = re.findall(rf"^> \*\*({kinds}) (\d+\.\d+)", markdown(name), re.M)
         assert [n for _, n in found] == [f"{int(name[:2])}.{i + 1}" for i in range(len(found))]
-        boxes.update(found)
-    for notebook in NOTEBOOKS.values():
-        text = "\n".join(cell.source for cell in notebook.cells)
-        assert set(re.findall(rf"({kinds})s? (\d+\.\d+)", text)) <= boxes
+    assert broken_references(OUTLINE) == []

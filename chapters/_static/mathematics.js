@@ -1,0 +1,102 @@
+// Typeset the page with KaTeX before it is first painted, and fit each display to its column.
+(() => {
+  const SMALLEST = 0.75; // a display that is still too wide at this scale scrolls instead
+  const sources = new WeakMap();
+
+  // Split TeX at these tokens, but not inside braces, an environment or \left ... \right.
+  function split(tex, separators) {
+    const parts = [""];
+    let depth = 0;
+    for (const token of tex.match(/\\\\(\[\w+\])?|&&|\\[a-zA-Z]+|\\?[^]/g) ?? []) {
+      if (/^(\{|\\begin|\\left)$/.test(token)) depth++;
+      if (/^(\}|\\end|\\right)$/.test(token)) depth--;
+      if (depth === 0 && separators.test(token)) parts.push("");
+      else parts[parts.length - 1] += token;
+    }
+    return parts;
+  }
+
+  // KaTeX wraps a formula after a sign. Formulas that stand side by side should part first.
+  function line(tex) {
+    const row = document.createElement("span");
+    row.className = "math-line";
+    for (const part of split(tex, /^(\\q?quad|&&)$/).filter((part) => part.trim())) {
+      const piece = row.appendChild(document.createElement("span"));
+      render(`\\displaystyle ${split(part, /^&$/).join(" ")}`, piece);
+    }
+    return row;
+  }
+
+  function render(tex, element) {
+    katex.render(tex, element, { throwOnError: false, strict: false });
+  }
+
+  const excess = (display) => display.scrollWidth / (display.clientWidth + 2);
+
+  function fit(displays) {
+    // Reading every width before changing any keeps this to a few layouts of the page.
+    for (const display of displays) {
+      display.style.fontSize = "";
+      if (display.classList.contains("unaligned")) {
+        display.classList.remove("unaligned");
+        display.replaceChildren(line(sources.get(display)));
+      }
+    }
+    for (const display of displays.filter((display) => excess(display) > 1.1)) {
+      const rows = sources.get(display).match(/^\\begin\{aligned\}([^]*)\\end\{aligned\}$/);
+      if (rows) {
+        display.classList.add("unaligned");
+        display.replaceChildren(...split(rows[1], /^\\\\/).map(line));
+      }
+    }
+    for (const [display, ratio] of displays.map((display) => [display, excess(display)])) {
+      if (ratio > 1) display.style.fontSize = `${Math.max(SMALLEST, 0.98 / ratio)}em`;
+    }
+    for (const [display, ratio] of displays.map((display) => [display, excess(display)])) {
+      display.classList.toggle("scrolls", ratio > 1);
+      if (ratio > 1) display.tabIndex = 0;
+    }
+  }
+
+  // A browser may break a line between a formula and the comma after it, so bind the two.
+  function bindPunctuation(formula) {
+    const after = formula.nextSibling;
+    const mark = after?.nodeType === Node.TEXT_NODE && after.data.match(/^[.,;:?)]+/)?.[0];
+    const last = formula.querySelector(".katex-html > :last-child");
+    if (mark && last) {
+      last.append(mark);
+      after.deleteData(0, mark.length);
+    }
+  }
+
+  // Typeset each element of class "math" inside root. Its text is TeX.
+  window.typeset = (root) => {
+    const formulas = [...root.querySelectorAll(".math")].filter((each) => !sources.has(each));
+    for (const formula of formulas) {
+      const tex = formula.textContent.trim();
+      sources.set(formula, tex);
+      if (formula.tagName === "DIV" || tex.startsWith("\\displaystyle")) {
+        formula.classList.add("display");
+        formula.replaceChildren(line(tex));
+      } else {
+        render(tex, formula);
+        bindPunctuation(formula);
+      }
+    }
+    fitInside(root);
+  };
+
+  function fitInside(root) {
+    const displays = [...root.querySelectorAll(".math.display")];
+    fit(displays.filter((display) => !display.closest("details:not([open])")));
+  }
+
+  typeset(document);
+  document.fonts.ready.then(() => fitInside(document));
+  addEventListener("toggle", ({ target }) => fitInside(target), true);
+  let width = innerWidth;
+  addEventListener("resize", () => {
+    if (width !== innerWidth) fitInside(document);
+    width = innerWidth;
+  });
+})();
