@@ -1,6 +1,7 @@
 // Typeset the page with KaTeX before it is first painted, and fit each display to its column.
 (() => {
   const SMALLEST = 0.75; // a display that is still too wide at this scale scrolls instead
+  const SCREENFUL = 60; // formulas
   const sources = new WeakMap();
 
   // Split TeX at these tokens, but not inside braces, an environment or \left ... \right.
@@ -69,10 +70,11 @@
     }
   }
 
-  // Typeset each element of class "math" inside root. Its text is TeX.
-  window.typeset = (root) => {
-    const formulas = [...root.querySelectorAll(".math")].filter((each) => !sources.has(each));
-    for (const formula of formulas) {
+  const formulasIn = (root) => [...root.querySelectorAll(".math")];
+  const inView = (formula) => !formula.closest("details:not([open]) > :not(summary)");
+
+  function renderAll(formulas) {
+    for (const formula of formulas.filter((formula) => !sources.has(formula))) {
       const tex = formula.textContent.trim();
       sources.set(formula, tex);
       if (formula.tagName === "DIV" || tex.startsWith("\\displaystyle")) {
@@ -80,23 +82,41 @@
         formula.replaceChildren(line(tex));
       } else {
         render(tex, formula);
+        formula.classList.toggle("short", tex.length < 30);
         bindPunctuation(formula);
       }
     }
-    fitInside(root);
-  };
-
-  function fitInside(root) {
-    const displays = [...root.querySelectorAll(".math.display")];
-    fit(displays.filter((display) => !display.closest("details:not([open])")));
   }
 
-  typeset(document);
-  document.fonts.ready.then(() => fitInside(document));
-  addEventListener("toggle", ({ target }) => fitInside(target), true);
+  function show(formulas) {
+    renderAll(formulas);
+    fit(formulas.filter((formula) => formula.classList.contains("display")));
+  }
+
+  // Typeset each element of class "math" that is in view inside root. Its text is TeX.
+  window.typeset = (root) => show(formulasIn(root).filter(inView));
+
+  // The first paint waits only for what lies above the anchor and on the screen below it.
+  const anchor = document.getElementById(location.hash.slice(1));
+  const open = formulasIn(document).filter(inView);
+  const above = open.filter((f) => anchor?.compareDocumentPosition(f) & Node.DOCUMENT_POSITION_PRECEDING);
+  const first = open.slice(0, above.length + SCREENFUL);
+  renderAll(first);
+  requestAnimationFrame(() => {
+    show(first);
+    document.fonts.ready.then(() => setTimeout(finish));
+  });
+
+  function finish() {
+    typeset(document);
+    document.fonts.addEventListener("loadingdone", () => typeset(document));
+    setTimeout(() => renderAll(formulasIn(document)), 300);
+  }
+
+  addEventListener("toggle", ({ target }) => typeset(target), true);
   let width = innerWidth;
   addEventListener("resize", () => {
-    if (width !== innerWidth) fitInside(document);
+    if (width !== innerWidth) typeset(document);
     width = innerWidth;
   });
 })();

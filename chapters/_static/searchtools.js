@@ -34,8 +34,11 @@ addEventListener("DOMContentLoaded", async () => {
   const byAddress = new Map(passages.map((passage) => [passage.url, passage]));
   // The lesson comes before its exercises and the appendices, unless a name in lib is asked for.
   const weight = (url) => {
-    if (url.includes("#lib.")) return /lib\.|_/.test(query) ? 3 : 0.1;
-    return /appendix\/|#exercise/.test(url) ? 0.25 : 1;
+    if (url.includes("#lib.")) {
+      const isNamed = /[._]/.test(query) && url.replace("#", ".").endsWith(`.${query}`);
+      return isNamed ? 100 : 0.1;
+    }
+    return /appendix\/|#exercise|#what-to-remember/.test(url) ? 0.25 : 1;
   };
   const options = { boost: { title: 4 }, boostDocument: weight, combineWith: "AND" };
   let found = index.search(query, { ...options, prefix: (term) => term.length > 3 });

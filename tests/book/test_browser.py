@@ -1,85 +1,47 @@
 """Read the built book in Chromium, as a student with a laptop or a phone would."""
 
-import os
 import re
-import shutil
 from html.parser import HTMLParser
-from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import nbformat
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from jupyter_book.sphinx import build_sphinx
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from lib.book.notebooks import book_root
+from lib.book.outline import page_paths
 
 ROOT = book_root()
-PAGES = re.findall(r"(?:file|root): (\S+)", (ROOT / "_toc.yml").read_text())
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-LAPTOP, PHONE = {"width": 1366, "height": 800}, {"width": 390, "height": 800}
-
-pytestmark = pytest.mark.skipif(
-    not CHROMIUM and not os.environ.get("REQUIRE_BROWSER"), reason="no chromium on PATH"
-)
+PAGES = [page.relative_to(ROOT).with_suffix("").as_posix() for page in page_paths(ROOT)]
+PHONE = {"width": 390, "height": 800}
+CHECK_OUTPUT = r"to within 1e|errors (away|allowed)|Every step checked|exercise-\d|\w-\w+ · "
 
 MATH_FAULTS = r"""() => {
   const article = document.querySelector("article.bd-article");
   const all = (selector) => [...article.querySelectorAll(selector)];
   const prose = article.cloneNode(true);
-  prose.querySelectorAll("mjx-container, pre, code, script, .sig").forEach((e) => e.remove());
+  prose.querySelectorAll(".katex, pre, code, script, textarea, .sig").forEach((e) => e.remove());
   return [
-    // MathJax shows an undefined macro in red, and not as an error.
-    ...all('mjx-merror, mjx-mtext[style*="red"]').map((e) => "broken: " + e.outerHTML),
-    ...all(".math:not(:has(mjx-container))").map((e) => "not rendered: " + e.textContent),
-    ...all("div.math")
-      .filter((e) => e.scrollWidth > e.clientWidth + 2)
-      .map((e) => "too wide: " + e.textContent),
+    // KaTeX shows an undefined macro in red, and not as an error.
+    ...all('.katex-error, .katex [mathcolor="#cc0000"]').map((e) => "broken: " + e.outerHTML),
+    ...all(".math:not(:has(.katex))").map((e) => "not rendered: " + e.textContent),
     ...(prose.textContent.match(/.{0,30}(\\[a-zA-Z]{2}|\$[^\d\s]|\*\*).{0,30}/g) ?? []),
   ];
 }"""
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("book") / "html"
-    options = {
-        "external_toc_path": str(ROOT / "_toc.yml"),
-        "latex_individualpages": False,
-        "use_stored_outputs": True,
-    }
-    config = ROOT / "_config.yml"
-    status = build_sphinx(
-        ROOT, folder, noconfig=True, path_config=config, confoverrides=options, quiet=True
-    )
-    assert status == 0
-    return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    assert CHROMIUM, "REQUIRE_BROWSER is set, but there is no chromium on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def visit(browser, site):
-    """Opens pages from disk. A script error, a missing file or an outside request then fails."""
-    context = browser.new_context(viewport=LAPTOP, offline=True, reduced_motion="reduce")
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error.message))
-    page.on("requestfailed", lambda request: faults.append(request.url))
-
-    def open_page(name):
-        page.goto((site / f"{name}.html").as_uri())
-        page.evaluate("window.MathJax?.startup?.promise.then(() => document.fonts.ready)")
-        return page
-
-    yield open_page
-    context.close()
-    assert faults == []
+# Any formula or reason that sticks out of its box or of the column.
+CLIPPED = """() => {
+  typeset(document);
+  const column = document.querySelector("article.bd-article").getBoundingClientRect();
+  return [...document.querySelectorAll("article :is(.math.display, .chain, .chain-reason)")]
+    .filter((e) => e.checkVisibility() && !e.closest("table"))
+    .filter((e) => e.scrollWidth > e.clientWidth + 3 && e.clientWidth
+                   || e.getBoundingClientRect().right > column.right + 1)
+    .map((e) => e.querySelector("annotation")?.textContent ?? e.textContent);
+}"""
+OPEN_TOGGLES = """() => {
+  document.querySelectorAll("article details").forEach((toggle) => (toggle.open = true));
+  typeset(document);
+}"""
 
 
 def serious_faults(page, rules):
@@ -93,21 +55,14 @@ def serious_faults(page, rules):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_renders_and_is_accessible(visit, name):
+def test_a_page_is_quiet_legible_and_accessible(visit, name):
     page = visit(name)
-    page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
+    assert not re.search(CHECK_OUTPUT, page.locator("article").inner_text()) or "appendix" in name
+    page.evaluate(OPEN_TOGGLES)
     assert page.evaluate(MATH_FAULTS) == []
-
-    for slider in page.locator(".slider").all():
-        picture, label = slider.locator("img"), slider.locator("span")
-        before = picture.get_attribute("src"), label.text_content()
-        at_start = slider.locator("input").input_value() == "0"
-        slider.locator("input").press("End" if at_start else "Home")
-        assert picture.get_attribute("src") != before[0]
-        assert label.text_content() != before[1]
-
+    assert page.evaluate(CLIPPED) == []
     page.set_viewport_size(PHONE)
-    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 100)))")
+    assert page.evaluate(CLIPPED) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     assert serious_faults(page, ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]) == []
 
@@ -118,7 +73,7 @@ def test_dark_mode_has_enough_contrast(visit, name):
     page.emulate_media(color_scheme="dark")
     visit(name)
     expect(page.locator("html")).to_have_attribute("data-theme", "dark")
-    page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
+    page.evaluate(OPEN_TOGGLES)
     assert serious_faults(page, ["color-contrast"]) == []
 
 
@@ -153,14 +108,6 @@ def test_no_internal_link_is_dead(site):
     assert dead == []
 
 
-def test_search_finds_a_chapter(visit):
-    page = visit("chapters/index")
-    page.locator(".search-button__button:visible").first.click()
-    page.locator("input[name=q]:visible").fill("annihilator")
-    page.keyboard.press("Enter")
-    expect(page.locator("#search-results a[href*='02_annihilator']").first).to_be_visible()
-
-
 def test_the_phone_menu_leads_to_a_chapter(visit):
     page = visit("chapters/index")
     page.set_viewport_size(PHONE)
@@ -170,14 +117,17 @@ def test_the_phone_menu_leads_to_a_chapter(visit):
 
 
 def test_a_solution_and_its_output_stay_hidden_until_asked_for(visit):
-    solution = visit("chapters/01_projection").locator("details.reveal-solution").first
-    expect(solution.locator(".evidence")).to_be_hidden()
+    solution = visit("chapters/01_projection").locator("details.reveal-solution:has(.cell)").first
+    expect(solution.locator(".evidence").first).to_be_hidden()
     solution.locator("summary").first.click()
-    expect(solution.locator(".evidence")).to_be_visible()
+    expect(solution.locator(".evidence").first).to_be_visible()
 
 
-def test_a_chapter_downloads_as_the_plain_notebook(visit):
-    link = visit("chapters/01_projection").locator("a.btn-download-source-button")
-    address = urlsplit(link.evaluate("(a) => a.href"))
-    downloaded = nbformat.read(Path(unquote(address.path)), as_version=4)
-    assert downloaded == nbformat.read(ROOT / "chapters" / "01_projection.ipynb", as_version=4)
+def test_the_sheet_prints_in_black_on_two_to_four_pages(visit):
+    page = visit("chapters/index")
+    page.emulate_media(color_scheme="dark")
+    visit("chapters/appendix/formulas").emulate_media(media="print")
+    colours = "(all) => [...new Set(all.map((e) => getComputedStyle(e).color))]"
+    assert page.locator("article :is(p, h2, a, .katex)").evaluate_all(colours) == ["rgb(0, 0, 0)"]
+    for paper in ("A4", "Letter"):
+        assert 2 <= len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) <= 4

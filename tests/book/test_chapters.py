@@ -1,10 +1,12 @@
 """What every notebook must contain. nbval checks that the stored outputs read here are current."""
 
+import copy
 import re
 
 import nbformat
 import pytest
 
+from lib.book.appendices import Appendices
 from lib.book.ledger import evidence_in
 from lib.book.notebooks import book_root, notebook_paths
 from lib.book.outline import Outline
@@ -52,6 +54,15 @@ def test_every_cell_ran_in_order_and_is_compared(name):
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_the_text_is_plain_markdown_for_jupyterlab(name):
     assert not re.search(r"```\{|^:::|\{\w+\}`|^\([\w-]+\)=", markdown(name), re.M)
+    assert not re.search(r"^> +\$\$$", markdown(name), re.M)
+
+
+@pytest.mark.parametrize("name", ["formulas", "ledger", "slide_notes"])
+def test_what_jupyterlab_shows_of_an_appendix_is_current(name):
+    fresh = copy.deepcopy(NOTEBOOKS[name])
+    Appendices(OUTLINE, list(NOTEBOOKS.values()), myst=False).fill_cells(fresh)
+    assert fresh == NOTEBOOKS[name], "Run `make refresh`."
+    assert len(markdown(name)) > 5000
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

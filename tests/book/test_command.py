@@ -1,11 +1,9 @@
-import shutil
-
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lib.book import command
-from lib.book.notebooks import book_root
+from lib.book.register import Claim
 
 PROOF = """
 from lib.book import record
@@ -15,17 +13,15 @@ record("p-idempotent", check(scalar("a") * 2, scalar("a") + scalar("a")))
 
 
 def write_notebook(path, *sources):
-    path.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(new_notebook(cells=[new_code_cell(source) for source in sources]), path)
 
 
 @pytest.fixture
-def tiny_book(tmp_path, monkeypatch):
-    root = tmp_path / "book"
-    shutil.copytree(book_root() / "chapters" / "_static", root / "chapters" / "_static")
-    shutil.copy(book_root() / "_config.yml", root)
-    (root / "_toc.yml").write_text("format: jb-book\nroot: chapters/index\n")
-    (root / "chapters" / "index.md").write_text("# A book\n")
+def tiny_book(write_book, monkeypatch):
+    """A book of one chapter, whose register has one claim."""
+    claims = {"p-idempotent": Claim("p-idempotent", 21, "$PP = P$.", "", "proved")}
+    monkeypatch.setattr("lib.book.ledger.register", lambda: claims)
+    root = write_book({"21": ["# A chapter"]})
     monkeypatch.setattr(command, "book_root", lambda: root)
     return root
 
@@ -46,7 +42,8 @@ def test_build_refuses_a_folder_that_holds_something(tmp_path):
     assert (tmp_path / "index.html").read_text() == "my page"
 
 
-def test_build_writes_the_site_and_nothing_into_the_source(tiny_book, tmp_path):
+def test_build_runs_only_the_book_and_writes_nothing_into_the_source(tiny_book, tmp_path):
+    write_notebook(tiny_book / "chapters" / "Untitled.ipynb", "1 / 0")
     before = set(tiny_book.rglob("*"))
     command.main(["build", str(tmp_path / "site")])
     assert "chapters/index.html" in (tmp_path / "site" / "index.html").read_text()
@@ -59,7 +56,7 @@ def test_a_warning_fails_the_build(tiny_book, tmp_path, capfd, fault):
         (tiny_book / "chapters" / "index.md").write_text("# A book\n\n[Gone](trouble.md)\n")
     else:
         write_notebook(
-            tiny_book / "chapters" / "01.ipynb", "import warnings as w; w.warn('trouble')"
+            tiny_book / "chapters" / "21.ipynb", "import warnings as w; w.warn('trouble')"
         )
     with pytest.raises(SystemExit, match="did not build"):
         command.main(["build", str(tmp_path / "site")])
@@ -67,7 +64,7 @@ def test_a_warning_fails_the_build(tiny_book, tmp_path, capfd, fault):
 
 
 def test_check_reports_what_runs_now_and_not_what_was_stored(tiny_book, capsys):
-    path = tiny_book / "chapters" / "01.ipynb"
+    path = tiny_book / "chapters" / "21.ipynb"
     write_notebook(path, "pass", PROOF)
     command.main(["refresh", str(path)])
     stored = nbformat.read(path, as_version=4)
@@ -81,7 +78,7 @@ def test_check_reports_what_runs_now_and_not_what_was_stored(tiny_book, capsys):
 
 
 def test_check_fails_when_evidence_is_missing(tiny_book, capsys):
-    write_notebook(tiny_book / "chapters" / "01.ipynb", PROOF)
+    write_notebook(tiny_book / "chapters" / "21.ipynb", PROOF)
     with pytest.raises(SystemExit, match="missing for: p-idempotent"):
         command.main(["check"])
     assert "proved; MISSING computed" in capsys.readouterr().out
@@ -108,3 +105,11 @@ def test_refresh_folds_a_solution_in_jupyterlab(tmp_path):
     command.main(["refresh", str(path)])
     folded = nbformat.read(path, as_version=4).cells[0].metadata.jupyter
     assert folded == {"source_hidden": True, "outputs_hidden": True}
+
+
+def test_refresh_puts_a_formula_in_a_box_on_one_line_for_jupyterlab(tmp_path):
+    path, box = tmp_path / "box.ipynb", "> **Lemma.**\n>\n> $$\n> a\n> > b\n> $$\n\n$$\nc\n$$"
+    nbformat.write(new_notebook(cells=[new_markdown_cell(box)]), path)
+    command.main(["refresh", str(path)])
+    stored = nbformat.read(path, as_version=4).cells[0].source
+    assert stored == "> **Lemma.**\n>\n> $$ a > b $$\n\n$$\nc\n$$"

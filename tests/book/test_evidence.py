@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
-from lib.book import counterexample, evidence, record
+from lib.book import counterexample, evidence, record, show_source
 from lib.symbolic import Derivation, Exercise, check, dimensions, explicit, matrix
 from lib.verify import assert_close, assert_mean
 
@@ -60,3 +61,44 @@ def test_the_books_own_answer_shows_its_working_without_praise(capsys):
     shown = capsys.readouterr().out
     assert "collect" in shown
     assert "Right" not in shown
+
+
+@pytest.fixture
+def shown(monkeypatch):
+    markdown = []
+
+    def display(item, raw=False, metadata=None):
+        markdown.append((item if raw else DisplayFormatter().format(item)[0])["text/markdown"])
+
+    monkeypatch.setattr(evidence, "display", display)
+    monkeypatch.setattr("lib.book.listings.display", display)
+    return markdown
+
+
+def test_algebra_stays_in_view_and_the_rest_folds_into_one_mark(shown):
+    proof = Derivation(A + B).step(B + A, "swap the terms")
+    record("p-idempotent", proof, assert_close("One", 1, 1))
+    algebra, mark = shown
+    summary, findings = mark.split("</summary>")
+    assert "swap the terms" in algebra
+    assert "checked" not in algebra
+    assert "✓ proved, computed" in summary
+    assert "checked" in findings
+    assert "One: 1, as expected" in findings
+    assert "p-idempotent" not in mark
+
+
+def test_a_quiet_record_shows_only_its_mark(shown):
+    record("p-idempotent", Derivation(A + B).step(B + A, "swap the terms"), quiet=True)
+    (mark,) = shown
+    assert "swap the terms" in mark.split("</summary>")[1]
+
+
+def test_a_listing_has_the_code_without_its_docstring(shown):
+    def twice(x):
+        """Double
+        a number."""
+        return 2 * x
+
+    show_source(twice)
+    assert "```python\ndef twice(x):\n    return 2 * x\n```" in shown[0]
