@@ -12,12 +12,15 @@ from lib.errors import (
     TooLargeError,
 )
 from lib.estimators.fwl import fwl
-from lib.estimators.least_squares import ols
+from lib.estimators.hypothesis import lr_test, score_test
 from lib.estimators.likelihood import mle
-from lib.estimators.logistic import logit
-from lib.estimators.nested import lr_test, score_test
+from lib.estimators.logit import logit
+from lib.estimators.ols import ols
 from lib.estimators.paired import bradley_terry
+from lib.estimators.poisson import poisson
+from lib.estimators.probit import probit
 from lib.estimators.projection import annihilator, projector
+from lib.estimators.results.comparison import compare
 from lib.verify.monte_carlo import simulate
 
 __all__ = [
@@ -28,12 +31,15 @@ __all__ = [
     "TooLargeError",
     "annihilator",
     "bradley_terry",
+    "compare",
     "datasets",
     "fwl",
     "logit",
     "lr_test",
     "mle",
     "ols",
+    "poisson",
+    "probit",
     "projector",
     "score_test",
     "simulate",

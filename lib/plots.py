@@ -1,5 +1,7 @@
 """Plots of fitted models. Each draws on the axes given, or on new ones, and returns them."""
 
+from typing import Any
+
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
@@ -7,10 +9,63 @@ from matplotlib.ticker import MaxNLocator
 
 from lib.errors import InputError
 from lib.estimators.fwl import FWLFit
-from lib.estimators.inference.likelihood_fit import LikelihoodFit
 from lib.estimators.paired.fit import BradleyTerryFit
+from lib.estimators.results.regression import RegressionFit
 
 _MOST_PLAYERS = 200
+
+
+def predictions(
+    fit: RegressionFit,
+    variable: Any,
+    values: Any = None,
+    *,
+    level: float = 0.95,
+    label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Plot a regression's predictions against one variable, with their confidence band.
+
+    The other variables keep their observed values, and each prediction is averaged over the rows,
+    as in ``fit.average_predictions``. The `values` are by default the variable's range, or its
+    levels if it is a category, which get points and bars. A `label` goes in the legend.
+
+    Examples
+    --------
+    >>> import lib
+    >>> fit = lib.logit("vote ~ PID + age", lib.datasets.load("anes96"))
+    >>> lib.plots.predictions(fit, "PID").get_ylabel()
+    'Average predicted probability that vote = 1'
+    """
+    if not isinstance(fit, RegressionFit):
+        raise InputError("A plot of predictions needs the result of ols, logit, probit or poisson.")
+    fit.require_single("plots.predictions")
+    fit.design.columns_using([variable])  # refuses an unknown name
+    observed, levels = fit.design.variables[variable], fit.design.levels(variable)
+    if values is None and levels:
+        values = observed.categories if hasattr(observed, "categories") else sorted(levels)
+        values = [value for value in values if value in levels]
+    elif values is None:
+        if observed.dtype.kind != "f":
+            raise InputError(f"{variable} is not a number or a category, so give its values.")
+        values = np.linspace(np.nanmin(observed), np.nanmax(observed), 60)
+    predicted = fit.average_predictions(variable, values if levels else np.sort(values, axis=None))
+    x, (lower, upper) = predicted.labels, predicted.bounds(level)
+    ax = ax or plt.subplots()[1]
+    if levels:
+        (points,) = ax.plot(predicted.estimate, "o", label=label)
+        ax.vlines(range(len(x)), lower, upper, color=points.get_color())
+        ax.set_xticks(range(len(x)), [str(value) for value in x], parse_math=False)
+        ax.set_xlim(-0.5, len(x) - 0.5)
+    else:
+        (line,) = ax.plot(x, predicted.estimate, label=label)
+        ax.fill_between(x, lower, upper, color=line.get_color(), alpha=0.2, lw=0)
+    if label is not None:
+        for text in ax.legend().get_texts():
+            text.set_parse_math(False)
+    ax.set_xlabel(str(variable), parse_math=False)
+    ax.set_ylabel(predicted.title, parse_math=False)
+    return ax
 
 
 def added_variable(fit: FWLFit, *, ax: Axes | None = None) -> Axes:
@@ -39,7 +94,7 @@ def added_variable(fit: FWLFit, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def iterations(fit: LikelihoodFit | BradleyTerryFit, *, ax: Axes | None = None) -> Axes:
+def iterations(fit: Any, *, ax: Axes | None = None) -> Axes:
     """Plot the log-likelihood after each of Newton's steps. ``fit.history`` has the iterates.
 
     Examples
@@ -49,8 +104,8 @@ def iterations(fit: LikelihoodFit | BradleyTerryFit, *, ax: Axes | None = None) 
     >>> lib.plots.iterations(fit).get_ylabel()
     'Log-likelihood'
     """
-    if not isinstance(fit, LikelihoodFit | BradleyTerryFit):
-        raise InputError("Only lib.mle, lib.logit and lib.bradley_terry have iterations to plot.")
+    if not hasattr(fit, "history"):
+        raise InputError("Only a fit by maximum likelihood has iterations to plot.")
     ax = ax or plt.subplots()[1]
     ax.plot(fit.history.iloc[:, -1], "o-")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -1,6 +1,5 @@
 """The projection P and the annihilator M, as operators that never form an n x n matrix."""
 
-import inspect
 from numbers import Real
 from typing import Any
 
@@ -8,12 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import block_diag
 
-from lib.errors import InputError
-from lib.estimators.inputs.columns import align, as_array, is_table, row_labels
-from lib.estimators.inputs.matrices import incomplete, matrix
-from lib.estimators.numerics.blocks import Array, row_blocks, row_dots
-from lib.estimators.numerics.factor import factorize
-from lib.estimators.numerics.limits import require_room
+from lib.errors import InputError, require_room
+from lib.estimators.data.frames import align, as_array, is_table, row_labels
+from lib.estimators.data.numbers import incomplete, matrix
+from lib.estimators.numerics.arrays import Array, quadratic_forms
+from lib.estimators.numerics.basis import find_basis
 
 
 def projector(X: Any) -> "Operator":
@@ -30,7 +28,7 @@ def projector(X: Any) -> "Operator":
     2.0
     """
     Q = _orthonormal(X)
-    return Operator(0.0, Q, np.eye(Q.shape[1]), row_labels(X))
+    return Operator(0.0, Q, np.eye(Q.shape[1]), row_labels(X))  # 0 I + Q Q'
 
 
 def annihilator(X: Any) -> "Operator":
@@ -47,7 +45,7 @@ def annihilator(X: Any) -> "Operator":
            [ 1., -2.,  1.]])
     """
     Q = _orthonormal(X)
-    return Operator(1.0, Q, -np.eye(Q.shape[1]), row_labels(X))
+    return Operator(1.0, Q, -np.eye(Q.shape[1]), row_labels(X))  # I − Q Q'
 
 
 class Operator:
@@ -74,8 +72,7 @@ class Operator:
 
     def diagonal(self) -> Any:
         """The diagonal. That of P holds the leverages."""
-        parts = [row_dots(block @ self._K, block) for _, block in row_blocks(self._U)]
-        diagonal = self._a + np.concatenate(parts)
+        diagonal = self._a + quadratic_forms(self._U, self._K)
         return diagonal if self.index is None else pd.Series(diagonal, self.index)
 
     def trace(self) -> float:
@@ -91,7 +88,18 @@ class Operator:
         return dense
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
-        self._refuse_misaligned_pandas()
+        # pandas never offers `series @ M` to __rmatmul__. Its `dot` asks for this array and pairs
+        # the rows by position, so that call is the only place to see whether the labels agree.
+        if self.index is not None:
+            from formulaic.utils.context import capture_context  # slow to import
+
+            caller: Any = capture_context(1)
+            left = caller.get("self") if caller.get("other") is self else None
+            if isinstance(left, pd.Series | pd.DataFrame) and not left.axes[-1].equals(self.index):
+                raise InputError(
+                    "The labels on the left of @ are not the row labels of X in the same order. "
+                    "Put the pandas object on the right, as in M @ y, to match rows by label."
+                )
         return np.asarray(self.dense(), dtype=dtype)
 
     def __matmul__(self, other: Any) -> Any:
@@ -102,7 +110,7 @@ class Operator:
             return Operator(self._a * b, np.hstack([self._U, V]), core, index)
 
         other = self._aligned(other)
-        V = _complete(other, "The operand")
+        V = _complete(other, "The operand")[0]
         result = self._U @ (self._K @ (self._U.T @ V))
         if self._a:
             result += V if self._a == 1 else self._a * V
@@ -152,40 +160,22 @@ class Operator:
         index = other.index if self.index is None else self.index
         return np.asarray(self._aligned(U)), other._K, other._a, index
 
-    def _refuse_misaligned_pandas(self) -> None:
-        """Stop ``series @ operator`` from pairing rows by position when their labels differ.
-
-        pandas never offers that product to `__rmatmul__`. It calls np.asarray on the operator
-        inside its own ``dot``, so the only place to see the labels is that method's frame.
-        """
-        frame: Any = inspect.currentframe()
-        caller = frame.f_back.f_back
-        left = caller.f_locals.get("self") if caller.f_code.co_name == "dot" else None
-        if self.index is None or not isinstance(left, pd.Series | pd.DataFrame):
-            return
-        if not left.axes[-1].equals(self.index):
-            raise InputError(
-                "The labels on the left of @ are not the row labels of X in the same order. "
-                "Put the pandas object on the right, as in M @ y, where rows are matched by label."
-            )
-
 
 def _orthonormal(X: Any) -> Array:
-    values, names = matrix(X, "X")
-    return factorize(_require_complete(values, names, X, "X"), names).orthonormal()
+    """The Q of X = QR."""
+    values, names, precision = _complete(X, "X")
+    basis = find_basis(values, None, names, precision)
+    return basis.B @ basis.root
 
 
-def _complete(values: Any, name: str) -> Array:
-    return _require_complete(*matrix(values, name), values, name)
-
-
-def _require_complete(array: Array, names: list[Any] | None, source: Any, name: str) -> Array:
+def _complete(values: Any, name: str) -> tuple[Array, list[Any] | None, Array]:
     """An operator cannot drop rows, since it and its operand must keep the same ones."""
+    array, names, precision = matrix(values, name)
     if array.ndim != 2:
         raise InputError(f"{name} must be a vector or a matrix, but its shape is {array.shape}.")
-    if count := np.count_nonzero(incomplete(array, name, names, row_labels(source))):
+    if count := np.count_nonzero(incomplete(array, name)):
         raise InputError(
             f"{name} has a missing value in {count:,} of its rows. Drop those rows from X and "
             "from what it multiplies."
         )
-    return array
+    return array, names, precision

@@ -4,7 +4,7 @@ import pytest
 from lib import datasets
 from lib.errors import IdentificationError, InputError
 from lib.estimators.fwl import fwl
-from lib.estimators.least_squares import ols
+from lib import ols
 
 STATES = datasets.load("statecrime").assign(one=1.0)
 CONTROLS = STATES[["one", "urban"]]

@@ -88,7 +88,7 @@ CAPPED = """
 import resource
 import numpy as np
 from lib.errors import TooLargeError
-from lib.estimators.least_squares import ols
+from lib import ols
 from lib.estimators.projection import annihilator
 
 X = np.random.default_rng(0).normal(size=(1_000_000, 2))

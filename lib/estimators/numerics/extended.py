@@ -5,7 +5,7 @@ A result is a pair ``(high, low)`` of arrays that stands for their unrounded sum
 
 import numpy as np
 
-from lib.estimators.numerics.blocks import Array
+from lib.estimators.numerics.arrays import Array
 
 Pair = tuple[Array, Array]
 

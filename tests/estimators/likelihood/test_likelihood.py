@@ -9,7 +9,7 @@ from scipy import special, stats
 
 import lib
 from lib.estimators.likelihood import mle
-from lib.estimators.logistic import logit
+from lib import logit
 
 y, x, a, b, c, s, k = sp.symbols("y x a b c s k")
 rate = sp.Symbol("rate", positive=True)

@@ -1,0 +1,135 @@
+"""CR2: cluster scores corrected for leverage, and the degrees of freedom that go with them.
+
+If the errors are independent with variance 1, the residuals of cluster g have the covariance
+I − Pg, where Pg = QgQg' is its block of the projection. CR2 undoes that shrinkage with
+Ag = (I − Pg)^(−1/2), as HC2 does for a single row, so the cluster's score is Qg'Ag eg.
+
+With weights the residuals have the covariance I − QQ' + DD' for a second tall matrix D. Both
+cases are written I − FKF', where F is Q or [Q D] and K is a diagonal of signs.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from lib.errors import require_room
+from lib.estimators.numerics.arrays import Array, gram, inverse_root, length, times, weighted_gram
+from lib.estimators.numerics.basis import Basis
+from lib.estimators.numerics.satterthwaite import Moments
+
+_ROUNDING = 1e-10  # an eigenvalue of I − Pg this small is zero
+
+
+class CR2:
+    """The meat of CR2 for the residuals e, and the degrees of freedom of any contrast."""
+
+    def __init__(self, basis: Basis, clusters: Array, e: Array, weights: Array | None) -> None:
+        self._B, self._clusters, self._weights = basis.B, clusters, weights
+        self._root: Any = basis.root
+        if weights is not None:
+            self._root = inverse_root(weighted_gram(basis.B, weights))
+            e = e / np.sqrt(weights)
+        to_basis = np.linalg.inv(self._root)
+        self._to_gamma = basis.bread @ to_basis.mT  # γ as a combination of Q'y
+        p = basis.B.shape[-1]
+        self._signs = np.ones(p) if weights is None else np.repeat([1.0, -1.0], p)
+
+        meat: Any = 0.0
+        seen: Any = 0.0
+        for _, AQ, resid in self._batches(e):
+            meat += gram(times(AQ.mT, resid) @ to_basis)
+            seen += gram(AQ.reshape(*AQ.shape[:-3], -1, p))
+        self.meat = meat
+        # The rest of the directions are those that a cluster's own dummy fits exactly.
+        self._seen = seen if basis.B.ndim == seen.ndim else seen[0]
+
+    def degrees(self, contrasts: Array) -> Array:
+        """The degrees of freedom of k sets of q contrasts of γ, given as (k, q, p).
+
+        For q = 1 they are Bell and McCaffrey's. For q > 1 they are the η of Pustejovsky and
+        Tipton's approximate Hotelling test. See `Moments`.
+        """
+        contrasts = contrasts @ self._to_gamma[..., None, :, :]
+        if self._B.ndim == 2:
+            return self._degrees(contrasts, ...)
+        return np.array([self._degrees(own, r) for r, own in enumerate(contrasts)])
+
+    def _degrees(self, contrasts: Array, replication: Any) -> Array:
+        values, vectors = np.linalg.eigh(self._seen[replication])
+        free = vectors[:, values > _ROUNDING * max(1, 1e-4 * values[-1])]
+        (k, q, p), f = contrasts.shape, free.shape[1]
+        if q > f:
+            return np.full(k, np.nan)
+        # CR2 is unbiased in the free directions, so orthonormal contrasts give it the mean I.
+        unit = contrasts / np.maximum(length(contrasts), 1e-300)[..., None]
+        orthonormal, sizes = np.linalg.qr((unit @ free).mT)
+        estimable = np.abs(sizes.diagonal(0, -2, -1)).min(axis=-1) > _ROUNDING
+        L = np.where(estimable[:, None, None], orthonormal.mT, 0)
+
+        def moments(L: Array) -> Moments:
+            found = Moments(self._signs[p - f :])
+            for F, AQ, _ in self._batches(None, replication):
+                F = np.concatenate([F[..., :p] @ free, F[..., p:]], axis=-1) if f < p else F
+                found.add(F, AQ @ (free @ L.reshape(-1, f).T), L.shape[1])
+            return found
+
+        width = q * (len(self._signs) - p + f)
+        held = min(self._clusters.max() + 1, 4 * width + 2**17 // p)
+        require_room((2 * held, width), f"What CR2 needs to test {q} restrictions", "Use CR1.")
+        if k > f**2:  # many predictions: one pass through the clusters serves them all
+            variance = moments(np.eye(f)[None]).variances_of(L)
+        else:
+            parts = np.array_split(L, min(k, 1 + k * width * max(held, width) // 2**24))
+            variance = np.concatenate([moments(part).variance() for part in parts])
+        return q * (q + 1) / np.where(estimable, variance, np.nan)
+
+    def _batches(self, e: Array | None, own: Any = ...) -> Iterator[tuple[Array, Array, Array]]:
+        """Fg, AgQg and eg for every cluster, in batches of clusters of one size."""
+        B, f = self._B[own], len(self._signs)
+        sizes, order = np.bincount(self._clusters), np.argsort(self._clusters, kind="stable")
+        starts = np.cumsum(sizes) - sizes
+        for size in np.unique(sizes):
+            first = starts[sizes == size]
+            for part in np.array_split(first, min(len(first), 1 + len(first) * size * f // 2**17)):
+                rows = order[part[:, None] + np.arange(size)]
+                F = self._factor(B[..., rows, :], rows, own)
+                resid = np.zeros(rows.shape) if e is None else e[..., rows]
+                if size > f + 1:
+                    # Rotating a cluster's rows changes nothing, and can make all but f + 1 zero.
+                    F = np.broadcast_to(F, (*resid.shape, f))
+                    R = np.linalg.qr(np.concatenate([F, resid[..., None]], axis=-1), mode="r")
+                    F, resid = R[..., :f], R[..., f]
+                yield F, adjustment(F * self._signs @ F.mT) @ F[..., : B.shape[-1]], resid
+
+    def _factor(self, B: Array, rows: Array, own: Any) -> Array:
+        """These rows of F."""
+        Q = B @ self._root[own][..., None, :, :]
+        if self._weights is None:
+            return Q
+        roots = np.sqrt(self._weights[rows, None])
+        D = B / roots @ self._to_gamma[own][..., None, :, :] - Q * roots
+        return np.concatenate([Q * roots, D], axis=-1)
+
+
+def adjustment(P: Array) -> Array:
+    """(I − P)^(−1/2) for a stack of symmetric matrices.
+
+    A cluster's own fixed effect gives P an eigenvalue of one. The residuals are zero in that
+    direction, and the pseudo-inverse leaves it out.
+    """
+    I = np.eye(P.shape[-1])
+    bound = np.sqrt(np.einsum("...ij,...ij->...", P, P))  # no eigenvalue is larger
+    small = bound < 0.1
+
+    # The clusters' leverages add to p, so when there are many, nearly all are small, and
+    # (1 − x)^(−1/2) = 1 + x/2 (1 + 3x/4 (1 + 5x/6 (...))) is exact to rounding in a few terms.
+    terms = int(np.log(1e-17) / np.log(bound.max(where=small, initial=1e-8)))
+    A = I + P * (1 - 0.5 / terms)
+    for term in range(terms - 1, 0, -1):
+        A = I + (1 - 0.5 / term) * P @ A
+    if not small.all():
+        values, vectors = np.linalg.eigh(I - P[~small])
+        scale = 1 / np.sqrt(np.where(values > _ROUNDING, values, np.inf))
+        A[~small] = vectors * scale[..., None, :] @ vectors.mT
+    return A

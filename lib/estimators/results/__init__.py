@@ -1,0 +1,1 @@
+"""What the estimators return: fits, predictions, effects, tests and their tables."""

@@ -1,0 +1,64 @@
+"""A large logit takes short cuts to its start, and must end where a small one would."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import lib
+from lib.estimators.logit import hessian, score
+from lib.estimators.logistic.start import is_large
+
+SHAPES = {"tall": (20_000, 4), "two pilots": (200_000, 3), "wide": (12_000, 32)}
+
+
+def draw(shape, kind):
+    n, p = SHAPES[shape]
+    assert is_large(n, p)
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(n, p))
+    X[:, 0] = 1
+    intercept, strength = {"rare events": (-6, 1), "strong": (0, 10)}.get(kind, (0, 1))
+    y = intercept + strength * X[:, -1] > rng.logistic(size=n)
+    if kind == "rare dummy":
+        X[:, 1], y[1:4] = np.isin(np.arange(n), [1, 2, 3]), [0, 1, 1]
+    elif kind == "rare dummy in the pilot":
+        X[:, 1], y[:4] = np.arange(n) < 4, [1, 0, 0, 0]
+    elif kind == "outlier":
+        X[1, -1], y[1] = 1e8, False
+    elif kind == "in step with the pilot":
+        y &= np.arange(n) % 11 == 5
+    elif kind == "year":
+        X[:, 1] = 2000 + 5 * X[:, 1]
+    return y, X
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    "kind",
+    [
+        "plain",
+        "rare events",
+        "strong",
+        "rare dummy",
+        "rare dummy in the pilot",
+        "outlier",
+        "in step with the pilot",
+        "year",
+    ],
+)
+def test_the_score_is_zero_and_the_information_is_that_at_the_estimate(shape, kind):
+    y, X = draw(shape, kind)
+    fit = lib.logit(y, X)
+    V = np.linalg.inv(-hessian(fit.coef, y, X))
+    assert np.abs(V @ score(fit.coef, y, X) / fit.se).max() < 1e-8
+    assert_allclose(fit.se, np.sqrt(V.diagonal()), rtol=1e-7)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("rows", [[0], [1, 2], slice(None, None, 50)], ids=str)
+def test_a_few_separated_rows_are_found_wherever_they_are(shape, rows):
+    y, X = draw(shape, "plain")
+    X[:, 1] = 0
+    X[rows, 1] = y[rows] = 1
+    with pytest.raises(lib.NoMaximumError, match="column 1 splits"):
+        lib.logit(y, X)
