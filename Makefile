@@ -3,13 +3,13 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: book test lint lab refresh pdf bench mutants seeds
+.PHONY: book test lint lab refresh links pdf bench mutants seeds
 
 book: $(UV)
 	$(RUN) jupyter-book build .
 
 test: $(UV)
-	$(RUN) pytest -n auto
+	$(RUN) pytest -n auto $(ONLY)
 
 lint: $(UV)
 	$(RUN) ruff check .
@@ -20,7 +20,10 @@ lab: $(UV)
 	$(RUN) --group lab jupyter lab chapters
 
 refresh: $(UV)
-	$(RUN) ols-mle refresh $(wildcard chapters/*.ipynb chapters/appendix/*.ipynb)
+	$(RUN) ols-mle refresh $(ONLY)
+
+links: $(UV)
+	$(RUN) ols-mle links
 
 pdf: $(UV)
 	$(RUN) jupyter-book build . --builder pdflatex

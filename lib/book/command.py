@@ -57,10 +57,10 @@ def check() -> None:
 
 
 def refresh(paths: list[Path]) -> None:
-    """Execute the notebooks named and save their outputs in place."""
+    """Execute the notebooks named, or the whole book, and save their outputs in place."""
     if others := [str(path) for path in paths if path.suffix != ".ipynb"]:
         sys.exit(f"Only notebooks can be refreshed, unlike {', '.join(others)}.")
-    runs = execute_all(paths)
+    runs = execute_all(paths or notebook_paths(book_root()))
     for run in runs:
         if not run.failure:
             store(run)
@@ -104,7 +104,7 @@ def main(arguments: list[str] | None = None) -> None:
         parsers[action.__name__].set_defaults(action=action)
     parsers["build"].add_argument("folder", type=Path)
     parsers["notebooks"].add_argument("folder", type=Path)
-    parsers["refresh"].add_argument("paths", type=Path, nargs="+", metavar="notebook")
+    parsers["refresh"].add_argument("paths", type=Path, nargs="*", metavar="notebook")
     options = vars(parser.parse_args(arguments))
     try:
         options.pop("action")(**options)

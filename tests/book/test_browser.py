@@ -14,7 +14,8 @@ from lib.book.outline import page_paths
 ROOT = book_root()
 PAGES = [page.relative_to(ROOT).with_suffix("").as_posix() for page in page_paths(ROOT)]
 PHONE = {"width": 390, "height": 800}
-CHECK_OUTPUT = r"to within 1e|errors (away|allowed)|Every step checked|exercise-\d|\w-\w+ · "
+ABOUT_THE_CHECKS = {"accuracy_and_speed", "checker", "ledger", "reference"}
+CHECK_OUTPUT = r"to within 1e|errors away|Every step checked|exercise-\d|\w-\w+ · "
 
 MATH_FAULTS = r"""() => {
   const article = document.querySelector("article.bd-article");
@@ -57,7 +58,8 @@ def serious_faults(page, rules):
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_is_quiet_legible_and_accessible(visit, name):
     page = visit(name)
-    assert not re.search(CHECK_OUTPUT, page.locator("article").inner_text()) or "appendix" in name
+    if name.rpartition("/")[2] not in ABOUT_THE_CHECKS:
+        assert re.findall(CHECK_OUTPUT, page.locator("article").inner_text()) == []
     page.evaluate(OPEN_TOGGLES)
     assert page.evaluate(MATH_FAULTS) == []
     assert page.evaluate(CLIPPED) == []
@@ -78,7 +80,9 @@ def test_dark_mode_has_enough_contrast(visit, name):
 
 
 def test_the_examples_in_the_reference_fit_a_laptop(visit):
-    examples = visit("chapters/appendix/reference").locator("article pre")
+    page = visit("chapters/appendix/reference")
+    page.set_viewport_size({"width": 1366, "height": 800})
+    examples = page.locator("article pre")
     cut = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth + 2).map((e) => e.textContent)"
     assert examples.count() > 0
     assert examples.evaluate_all(cut) == []
