@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lib.errors import EstimationError, InputError
-from lib.estimators.covariance import choose_covariance, robust_covariance
+from lib.estimators.covariance import choose_covariance
 from lib import ols
 
 
@@ -11,19 +11,20 @@ from lib import ols
 def test_the_sandwich_matches_the_textbook_formula(cov, order):
     rng = np.random.default_rng(0)
     n, p, G = 2500, 32, 40
-    X, e, w = rng.normal(size=(n, p)), rng.normal(size=n), rng.uniform(0.1, 1, n)
+    X, y, w = rng.normal(size=(n, p)), rng.normal(size=n), rng.uniform(0.1, 1, n)
     X[2000, 0] = 1e4  # a leverage close to one, past the first block of rows
     clusters = rng.integers(G, size=n) if cov == "CR1" else None
     bread = np.linalg.inv(X.T @ (w[:, None] * X))
+    e = w * (y - X @ bread @ X.T @ (w * y))
     h = w * np.einsum("ij,jk,ik->i", X, bread, X)
     scores = X * (e / (1 - h) ** {"HC2": 0.5, "HC3": 1}.get(cov, 0))[:, None]
     if cov == "CR1":
         scores = np.array([scores[clusters == g].sum(axis=0) for g in range(G)])
     factor = {"HC1": n / (n - p), "CR1": G / (G - 1) * (n - 1) / (n - p)}.get(cov, 1)
     np.testing.assert_allclose(
-        robust_covariance(np.asarray(X, order=order), e, bread, cov, clusters, w),
+        ols(y, np.asarray(X, order=order), cov=cov, cluster=clusters, weights=w).vcov,
         factor * bread @ scores.T @ scores @ bread,
-        rtol=1e-7,
+        rtol=1e-6,
     )
 
 

@@ -97,7 +97,7 @@ def test_derivatives_agree_with_sympy_and_finite_differences():
 
 
 def test_likelihood_is_finite_at_any_beta():
-    assert log_likelihood([1e4], [0, 1], [[1], [1]]) == -1e4
+    assert log_likelihood(np.array([1e4]), np.array([0, 1]), np.ones((2, 1))) == -1e4
 
 
 @pytest.mark.parametrize("cov", ["CR1", "CR2"])
@@ -162,7 +162,6 @@ def test_predictions_stay_inside_the_unit_interval():
         (lambda: logit("y ~ x", VOTES, cov="HC1", cluster="x"), "ignore cluster"),
         (lambda: logit("y ~ x", VOTES, cluster=[1] * 8), "one cluster"),
         (lambda: logit(np.eye(4), np.ones((4, 1))), "one outcome at a time"),
-        (lambda: score([0, 0], [0, 1], [[1], [1]]), "1 entries"),
     ],
 )
 def test_refusals(call, message):

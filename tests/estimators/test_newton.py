@@ -6,7 +6,6 @@ from lib.estimators.newton import (
     Point,
     dense_solver,
     maximize,
-    quasi_newton,
 )
 
 
@@ -62,9 +61,3 @@ def test_the_direction_leads_uphill_for_few_parameters_and_for_many(p, last):
     curvatures, score = np.append(-np.arange(1.0, p), last), np.ones(p)
     direction = dense_solver(np.diag(curvatures))(score)
     np.testing.assert_allclose(direction, score / np.abs(curvatures))
-
-
-def test_quasi_newton_learns_the_curvature_that_its_first_guess_lacks():
-    information = np.array([[100.0, 9], [9, 1]])
-    evaluate = quasi_newton(lambda t: (-t @ information @ t / 2, -information @ t), np.eye(2))
-    assert np.abs(maximize(evaluate, np.ones(2), max_steps=15).theta).max() < 1e-8

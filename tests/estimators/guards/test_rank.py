@@ -1,9 +1,16 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from lib.errors import IdentificationError, InputError
-from lib import ols
-from lib.estimators.numerics.factor import factorize
+from lib import ols, projector
+
+
+
+def fit_to(X, names=None):
+    X = X if names is None else pd.DataFrame(X, columns=list(names))
+    return ols(np.ones(X.shape[:-1]), X)
+
 
 RNG = np.random.default_rng(0)
 Z = RNG.normal(size=(30, 3))
@@ -12,17 +19,17 @@ UNITS = [1e-150, 1e-60, 1e-8, 1, 1e60, 1e150]
 
 
 @pytest.mark.parametrize("X", [Z, CUBIC], ids=["plain", "cubic"])
-def test_q_is_orthonormal_and_spans_x(X):
-    Q = factorize(X).orthonormal()
-    np.testing.assert_allclose(Q.T @ Q, np.eye(X.shape[1]), atol=1e-14)
-    np.testing.assert_allclose(Q @ (Q.T @ X), X, rtol=1e-12)
+def test_the_projection_is_idempotent_and_keeps_x(X):
+    P = projector(X).dense()
+    np.testing.assert_allclose(P @ P, P, atol=1e-14)
+    np.testing.assert_allclose(P @ X, X, rtol=1e-12)
 
 
 @pytest.mark.parametrize("unit", UNITS)
 def test_units_do_not_hide_collinearity(unit):
     X = np.column_stack([Z, (Z[:, 0] - 0.3 * Z[:, 2]) * unit]) * [1 / unit, unit, 1, 1]
     with pytest.raises(IdentificationError, match=r"rank: 'a', 'c', 'd' are collinear"):
-        factorize(X, "abcd")
+        fit_to(X, "abcd")
 
 
 @pytest.mark.parametrize("cov", ["classical", "HC3", "CR2"])
@@ -56,28 +63,28 @@ def test_a_dummy_trap_with_a_rare_level_is_refused_at_a_million_rows():
     rare = np.arange(n) == np.argmin(common)
     X = np.column_stack([np.full(n, 0.1), RNG.random(n), common, ~common & ~rare, rare])
     with pytest.raises(IdentificationError, match=r"rank: 'one', 'a', 'b', 'c' are"):
-        factorize(X, ["one", "x", "a", "b", "c"])
+        fit_to(X, ["one", "x", "a", "b", "c"])
 
 
 def test_a_dependence_with_a_tiny_coefficient_is_found():
     with pytest.raises(IdentificationError, match="column 0, column 1, column 3"):
-        factorize(np.column_stack([Z, Z[:, 0] + 1e-5 * Z[:, 1]]))
+        fit_to(np.column_stack([Z, Z[:, 0] + 1e-5 * Z[:, 1]]))
 
 
 def test_a_zero_column_is_named():
     with pytest.raises(IdentificationError, match="'b' is zero"):
-        factorize(Z * [1, 0, 1], "abc")
+        fit_to(Z * [1, 0, 1], "abc")
 
 
 def test_a_singular_replication_is_named():
     X = RNG.normal(size=(5, 10, 3))
     X[3, :, 2] = 2 * X[3, :, 1]
     with pytest.raises(IdentificationError, match=r"replication 3 .*: column 1, column 2"):
-        factorize(X)
+        fit_to(X)
 
 
 def test_impossible_shapes_are_refused():
     with pytest.raises(IdentificationError, match="3 columns but only 2 rows"):
-        factorize(Z[:2])
-    with pytest.raises(InputError, match="no columns"):
-        factorize(Z[:, :0])
+        fit_to(Z[:2])
+    with pytest.raises(InputError, match="at least one column"):
+        fit_to(Z[:, :0])

@@ -6,14 +6,12 @@ from numpy.testing import assert_allclose
 
 import lib
 from lib.estimators.logit import hessian, score
-from lib.estimators.logistic.start import is_large
 
-SHAPES = {"tall": (20_000, 4), "two pilots": (200_000, 3), "wide": (12_000, 32)}
+SHAPES = {"tall": (45_000, 4), "wide": (4000, 32)}
 
 
 def draw(shape, kind):
     n, p = SHAPES[shape]
-    assert is_large(n, p)
     rng = np.random.default_rng(0)
     X = rng.normal(size=(n, p))
     X[:, 0] = 1

@@ -7,17 +7,23 @@ import sympy as sp
 from scipy import special, stats
 
 from lib.errors import EstimationError, InputError, TooLargeError
-from lib.estimators.inference.estimates import Estimates
+from lib.estimators.results.estimates import Estimates
+from lib.estimators.results.uncertainty import Uncertainty
+
+
+def given(estimate, covariance, names=None, df=np.inf):
+    return Estimates(estimate, Uncertainty(covariance, df), names=names)
+
 
 B = np.array([3.0, 1.0, -2.0])
 V = np.array([[1.0, 0.2, 0.1], [0.2, 0.25, 0.0], [0.1, 0.0, 4.0]])
 NAMES = ["a", "b", "poly(x, 2)[1]:g[T.18-29]"]
-NORMAL, STUDENT = Estimates(B, V, names=NAMES), Estimates(B, V, names=NAMES, df=7)
+NORMAL, STUDENT = given(B, V, names=NAMES), given(B, V, names=NAMES, df=7)
 
 
 @pytest.mark.parametrize("df", [np.inf, 7, np.array([2.5, 7, 30])])
 def test_intervals_and_pvalues_follow_the_distribution(df):
-    table, se = Estimates(B, V, df=df).table(0.9), np.sqrt(np.diag(V))
+    table, se = given(B, V, df=df).table(0.9), np.sqrt(np.diag(V))
     np.testing.assert_allclose(table[["lower", "upper"]].T, stats.t.interval(0.9, df, B, se))
     np.testing.assert_allclose(table["p"], 2 * stats.t.sf(abs(B / se), df))
 
@@ -29,7 +35,7 @@ def test_a_level_must_be_a_probability(level):
 
 
 def test_editing_a_result_does_not_change_the_fit():
-    fit = Estimates(B.copy(), V.copy())
+    fit = given(B.copy(), V.copy())
     coef, se, vcov = fit.coef, fit.se, fit.vcov
     coef[0] = se[0] = vcov.iloc[0, 0] = 99
     assert (fit.coef[0], fit.se[0], fit.vcov.iloc[0, 0]) == (3, 1, 1)
@@ -56,7 +62,7 @@ def test_wald_reads_every_spelling(restrictions):
 
 def test_wald_by_name_and_in_any_units():
     units = np.array([1e-12, 1e12, 1])
-    scaled = Estimates(B * units, V * np.outer(units, units), names=NAMES)
+    scaled = given(B * units, V * np.outer(units, units), names=NAMES)
     assert scaled.wald(NAMES).statistic == pytest.approx(B @ np.linalg.solve(V, B))
     assert NORMAL.wald({"b": 0}).pvalue == pytest.approx(NORMAL.pvalues["b"])
 
@@ -82,7 +88,7 @@ def test_wald_refusals(restrictions, cause):
 @pytest.mark.parametrize("unit", [1e-30, 1e-9, 1, 1e12])
 @pytest.mark.parametrize("precision", [1e-9, 1, 1e4])
 def test_delta_is_accurate_in_any_units(unit, precision):
-    fit = Estimates(B * [1, unit, 1], V * np.outer(*[[1, unit, 1]] * 2) * precision**2, names=NAMES)
+    fit = given(B * [1, unit, 1], V * np.outer(*[[1, unit, 1]] * 2) * precision**2, names=NAMES)
     got = fit.delta(lambda b: {"ratio": b["a"] / b["b"], "log": math.log(b["b"])})
     G = np.array([[1 / unit, -3 / unit, 0], [0, 1, 0]])
     assert got.coef.to_dict() == pytest.approx({"ratio": 3 / unit, "log": math.log(unit)})
@@ -91,7 +97,7 @@ def test_delta_is_accurate_in_any_units(unit, precision):
 
 @pytest.mark.parametrize("b", [0.0, 1e-17])
 def test_delta_at_an_estimate_of_zero(b):
-    fit = Estimates(np.array([b]), np.array([[4.0]]))
+    fit = given(np.array([b]), np.array([[4.0]]))
     assert fit.delta(lambda b: np.exp(b[0])).se.item() == pytest.approx(2, rel=1e-8)
 
 
@@ -131,7 +137,7 @@ def test_a_transformed_interval_is_the_interval_transformed():
 
 
 def test_a_stack_equals_its_members():
-    stack = Estimates(np.array([2 * B, B]), np.array([3 * V, V]), names=NAMES, df=7)
+    stack = given(np.array([2 * B, B]), np.array([3 * V, V]), names=NAMES, df=7)
     np.testing.assert_allclose(stack.pvalues[1], STUDENT.pvalues)
     np.testing.assert_allclose(stack.conf_int().upper[1], STUDENT.conf_int().upper)
     assert stack.wald("a, b").pvalue[1] == pytest.approx(STUDENT.wald("a, b").pvalue)
@@ -159,7 +165,7 @@ def test_null_values_go_by_name(restrictions):
 
 
 def test_a_matrix_is_written_out_and_the_two_df_are_told_apart():
-    test = Estimates(B, V, names=NAMES, df=939).wald([[1, -2, 0], [0, -1, 0]], [1, 0])
+    test = given(B, V, names=NAMES, df=939).wald([[1, -2, 0], [0, -1, 0]], [1, 0])
     assert test.hypothesis == "a - 2*b = 1, - b = 0"
     assert "2 and 939" in repr(test)
 

@@ -2,8 +2,9 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from lib.estimators.inference.estimates import Estimates
-from lib.estimators.inference.fit import Fit
+from lib.estimators.results.estimates import Estimates
+from lib.estimators.results.fit import Fit
+from lib.estimators.results.uncertainty import Uncertainty
 
 NAME = "<b>$1_000$ & 5%"
 
@@ -11,9 +12,8 @@ NAME = "<b>$1_000$ & 5%"
 def make_fit(noise=0.0):
     return Fit(
         np.array([1987.6543, 0.12345 + noise, noise]),
-        np.diag([0.02**2, 0.25, 1]),
+        Uncertainty(np.diag([0.02**2, 0.25, 1]), df=12),
         names=["year", NAME, "zero"],
-        df=12,
         nobs=15,
         dropped=2,
         cov="HC2",
@@ -48,11 +48,12 @@ def test_names_stay_text_in_latex():
 
 
 def test_a_long_table_is_abridged():
-    text = repr(Estimates(np.arange(100.0), np.eye(100)))
+    text = repr(Estimates(np.arange(100.0), Uncertainty(np.eye(100))))
     assert len(text.splitlines()) < 30
     assert "20 of 100 rows" in text
     assert "99.00" in text
 
 
 def test_a_fixed_value_has_no_test():
-    assert repr(Estimates(np.zeros(1), np.zeros((1, 1)))).splitlines()[3].split() == ["0"] * 5
+    fixed = Estimates(np.zeros(1), Uncertainty(np.zeros((1, 1))))
+    assert repr(fixed).splitlines()[3].split() == ["0"] * 5
