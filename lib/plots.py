@@ -105,7 +105,7 @@ def iterations(fit: Any, *, ax: Axes | None = None) -> Axes:
     'Log-likelihood'
     """
     if not hasattr(fit, "history"):
-        raise InputError("Only a fit by maximum likelihood has iterations to plot.")
+        raise InputError("Only lib.mle, lib.bradley_terry, logit, probit and poisson iterate.")
     ax = ax or plt.subplots()[1]
     ax.plot(fit.history.iloc[:, -1], "o-")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

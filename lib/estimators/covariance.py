@@ -4,7 +4,8 @@ An estimator that sets a sum of scores :math:`\sum_i x_i e_i` to zero has the co
 
 .. math:: (X^\top W X)^{-1} \Big(\sum_i e_i^2 x_i x_i^\top\Big) (X^\top W X)^{-1}.
 
-For least squares :math:`e_i` is the residual and W is the identity. The kinds differ in the meat.
+For least squares :math:`e_i` is the residual and W is the identity. The kinds differ in the meat,
+and CR2's is in ``cr2.py``.
 """
 
 from collections.abc import Sequence
@@ -34,20 +35,57 @@ def sandwich(bread: Array, meat: Array) -> Array:
     return bread @ meat @ bread
 
 
-def meat(X: Array, e: Array, bread: Array, cov: str, clusters: Array | None = None) -> Array:
-    """The variance of the total score Σ xᵢeᵢ, where bread = (X'X)⁻¹. CR2 is in cr2.py."""
+def meat(X: Array, e: Array, cov: str, one_minus_h: Any = None, clusters: Any = None) -> Array:
+    """The variance of the total score Σ xᵢeᵢ. The hᵢ are the leverages."""
     n, p = X.shape[-2:]
-    if clusters is not None:  # CR1
+    if cov == "CR1":
         G = count_clusters(clusters)
         return gram(cluster_totals(X, e, clusters)) * G / (G - 1) * (n - 1) / (n - p)
     variances = e**2  # HC0
     if cov == "HC1":
         variances *= n / (n - p)
     elif cov == "HC2":
-        variances /= one_minus_leverage(X, bread)
+        variances /= one_minus_h
     elif cov == "HC3":
-        variances /= one_minus_leverage(X, bread) ** 2
-    return weighted_gram(X, variances)
+        variances /= one_minus_h**2
+    return weighted_gram(X, variances)  # Σ varianceᵢ xᵢxᵢ'
+
+
+def robust(
+    basis: Basis,
+    e: Array,
+    cov: str,
+    clusters: Array | None,
+    df: Any = np.inf,
+    s: Any = 1.0,
+    weights: Array | None = None,
+) -> BasisUncertainty:
+    """The sandwich for the scores xᵢeᵢ, with xᵢ a row of the basis, and eᵢ in units of s.
+
+    `weights` are those of weighted least squares, whose roots are already in both.
+    """
+    X, bread, cr2 = basis.B, basis.bread, None
+    if clusters is not None:
+        df = count_clusters(clusters) - 1
+    if clusters is not None and cov == "CR2":
+        cr2 = CR2(basis, clusters, e, weights)
+        V = cr2.covariance
+    else:
+        one_minus_h = one_minus_leverage(X, bread) if cov in ("HC2", "HC3") else None
+        V = sandwich(bread, middle := meat(X, e, cov, one_minus_h, clusters))
+        if (times(np.abs(bread), np.sqrt(diagonal(middle))) ** 2 > 1e4 * diagonal(V)).any():
+            # Digits cancelled, as they do beside a far outlier. With the bread put into each
+            # score first, every variance is a sum of squares.
+            V = meat(X @ bread, e, cov, one_minus_h, clusters)
+
+    # A standard error this far below the classical one is zero, but for rounding.
+    se, zero = np.sqrt(diagonal(V)), 1e-10 * np.sqrt(diagonal(bread))
+    if clusters is not None and ((se < zero).all(axis=-1) & (s > 0)).any():
+        raise EstimationError(
+            "The regressors fit every cluster's total exactly, so each clustered standard "
+            "error would be zero. Use more clusters, or drop the clusters' own dummies."
+        )
+    return BasisUncertainty(V, basis.root, basis.T, df, s, zero + 3e-8 * se, cr2)
 
 
 def one_minus_leverage(X: Array, bread: Array) -> Array:
@@ -80,40 +118,6 @@ def cluster_totals(X: Array, e: Array, clusters: Array) -> Array:
         membership = csc_array((np.ones(m), clusters[rows], np.arange(m + 1)), shape=(G, m))
         totals = totals + membership @ scores.reshape(m, -1)
     return totals.reshape(G, *scores.shape[1:]).swapaxes(0, -2)
-
-
-def robust(
-    basis: Basis,
-    e: Array,
-    cov: str,
-    clusters: Array | None,
-    df: Any = np.inf,
-    s: Any = 1.0,
-    weights: Array | None = None,
-) -> BasisUncertainty:
-    """The sandwich for the scores xᵢeᵢ, with xᵢ a row of the basis, and eᵢ in units of s.
-
-    `weights` are those of weighted least squares, whose roots are already in both.
-    """
-    bread, adjustment = basis.bread, None
-    if clusters is not None:
-        df = count_clusters(clusters) - 1
-    if clusters is not None and cov == "CR2":
-        adjustment = CR2(basis, clusters, e, weights)
-        middle = adjustment.meat
-    else:
-        middle = meat(basis.B, e, bread, cov, clusters)
-
-    # Where the scores cancel inside the meat, or the sandwich does, only rounding error is left.
-    cancelled = 1e-10 * np.sqrt(diagonal(bread))
-    uncancelled = times(np.abs(bread), np.sqrt(diagonal(middle)))
-    if clusters is not None and ((uncancelled < cancelled).all(axis=-1) & (s > 0)).any():
-        raise EstimationError(
-            "The regressors fit every cluster's total exactly, so each clustered standard "
-            "error would be zero. Use more clusters, or drop the clusters' own dummies."
-        )
-    V, rounding = sandwich(bread, middle), cancelled + 5e-8 * uncancelled
-    return BasisUncertainty(V, basis.root, basis.T, df, s, rounding, adjustment)
 
 
 def count_clusters(clusters: Array) -> int:

@@ -22,7 +22,7 @@ _ROUNDING = 1e-10  # an eigenvalue of I − Pg this small is zero
 
 
 class CR2:
-    """The meat of CR2 for the residuals e, and the degrees of freedom of any contrast."""
+    """The CR2 covariance of γ for the residuals e, and the degrees of freedom of any contrast."""
 
     def __init__(self, basis: Basis, clusters: Array, e: Array, weights: Array | None) -> None:
         self._B, self._clusters, self._weights = basis.B, clusters, weights
@@ -30,17 +30,15 @@ class CR2:
         if weights is not None:
             self._root = inverse_root(weighted_gram(basis.B, weights))
             e = e / np.sqrt(weights)
-        to_basis = np.linalg.inv(self._root)
-        self._to_gamma = basis.bread @ to_basis.mT  # γ as a combination of Q'y
+        self._to_gamma = basis.bread @ np.linalg.inv(self._root).mT  # γ as a combination of Q'y
         p = basis.B.shape[-1]
         self._signs = np.ones(p) if weights is None else np.repeat([1.0, -1.0], p)
 
-        meat: Any = 0.0
+        self.covariance: Any = 0.0
         seen: Any = 0.0
         for _, AQ, resid in self._batches(e):
-            meat += gram(times(AQ.mT, resid) @ to_basis)
+            self.covariance += gram(times(AQ.mT, resid) @ self._to_gamma.mT)
             seen += gram(AQ.reshape(*AQ.shape[:-3], -1, p))
-        self.meat = meat
         # The rest of the directions are those that a cluster's own dummy fits exactly.
         self._seen = seen if basis.B.ndim == seen.ndim else seen[0]
 

@@ -14,8 +14,8 @@ from lib.estimators.data.design import Design, build_design
 from lib.estimators.guards.separation import require_counts, require_overlap
 from lib.estimators.newton import Maximum, NotConvergedError, Point, dense_solver, maximize
 from lib.estimators.numerics.arrays import Array, inverse_root, row_blocks, weighted_gram
-from lib.estimators.numerics.basis import Basis, find_basis, transformed
-from lib.estimators.numerics.warm_start import approach, stride_for
+from lib.estimators.numerics.basis import find_basis, transformed
+from lib.estimators.numerics.warm_start import stride_for, warm_start
 from lib.estimators.results.effects import Curve
 from lib.estimators.results.generalized import GLMFit
 
@@ -74,10 +74,10 @@ class Sample:
 
     def _totals(self, beta: Array, *sums: Callable[[Array, Array, Array], Any]) -> list[Any]:
         """Each is a sum over rows, so it is taken a block at a time while that is in the cache."""
-        totals: list[Any] = [0.0] * len(sums)
+        totals: list[Any] = [np.float64(0)] * len(sums)
         for rows, block in row_blocks(self.B):
             for k, function in enumerate(sums):
-                totals[k] += function(beta, self.y[rows], block)
+                totals[k] = totals[k] + function(beta, self.y[rows], block)
         return totals
 
 
@@ -147,29 +147,14 @@ def _start(model: Model, design: Design, large: bool) -> tuple[Sample, Array]:
     T = np.eye(X.shape[1]) if basis.T is None else basis.T
     sample = Sample(model, y, basis.B if stride == 1 else transformed(X, basis.T), T)
     pilot = replace(sample, y=y[::stride].copy(), B=basis.B)
-    rough = _regress_link(model, pilot.y, basis)
-    if not large:
-        return sample, rough
 
-    inverse = basis.bread / model.weight(basis.B @ rough).mean()
-    beta = approach(pilot.score, rough, inverse, basis.B, 0.1 if stride > 1 else 0.01)
-    if beta is not None and (root := inverse_root(stride * pilot.information(beta))) is not None:
-        beta = approach(sample.score, beta, root @ root.T, basis.B, _UNMOVED_IF_LARGE / 3)
-        if beta is not None:
-            return sample, beta
-    return sample, _restrained(rough, sample.B, np.abs(basis.B @ rough).max())
-
-
-def _regress_link(model: Model, y: Array, basis: Basis) -> Array:
-    """Least squares for the η at which the mean is near y."""
-    z = model.curve.link(0.75 * y + 0.25 * (y.sum() + 0.5) / (len(y) + 1))
-    return _restrained(basis.bread @ (z @ basis.B), basis.B, 2 * np.abs(z).max())
-
-
-def _restrained(beta: Array, X: Array, limit: float) -> Array:
-    """β, shrunk if an extreme row would otherwise have an η beyond the limit."""
-    largest = np.abs(X @ beta).max()
-    return beta if largest <= limit else beta * (limit / largest)
+    # Regress on X the η at which each row's mean would be near its y.
+    z = model.curve.link(0.75 * pilot.y + 0.25 * (y.sum() + 0.5) / (len(y) + 1))
+    rough = basis.bread @ (z @ pilot.B)
+    if large and (beta := warm_start(sample, pilot, rough, basis.bread, _UNMOVED_IF_LARGE)) is not None:
+        return sample, beta
+    largest, limit = np.abs(sample.B @ rough).max(), 2 * np.abs(z).max()
+    return sample, rough if largest <= limit else rough * (limit / largest)  # for a far outlier
 
 
 def _reweighted(sample: Sample, X: Array, beta: Array) -> tuple[Sample, Array]:

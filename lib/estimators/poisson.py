@@ -55,7 +55,14 @@ def poisson(y: Any, X: Any, *, cov: str | None = None, cluster: Any = None) -> G
 
 def log_density(y: Array, eta: Array) -> Array:
     """yη − exp(η) − log y!."""
-    return y * eta - np.exp(eta) - special.gammaln(y + 1)
+    return y * eta - np.exp(eta) - log_factorial(y)
+
+
+def log_factorial(y: Array) -> Array:
+    """log y!, worked out once for each value when there are more rows than values."""
+    if (largest := y.max()) >= len(y):
+        return special.gammaln(y + 1)
+    return special.gammaln(np.arange(1, largest + 2))[y.astype(int)]
 
 
 def residual(y: Array, eta: Array) -> Array:

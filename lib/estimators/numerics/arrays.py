@@ -9,7 +9,7 @@ from scipy.linalg import blas, lapack
 
 Array = NDArray[Any]
 
-_NUMBERS_PER_BLOCK = 2**16
+_BYTES_PER_BLOCK = 2**19
 # SciPy's LAPACK is quicker to call than NumPy's. But each brings its own threads, which fight
 # for the cores if both are woken, so a matrix large enough for threads goes to NumPy.
 _THREADED = 64
@@ -18,7 +18,7 @@ _THREADED = 64
 def row_blocks(X: Array, at_least: int = 1024) -> Iterator[tuple[slice, Array]]:
     """Yield ``(rows, X[..., rows, :])`` in blocks that stay in the processor's cache."""
     n, p = X.shape[-2:]
-    step = max(_NUMBERS_PER_BLOCK // p, at_least)
+    step = max(_BYTES_PER_BLOCK // (p * X.itemsize), at_least)
     for start in range(0, n, step):
         rows = slice(start, start + step)
         yield rows, X[..., rows, :]

@@ -68,7 +68,7 @@ def _rounding_shows(coef: Array, resid: Array, basis: Basis, gamma: Array) -> Ar
     if n * p > 2**17:
         # Refining takes several times as long as the fit, and among many coefficients one is
         # often near zero by chance. So a large X may leave such a one eight or nine digits.
-        limit = 4e5
+        limit = 1e5
     return (noise / limit > np.abs(coef)).any(axis=-1) | (terms / limit > spread)
 
 

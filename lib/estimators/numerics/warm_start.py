@@ -5,19 +5,37 @@ borrow the Hessian of a sample of the rows, and Newton's method then needs only 
 """
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from lib.estimators.numerics.arrays import Array
+from lib.estimators.numerics.arrays import Array, inverse_root
 
 
 def stride_for(n: int, p: int) -> int:
     """One row in this many makes the sample. It is prime, and out of step with weeks and months."""
-    return next((k for k in (23, 11, 5, 3) if n >= k * max(250 * p, 4000)), 1)
+    return next((k for k in (23, 17, 11, 5, 3) if n >= k * max(300 * p, 4000)), 1)
 
 
-@np.errstate(all="ignore")
-def approach(
+def warm_start(sample: Any, pilot: Any, rough: Array, bread: Array, close: float) -> Array | None:
+    """A β whose ηᵢ are all within about `close` of the fitted ones, or None if that is hard.
+
+    `sample` and `pilot` are ``glm.Sample``s of all the rows and of some. `bread` is the pilot's
+    (X'X)⁻¹, and `rough` is any guess at β.
+    """
+    rows = pilot.B[:: len(pilot.B) // 2000 + 1].copy()
+    inverse = bread / pilot.model.weight(rows @ rough).mean()
+    beta = _approach(pilot.score, rough, inverse, rows, 0.1)
+    if beta is None or (root := inverse_root(pilot.information(beta))) is None:
+        return None
+    inverse = root @ root.T * (len(pilot.y) / len(sample.y))
+    # These steps spend their time reading X, and seven digits are enough for them.
+    coarse = replace(sample, y=sample.y.astype(np.float32), B=sample.B.astype(np.float32))
+    return _approach(lambda b: coarse.score(b.astype(np.float32)), beta, inverse, rows, close / 3)
+
+
+def _approach(
     score: Callable[[Array], Array], start: Array, inverse: Array, rows: Array, close: float
 ) -> Array | None:
     """Quasi-Newton (BFGS) steps from `start`, or None if they do not lead to a zero of the score.

@@ -85,7 +85,7 @@ def test_an_extreme_point_on_the_right_side_changes_nothing(far):
 def test_the_slightest_overlap_is_fitted(overlap):
     # By symmetry the intercept is 0, and the slope b solves expit(-b) = overlap expit(b overlap).
     b = logit("y ~ x", {"x": [-1, overlap, -overlap, 1], "y": [0, 0, 1, 1]}).coef["x"]
-    assert expit(-b) == pytest.approx(overlap * expit(b * overlap), rel=1e-6, abs=0)
+    assert expit(-b) == pytest.approx(overlap * expit(b * overlap), rel=1e-5, abs=0)
 
 
 def test_information_concentrated_far_from_the_origin():

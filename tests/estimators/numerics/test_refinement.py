@@ -1,5 +1,6 @@
 """Hard designs, against the exact rational solution for the same float64 inputs."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
@@ -146,8 +147,12 @@ def test_a_huge_y_is_fitted_or_refused_but_never_overflows(stacked):
     np.testing.assert_allclose(huge.coef / 1e300, plain.coef, rtol=1e-12)
     np.testing.assert_allclose(huge.se / 1e300, plain.se, rtol=1e-12)
     for y_unit, x_unit in [(1e306, 1), (1e307, 1), (1e290, 1e40), (1e290, 1e-40)]:
-        with pytest.raises(InputError, match="less extreme units"):
-            ols(y * y_unit, X * x_unit)
+        with suppress(InputError):
+            fit = ols(y * y_unit, X * x_unit)
+            np.testing.assert_allclose(fit.coef / y_unit * x_unit, plain.coef, rtol=1e-12)
+            np.testing.assert_allclose(fit.se / y_unit * x_unit, plain.se, rtol=1e-12)
+    with pytest.raises(InputError, match="less extreme units"):
+        ols(y * 1e290, X * 1e-40)
 
 
 @pytest.mark.parametrize("name", ["plain", "year", "cubic in year"])

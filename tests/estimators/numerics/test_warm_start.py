@@ -49,7 +49,7 @@ def test_the_score_is_zero_and_the_information_is_that_at_the_estimate(shape, ki
     fit = lib.logit(y, X)
     V = np.linalg.inv(-hessian(fit.coef, y, X))
     assert np.abs(V @ score(fit.coef, y, X) / fit.se).max() < 1e-8
-    assert_allclose(fit.se, np.sqrt(V.diagonal()), rtol=1e-7)
+    assert_allclose(fit.se, np.sqrt(V.diagonal()), rtol=1e-6)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -134,7 +134,6 @@ def test_a_spline_has_the_effect_of_the_cubic_that_it_spans():
 @pytest.mark.parametrize(
     ("term", "variables", "cause"),
     [
-        ("I(age - age.mean())", None, "Use center"),
         ("sqrt(popul)", None, "no derivative"),
         ("log(popul + 1) + I(popul > 0)", None, "jump"),
         ("age", {"age": 30}, "first_difference"),
@@ -143,6 +142,11 @@ def test_a_spline_has_the_effect_of_the_cubic_that_it_spans():
 def test_an_effect_that_cannot_be_given_is_refused_with_its_cause(term, variables, cause):
     with pytest.raises(lib.InputError, match=cause):
         logit(f"vote ~ {term}", ANES).marginal_effects(variables)
+
+
+def test_a_term_that_learns_from_the_data_keeps_what_it_learnt():
+    centred, plain = (logit(f"vote ~ {f}", ANES) for f in ["I(age - age.mean())", "age"])
+    assert_allclose(centred.marginal_effects().table(), plain.marginal_effects().table(), rtol=1e-7)
 
 
 def test_a_first_difference_between_two_rows():
