@@ -11,12 +11,12 @@ from lib.errors import (
     NoMaximumError,
     TooLargeError,
 )
+from lib.estimators.bradley_terry import bradley_terry
 from lib.estimators.fwl import fwl
 from lib.estimators.hypothesis import lr_test, score_test
-from lib.estimators.likelihood import mle
 from lib.estimators.logit import logit
+from lib.estimators.mle import mle
 from lib.estimators.ols import ols
-from lib.estimators.paired import bradley_terry
 from lib.estimators.poisson import poisson
 from lib.estimators.probit import probit
 from lib.estimators.projection import annihilator, projector

@@ -9,8 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from lib.errors import InputError
 from lib.estimators.fwl import FWLFit
-from lib.estimators.paired.fit import BradleyTerryFit
 from lib.estimators.results.regression import RegressionFit
+from lib.estimators.results.strengths import BradleyTerryFit
 
 _MOST_PLAYERS = 200
 

@@ -67,7 +67,7 @@ def first_call():
 
 def new_density(n):
     """A process that has run before, as a notebook's has, but with nothing of SymPy's cached."""
-    from lib.estimators.likelihood.density import differentiate  # first_call must pay for this
+    from lib.estimators.numerics.density import differentiate  # first_call must pay for this
 
     peers = contenders(n)
     fit = peers.pop("ours")

@@ -1,1 +1,0 @@
-"""Formulas, on top of formulaic. Start at ``recipe``, which the other modules serve."""
