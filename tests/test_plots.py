@@ -61,3 +61,24 @@ def test_a_crowded_ranking_asks_for_the_top_few(ax):
 def test_the_wrong_kind_of_fit_is_told_which_kind_to_bring(plot):
     with pytest.raises(lib.InputError, match=r"lib\.(fwl|bradley_terry)"):
         getattr(lib.plots, plot)(lib.ols([1, 2, 4], [[1], [2], [3]]))
+
+
+def test_the_band_is_the_interval_of_the_predictions(ax):
+    anes = lib.datasets.load("anes96").rename(columns={"age": AWKWARD})
+    fit = lib.logit(anes.vote, anes[[AWKWARD]].assign(one=1))
+    lib.plots.predictions(fit, AWKWARD, level=0.9, label=AWKWARD, ax=ax)
+    ax.figure.draw_without_rendering()
+    x, heights = ax.lines[0].get_data()
+    assert (x.min(), x.max()) == (19, 91)
+    expected = fit.predict({AWKWARD: x, "one": 1})
+    np.testing.assert_allclose(heights, expected.coef)
+    band = ax.collections[0].get_paths()[0].vertices
+    edge = np.unique(band[band[:, 0] == 19, 1])
+    np.testing.assert_allclose(edge, expected.conf_int(0.9).iloc[0])
+
+
+def test_a_category_gets_a_point_for_each_level(ax):
+    data = {"g": ["b", "b", AWKWARD, AWKWARD], "y": [1, 3, 4, 8]}
+    lib.plots.predictions(lib.poisson("y ~ g", data), "g", ax=ax).figure.draw_without_rendering()
+    assert [label.get_text() for label in ax.get_xticklabels()] == [AWKWARD, "b"]
+    np.testing.assert_allclose(ax.lines[0].get_ydata(), [6, 2])

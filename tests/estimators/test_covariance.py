@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from lib import ols
 from lib.errors import EstimationError, InputError
 from lib.estimators.covariance import choose_covariance
-from lib import ols
 
 
 @pytest.mark.parametrize("order", ["C", "F"])
@@ -55,3 +55,13 @@ def test_the_default_follows_the_clusters():
 def test_conflicting_requests_are_refused(cov, cluster, message):
     with pytest.raises(InputError, match=message):
         ols([1, 3, 2, 5], [0, 1, 2, 3], cov=cov, cluster=cluster)
+
+
+@pytest.mark.parametrize("far", [1e4, 1e8])
+def test_a_far_outlier_leaves_the_other_standard_errors_their_digits(far):
+    x, y = np.append(np.arange(9.0) - 4, far), np.array([1.0, 3, 2, 5, 4, 7, 9, 2, 6, 3])
+    X = np.column_stack([np.ones(10), x])
+    fit = ols(y, X, cov="HC3")
+    # HC3 is the sum of the squared changes from leaving each row out.
+    changes = [ols(np.delete(y, i), np.delete(X, i, axis=0)).coef - fit.coef for i in range(10)]
+    np.testing.assert_allclose(fit.se, np.sqrt(np.square(changes).sum(axis=0)), rtol=1e-6)

@@ -8,8 +8,8 @@ import sympy as sp
 from scipy import stats
 
 import lib
-from lib.errors import EstimationError
 from lib import ols
+from lib.errors import EstimationError
 
 
 def dense_cr2(y, X, clusters):
@@ -124,3 +124,33 @@ def test_an_estimate_that_one_cluster_determines_is_not_tested(estimator):
     assert fit.se["x"] > 0.1
     assert np.isnan(fit.pvalues["Intercept"])
     assert "cannot estimate" in repr(fit)
+
+
+@pytest.mark.parametrize("kind", ["unequal", "many tiny", "dominant cluster"])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_many_predictions_have_the_degrees_of_freedom_that_each_has_alone(kind, weighted):
+    y, X, clusters = sample(kind)
+    fit = ols(y, X, cluster=clusters, weights=1 + np.arange(len(y)) % 3 if weighted else None)
+    np.testing.assert_allclose(fit.predict().df[:4], fit.predict(X[:4]).df, rtol=1e-6)
+
+
+def test_clusters_are_condensed_without_changing_the_answer():
+    rng = np.random.default_rng(0)
+    y, X = rng.normal(size=900), np.column_stack([np.ones(900), rng.exponential(size=900)])
+    clusters = rng.integers(500, size=900)
+    _, eta = dense_cr2(y, X, clusters)
+    fit = ols(y, X, cluster=clusters)
+    assert fit.df == pytest.approx([eta(row[None]) for row in np.eye(2)], rel=1e-10)
+    assert fit.wald(np.eye(2)).df[1] == pytest.approx(eta(np.eye(2)) - 1, rel=1e-10)
+
+
+def test_a_joint_test_of_many_dummies_takes_little_memory():
+    rng = np.random.default_rng(0)
+    data = {"job": np.arange(1500) % 60, "g": rng.integers(300, size=1500), "y": rng.random(1500)}
+    fit = ols("y ~ C(job)", data, cluster="g")
+    tracemalloc.start()
+    test = fit.wald("job")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10**8
+    assert test.df[0] == 59

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from lib import datasets
+from lib import datasets, ols
 from lib.errors import IdentificationError, InputError
 from lib.estimators.fwl import fwl
-from lib import ols
 
 STATES = datasets.load("statecrime").assign(one=1.0)
 CONTROLS = STATES[["one", "urban"]]

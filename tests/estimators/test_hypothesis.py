@@ -5,9 +5,7 @@ import sympy as sp
 from scipy import stats
 
 import lib
-from lib import mle
-from lib import logit
-from lib import lr_test, score_test
+from lib import logit, lr_test, mle, score_test
 
 ANES = lib.datasets.load("anes96")
 y, rate, shape = sp.symbols("y rate shape")
@@ -89,3 +87,39 @@ def test_fwl_has_no_likelihood_to_compare():
     small, big = (lib.fwl(ANES.selfLR, ANES[x], ANES.educ) for x in (["age"], ["age", "PID"]))
     with pytest.raises(lib.InputError, match="wald"):
         lr_test(small, big)
+
+
+p, a, b, x, t = sp.symbols("p a b x t")
+
+
+@pytest.mark.parametrize("chance", [p, 1 / (1 + sp.exp(-p)), p**2])
+@pytest.mark.parametrize("naive", [False, True])
+def test_raos_statistic_is_the_same_on_every_scale(chance, naive):
+    density = y * sp.log(chance) + (1 - y) * sp.log(1 - chance)
+    if naive:
+        density = sp.log(chance**y * (1 - chance) ** (1 - y))
+    fit = mle(density, {p: 0.5}, {y: [1] * 28 + [0] * 72})
+    test = score_test({p: float(sp.nsolve(chance - 0.2, 0.3))}, fit)
+    assert test.statistic == pytest.approx(0.08**2 / (0.2 * 0.8 / 100))
+    assert test.information == "expected"
+    assert "expected information" in repr(test)
+
+
+def test_raos_statistic_in_a_normal_regression_is_n_r_squared():
+    density = -sp.log(shape) - (y - a - b * x) ** 2 / (2 * shape**2)
+    fit = mle(density, {a: 0, b: 0, shape: 1}, {y: ANES.selfLR, x: ANES.age})
+    r_squared = lib.ols("selfLR ~ age", ANES).r_squared
+    assert score_test({b: 0}, fit).statistic == pytest.approx(944 * r_squared)
+
+
+def test_the_count_is_told_from_its_exposure():
+    density = y * sp.log(rate * t) - rate * t - sp.log(sp.factorial(y))
+    test = score_test({rate: 2}, mle(density, {rate: 1}, {y: [3, 9, 8], t: [1, 2, 3]}))
+    assert test.statistic == pytest.approx((20 - 12) ** 2 / 12)
+
+
+def test_a_density_that_is_no_exponential_family_says_that_it_used_the_observed_information():
+    test = score_test({a: 1.5}, mle(-sp.log(1 + (y - a) ** 2), {a: 2}, {y: WAITS}))
+    u = WAITS - 1.5
+    observed = (2 * u / (1 + u**2)).sum() ** 2 / (2 * (1 - u**2) / (1 + u**2) ** 2).sum()
+    assert (test.statistic, test.information) == (pytest.approx(observed), "observed")

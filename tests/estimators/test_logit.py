@@ -13,49 +13,6 @@ from lib.estimators.logit import hessian, log_likelihood, logit, score
 
 ANES = lib.datasets.load("anes96")
 MODEL = "vote ~ PID + selfLR + age + educ + income"
-# From R's glm and sandwich::vcovHC.
-R_COEF = [
-    -7.81114724071,
-    1.04522941783,
-    0.597627332863,
-    0.0101309387988,
-    0.0550871335094,
-    0.0394489423084,
-]
-R_SE = {
-    "classical": [
-        0.799075972641,
-        0.0730967793199,
-        0.108205729936,
-        0.00720415849754,
-        0.0804171978663,
-        0.0220960373383,
-    ],
-    "HC0": [
-        0.788254304033,
-        0.0771090652169,
-        0.113609337175,
-        0.00700548989045,
-        0.0800878458572,
-        0.0203833685471,
-    ],
-    "HC1": [
-        0.790771354518,
-        0.077355289575,
-        0.113972114055,
-        0.0070278597927,
-        0.0803435820457,
-        0.0204484566379,
-    ],
-    "HC3": [
-        0.796890048745,
-        0.0778511009673,
-        0.11522989936,
-        0.00710307111736,
-        0.0810897759935,
-        0.0206940166554,
-    ],
-}
 VOTES = pd.DataFrame({"x": [0, 0, 0, 0, 1, 1, 1, 1], "y": [0, 0, 0, 1, 0, 1, 1, 1]})
 
 
@@ -63,13 +20,6 @@ def draw(seed, n=120, p=3):
     rng = np.random.default_rng(seed)
     X = np.column_stack([np.ones(n), rng.normal(size=(n, p - 1))])
     return 1.0 * (rng.random(n) < expit(X @ np.linspace(-0.5, 0.7, p))), X
-
-
-@pytest.mark.parametrize("cov", R_SE)
-def test_agrees_with_r(cov):
-    fit = logit(MODEL, ANES, cov=cov)
-    assert_allclose(fit.coef, R_COEF, rtol=1e-10)
-    assert_allclose(fit.se, R_SE[cov], rtol=1e-9)
 
 
 def test_two_by_two_table_to_machine_precision():

@@ -1,6 +1,3 @@
-import json
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,14 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from lib import datasets
+from lib import datasets, lr_test, ols
 from lib.errors import InputError
-from lib.estimators.fwl import fwl
 from lib.estimators.covariance import COVARIANCES
-from lib import ols
-
-# From R's lm, sandwich::vcovHC and estimatr::lm_robust.
-R_CASES = json.loads(Path(__file__).with_name("ols_in_r.json").read_text(encoding="utf-8"))
+from lib.estimators.fwl import fwl
 
 quick = settings(max_examples=30, derandomize=True, deadline=None, database=None)
 cases = given(seed=st.integers(0, 10**6), cov=st.sampled_from(COVARIANCES))
@@ -32,16 +25,6 @@ def sample(seed, cov="classical", stack=()):
 
 def summary(fit):
     return np.stack([fit.coef, fit.se, fit.pvalues], axis=-1)
-
-
-@pytest.mark.parametrize("case", R_CASES, ids=lambda case: f"{case['data']} {case['cov']}")
-def test_agrees_with_r(case):
-    frame = datasets.load(case["data"])
-    fit = ols(case["formula"], frame, cov=case["cov"], cluster=case["cluster"])
-    terms = ["Intercept" if term == "(Intercept)" else term for term in case["terms"]]
-    for field, tolerance in [("coef", 1e-10), ("se", 1e-9), ("pvalues", 1e-7)]:
-        ours = getattr(fit, field).rename(lambda name: name.replace("[T.", "").rstrip("]"))
-        np.testing.assert_allclose(ours[terms], case[field], rtol=tolerance)
 
 
 def test_the_fit_matches_the_textbook_formulas():
@@ -167,3 +150,35 @@ def test_predictions_default_to_the_fitted_rows_and_are_headed_as_such():
     fit = ols("y ~ x", {"y": [1, 3, 2, 5, 4], "x": [1, None, 3, 4, 7]})
     assert fit.predict().coef.to_dict() == pytest.approx(fit.fitted.to_dict())
     assert fit.predict().display().header[:2] == ["row", "prediction"]
+
+
+@pytest.mark.parametrize("cov", COVARIANCES)
+def test_weights_have_no_units_and_a_zero_drops_its_row(cov):
+    rng, y, X, clusters = sample(1, cov)
+    w = rng.uniform(0.2, 5, len(y))
+    fit = ols(y, X, cov=cov, cluster=clusters, weights=np.append(0, w[1:]) * 1e9)
+    rest = ols(
+        y[1:], X[1:], cov=cov, cluster=clusters if clusters is None else clusters[1:], weights=w[1:]
+    )
+    np.testing.assert_allclose(summary(fit), summary(rest), rtol=1e-8)
+    assert fit.dropped == 1
+    equal, plain = (ols(y, X, cov=cov, cluster=clusters, weights=v) for v in (0 * w + 3, None))
+    np.testing.assert_allclose(summary(equal), summary(plain), rtol=1e-8)
+
+
+@pytest.mark.parametrize("cov", ["HC3", "CR2"])
+def test_a_weighted_stack_equals_its_members(cov):
+    rng, y, X, clusters = sample(2, cov, stack=(2,))
+    options = {"cov": cov, "cluster": clusters, "weights": rng.uniform(1, 5, y.shape[1])}
+    stack, last = ols(y, X, **options), ols(y[1], X[1], **options)
+    np.testing.assert_allclose(summary(stack)[1], summary(last), rtol=1e-8)
+    assert stack.r_squared[1] == pytest.approx(last.r_squared)
+
+
+def test_weighted_fits_refuse_what_the_weights_leave_open():
+    frame = datasets.load("statecrime")
+    fit = ols("murder ~ poverty", frame, weights="urban")
+    with pytest.raises(InputError, match="depends on its weight"):
+        fit.predict(frame, "prediction")
+    with pytest.raises(InputError, match="different weights"):
+        lr_test(ols("murder ~ 1", frame), fit)

@@ -2,9 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from lib import logit, ols, projector
 from lib.errors import IdentificationError, InputError
-from lib import ols, projector
-
 
 
 def fit_to(X, names=None):
@@ -88,3 +87,18 @@ def test_impossible_shapes_are_refused():
         fit_to(Z[:2])
     with pytest.raises(InputError, match="at least one column"):
         fit_to(Z[:, :0])
+
+
+@pytest.mark.parametrize("n", [60, 20_000])
+@pytest.mark.parametrize("model", [ols, logit])
+def test_rank_is_judged_at_the_precision_that_a_column_came_in(model, n):
+    shares = RNG.dirichlet([2, 2, 2], n).astype("float32")
+    frame = pd.DataFrame(shares, columns=list("abc")).assign(y=np.arange(n) % 2)
+    with pytest.raises(IdentificationError, match="'a', 'b', 'c' are collinear to the seven"):
+        model("y ~ a + b + c", frame)
+    with pytest.raises(IdentificationError, match="float32"):
+        model(frame.y, np.column_stack([np.ones(n, "float32"), shares]))
+    # Whole years are exact in float32, so their powers are judged as in float64.
+    years = frame.assign(t=RNG.integers(1990, 2020, n).astype("float32"))
+    cubic = "y ~ a + t + I(t**2) + I(t**3)"
+    np.testing.assert_allclose(model(cubic, years).se, model(cubic, years.astype(float)).se, 1e-5)

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
-from lib.errors import NoMaximumError
 from lib import logit
+from lib.errors import NoMaximumError
 
 VOTES = pd.DataFrame({"x": [0, 0, 0, 0, 1, 1, 1, 1.0], "y": [0, 0, 0, 1, 0, 1, 1, 1]})
 

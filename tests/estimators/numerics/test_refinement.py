@@ -6,9 +6,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from lib import ols
 from lib.errors import InputError
 from lib.estimators.fwl import fwl
-from lib import ols
 
 rational = np.vectorize(Fraction, otypes=[object])
 
