@@ -35,7 +35,7 @@ def predictions(
     >>> import lib
     >>> fit = lib.logit("vote ~ PID + age", lib.datasets.load("anes96"))
     >>> lib.plots.predictions(fit, "PID").get_ylabel()
-    'Average predicted probability that vote = 1'
+    'Predicted probability that vote = 1'
     """
     if not isinstance(fit, RegressionFit):
         raise InputError("A plot of predictions needs the result of ols, logit, probit or poisson.")

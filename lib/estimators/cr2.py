@@ -96,7 +96,7 @@ class CR2:
                 if size > f + 1:
                     # Rotating a cluster's rows changes nothing, and can make all but f + 1 zero.
                     F = np.broadcast_to(F, (*resid.shape, f))
-                    R = np.linalg.qr(np.concatenate([F, resid[..., None]], axis=-1), mode="r")
+                    R: Any = np.linalg.qr(np.concatenate([F, resid[..., None]], -1), mode="r")
                     F, resid = R[..., :f], R[..., f]
                 yield F, adjustment(F * self._signs @ F.mT) @ F[..., : B.shape[-1]], resid
 

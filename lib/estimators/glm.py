@@ -97,9 +97,11 @@ def fit_glm(model: Model, y: Any, X: Any, cov: str | None, cluster: Any) -> GLMF
 @np.errstate(all="ignore")
 def _find_maximum(model: Model, design: Design) -> tuple[Sample, Maximum, Array]:
     """The sample, Newton's path to its maximum, and the inverse information there."""
-    large = design.X.size > 2**15
-    unmoved = _UNMOVED_IF_LARGE if large else _UNMOVED
-    sample, beta = _start(model, design, large)
+    unmoved = _UNMOVED_IF_LARGE if design.X.size > 2**19 else _UNMOVED
+    sample, beta = _start(model, design)
+    # The decrement is Σ wᵢ (Δηᵢ)², so this is roughly that of a step that moves nothing.
+    enough = min(len(design.y) * unmoved**2 / 100, 1e-6)
+    noise = 1e-13 * design.y.sum()  # large counts cancel in the log-likelihood
     check_overlap = partial(require_overlap, design)
     latest = beta, np.empty(0)
 
@@ -111,9 +113,8 @@ def _find_maximum(model: Model, design: Design) -> tuple[Sample, Maximum, Array]
 
     for _ in range(2):
         try:
-            # The decrement is Σ wᵢ (Δηᵢ)², so this is roughly that of a step that moves nothing.
-            enough = min(len(sample.y) * unmoved**2 / 100, 1e-6)
-            path, converged = maximize(evaluate, beta, floor=enough, if_slow=check_overlap), True
+            path = maximize(evaluate, beta, floor=enough, noise=noise, if_slow=check_overlap)
+            converged = True
         except NotConvergedError as error:
             path, converged = error.path, False
         beta, information = latest[0], -latest[1]  # Newton's method does not evaluate its last step
@@ -135,7 +136,7 @@ def _find_maximum(model: Model, design: Design) -> tuple[Sample, Maximum, Array]
     )
 
 
-def _start(model: Model, design: Design, large: bool) -> tuple[Sample, Array]:
+def _start(model: Model, design: Design) -> tuple[Sample, Array]:
     """The sample in a safe basis, and where Newton's method is to start."""
     y, X = design.y, design.X
     stride, basis = stride_for(*X.shape), None
@@ -151,8 +152,10 @@ def _start(model: Model, design: Design, large: bool) -> tuple[Sample, Array]:
     # Regress on X the η at which each row's mean would be near its y.
     z = model.curve.link(0.75 * pilot.y + 0.25 * (y.sum() + 0.5) / (len(y) + 1))
     rough = basis.bread @ (z @ pilot.B)
-    if large and (beta := warm_start(sample, pilot, rough, basis.bread, _UNMOVED_IF_LARGE)) is not None:
-        return sample, beta
+    if X.size > 2**15:
+        beta = warm_start(sample, pilot, rough, basis.bread, _UNMOVED_IF_LARGE)
+        if beta is not None:
+            return sample, beta
     largest, limit = np.abs(sample.B @ rough).max(), 2 * np.abs(z).max()
     return sample, rough if largest <= limit else rough * (limit / largest)  # for a far outlier
 

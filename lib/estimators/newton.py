@@ -67,6 +67,7 @@ def maximize(
     max_steps: int = 500,
     tolerance: float = CONVERGED,
     floor: float = 1e-30,
+    noise: float = 0.0,
     if_slow: Callable[[], None] | None = None,
 ) -> Maximum:
     r"""Climb a log-likelihood by the steps :math:`\theta \leftarrow \theta + t(-H)^{-1}S`.
@@ -88,6 +89,8 @@ def maximize(
         A decrement that is small enough, provided that the last step cut it a millionfold.
     floor
         A decrement that is small enough whatever came before, even at the start.
+    noise
+        The rounding error in the log-likelihood, if its terms are far larger than their sum.
     if_slow
         Called once if convergence is suspiciously slow.
 
@@ -125,7 +128,7 @@ def maximize(
                 return path
             if overshot and previous <= decrement <= NEAR:
                 return path  # only rounding error is left in the score
-            accepted = _line_search(evaluate, theta, point.loglik, step, decrement)
+            accepted = _line_search(evaluate, theta, point.loglik - noise, step, decrement)
             if accepted is None:
                 if decrement <= NEAR:
                     return path
@@ -156,11 +159,7 @@ def _line_search(
     while np.count_nonzero((trial := theta + length * direction) != theta):
         point = evaluate(trial)
         rise = point.loglik - loglik
-        if math.isfinite(rise) and (
-            rise >= SUFFICIENT_RISE * length * decrement - rounding
-            # A short step that ends on level ground is at the top, whatever rounding says.
-            or (max(decrement, -rise) < 0.1 and abs(point.score @ direction) < decrement / 100)
-        ):
+        if math.isfinite(rise) and rise >= SUFFICIENT_RISE * length * decrement - rounding:
             return trial, point
         length /= 2 if length > 1e-3 else 16
     return None

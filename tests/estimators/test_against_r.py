@@ -1,4 +1,4 @@
-"""Every regression against R's lm, glm, sandwich, estimatr and clubSandwich: see r/regressions.R."""
+"""Every regression against R's lm, glm, sandwich, estimatr and clubSandwich: see r/."""
 
 import json
 from pathlib import Path

@@ -67,7 +67,7 @@ def _rounding_shows(coef: Array, resid: Array, basis: Basis, gamma: Array) -> Ar
         limit = 1e2
     if n * p > 2**17:
         # Refining takes several times as long as the fit, and among many coefficients one is
-        # often near zero by chance. So a large X may leave such a one eight or nine digits.
+        # often near zero by chance. So a large X may leave such a one about eight digits.
         limit = 1e5
     return (noise / limit > np.abs(coef)).any(axis=-1) | (terms / limit > spread)
 

@@ -15,7 +15,8 @@ from lib.estimators.numerics.arrays import Array, inverse_root
 
 def stride_for(n: int, p: int) -> int:
     """One row in this many makes the sample. It is prime, and out of step with weeks and months."""
-    return next((k for k in (23, 17, 11, 5, 3) if n >= k * max(300 * p, 4000)), 1)
+    rows = max(4000, min(300 * p, 6000 + 10 * p))
+    return next((k for k in (17, 11, 5, 3) if n >= k * rows), 1)
 
 
 def warm_start(sample: Any, pilot: Any, rough: Array, bread: Array, close: float) -> Array | None:

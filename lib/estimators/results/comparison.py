@@ -25,8 +25,8 @@ def compare(*fits: Any) -> Table:
     Estimates, with standard errors in parentheses
     term                      Short         Long
     --------------------------------------------
-    Intercept                -4.258       -9.690
-                            (1.986)      (2.325)
+    Intercept                -3.899       -9.689
+                            (1.998)      (2.305)
     poverty...
     """
     given = fits[0] if len(fits) == 1 and isinstance(fits[0], Mapping | list | tuple) else fits
@@ -40,12 +40,13 @@ def compare(*fits: Any) -> Table:
     for term in dict.fromkeys(term for column in estimates for term in column):
         cells = [column.get(term, ("", "")) for column in estimates]
         rows += [[term, *(coef for coef, _ in cells)], ["", *(se for _, se in cells)]]
+    foot = len(rows)
     for name in ("Model", "Rows", "Clusters", "Covariance", *_MEASURES):
         if any(name in column for column in facts):
             rows.append([name, *(column.get(name, "") for column in facts)])
     notes = [f"{name}: {note}" for name, fit in given.items() for note in fit.cautions()]
     title = "Estimates, with standard errors in parentheses"
-    return Table(title, ["term", *map(str, given)], rows, notes)
+    return Table(title, ["term", *map(str, given)], rows, notes, foot)
 
 
 def _column(fit: Fit) -> tuple[dict[str, tuple[str, str]], dict[str, str]]:

@@ -56,7 +56,8 @@ class Averages:
         """The average marginal effect of each chosen variable."""
         known = self.design.variables
         found = {}
-        for name in known if chosen is None else [chosen] if np.isscalar(chosen) else chosen:
+        names: Any = known if chosen is None else [chosen] if np.isscalar(chosen) else chosen
+        for name in names:
             columns = self.design.columns_using([name])
             values = known[name]
             if _is_constant(values):

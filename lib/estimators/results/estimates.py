@@ -259,7 +259,7 @@ class _Transformed(Estimates):
         self._source, self._function, self._slope = source, function, slope
 
     @cached_property
-    def jacobian(self) -> Any:  # type: ignore[override]
+    def jacobian(self) -> Any:
         from scipy.sparse import diags_array  # the source's Jacobian may be sparse
 
         G = self._source.jacobian

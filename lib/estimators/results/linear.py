@@ -85,7 +85,7 @@ class OLSFit(RegressionFit):
         return 1 - (1 - self.r_squared) * (self.nobs - self._fits_constant) / self.df_resid
 
     @property
-    def loglik(self) -> Any:  # type: ignore[override]
+    def loglik(self) -> Any:
         r"""The normal log-likelihood, :math:`-\frac{n}{2} (\log(2\pi\,\mathrm{RSS}/n) + 1)`."""
         n, jacobian = self.nobs, np.log(self._root_weights).sum()
         with np.errstate(divide="ignore"):  # a perfect fit has an infinite likelihood

@@ -106,7 +106,7 @@ class RegressionFit(Fit):
         slope = self.curve.slope(eta)
         G = table[:, 1:] / np.where(slope > 0, slope, np.inf)[:, None]
         linear = self.combine(G, eta, names=values.rename(variable))
-        return linear.through(self.curve.mean, slope, title=f"Average predicted {self._mean_of}")
+        return linear.through(self.curve.mean, slope, title=f"Predicted {self._mean_of}")
 
     def require_nested(self, small: Any) -> None:
         rows, design = matching_rows(small.design, self.design), self.design

@@ -39,12 +39,16 @@ class Displayed(ABC):
 
 @dataclass(frozen=True, repr=False)
 class Table(Displayed):
-    """Cells that are ready to print. The first cell of each row names it."""
+    """Cells that are ready to print. The first cell of each row names it.
+
+    A rule sets off the rows from `foot` on, if it is given.
+    """
 
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str]
+    foot: int | None = None
 
     def display(self) -> "Table":
         return self
@@ -58,7 +62,9 @@ class Table(Displayed):
             for name, *cells in grid
         ]
         rule = "-" * max(map(len, lines))
-        return "\n".join([self.title, lines[0], rule, *lines[1:], rule, *self.notes])
+        return "\n".join(
+            [self.title, lines[0], rule, *self._ruled(lines[1:], rule), rule, *self.notes]
+        )
 
     def html(self) -> str:
         """For a notebook or a web page, where MathJax must leave a ``$`` alone."""
@@ -67,12 +73,13 @@ class Table(Displayed):
             f'<th scope="col" {right if j else left}>{html.escape(cell)}</th>'
             for j, cell in enumerate(self.header)
         )
-        body = "\n".join(
+        rows = [
             f'<tr><th scope="row" {left}>{html.escape(name)}</th>'
             + "".join(f"<td {right}>{html.escape(cell)}</td>" for cell in cells)
             + "</tr>"
             for name, *cells in self.rows
-        )
+        ]
+        body = "\n".join(self._ruled(rows, '</tbody><tbody style="border-top:1px solid">'))
         title = html.escape(self.title)
         notes = f"<p>{'<br>'.join(map(html.escape, self.notes))}</p>" if self.notes else ""
         return (
@@ -99,12 +106,15 @@ class Table(Displayed):
                 r"\mbox{\begin{minipage}{0.98\linewidth}\small\raggedright",
                 self.title.translate(_LATEX) + r"\endgraf\smallskip",
                 rf"\begin{{tabular}}{{{columns}}}",
-                *[r"\hline", header, r"\hline", *rows, r"\hline"],
+                *[r"\hline", header, r"\hline", *self._ruled(rows, r"\hline"), r"\hline"],
                 r"\end{tabular}\endgraf\smallskip",
                 *(note.translate(_LATEX) + r"\endgraf" for note in self.notes),
                 r"\end{minipage}}",
             ]
         )
+
+    def _ruled(self, rows: list[str], rule: str) -> list[str]:
+        return rows if self.foot is None else [*rows[: self.foot], rule, *rows[self.foot :]]
 
 
 def shown_rows(total: int) -> np.ndarray:

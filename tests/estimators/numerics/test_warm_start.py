@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import lib
 from lib.estimators.logit import hessian, score
 
-SHAPES = {"tall": (45_000, 4), "wide": (4000, 32)}
+SHAPES = {"tall": (48_000, 12), "wide": (4000, 32)}
 
 
 def draw(shape, kind):
