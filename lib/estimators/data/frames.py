@@ -95,7 +95,7 @@ def as_series(values: Any, name: str) -> pd.Series:
         if len(names := column_names(values)) != 1:
             raise InputError(f"{name} must be one column, but it has {len(names)}.")
         return pick_columns(values, names)[names[0]]
-    if nw.dependencies.is_into_series(values):
+    if not isinstance(values, np.ndarray) and nw.dependencies.is_into_series(values):
         return _from_narwhals(values, name)
     array = as_array(values, name)
     if array.shape[1:] not in [(), (1,)]:
@@ -117,7 +117,7 @@ def _from_narwhals(values: Any, name: str) -> pd.Series:
             f"{name} has the label 'NA', which is also R's mark of a missing value. If it is "
             "missing, use read_csv's null_values='NA'. If it is a name, use .cast(pl.Categorical)."
         )
-    cells: Any = np.array(column.to_list()) if dtype == nw.Int128 else column.to_numpy()
+    cells: Any = np.array(column.to_list()) if dtype == nw.Int128 else values.to_numpy()
     if isinstance(dtype, nw.Enum):
         cells = pd.Categorical(cells, list(dtype.categories), ordered=True)
     elif dtype == nw.Categorical:

@@ -103,7 +103,8 @@ def _tally(
 ) -> Games:
     size = len(players)
     # One integer stands for (winner, loser, won away), so that equal results are easy to add up.
-    key = 2 * (first * size + second)
+    key = first * (2 * size)
+    key += 2 * second
     if outcome is not None:
         won, lost = outcome > 0, outcome < 1
         key = np.concatenate([key[won], 2 * (second[lost] * size + first[lost]) + home])

@@ -1,7 +1,10 @@
 """Labels to integer codes: categories, clusters, players and the two values of an outcome."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import accumulate, chain, count, pairwise
 from numbers import Real
 from typing import Any
 
@@ -10,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lib.errors import InputError
-from lib.estimators.data.frames import as_series, has_abbreviations, row_name, suggestion
+from lib.estimators.data.frames import as_array, as_series, has_abbreviations, row_name, suggestion
 from lib.estimators.data.numbers import (
     NO_NUMBER,
     PLAIN_NUMBER,
@@ -47,32 +50,67 @@ def encode(values: Any, name: str) -> tuple[Codes, pd.Index]:
 
 def encode_together(columns: Sequence[Any], name: str) -> tuple[list[Codes], pd.Index]:
     """`encode` for several columns, on one shared list of levels."""
-    codes, seen = zip(*(distinct(as_series(v, name), name) for v in columns), strict=True)
-    if all(labels.dtype.kind == "i" for labels in seen):  # nothing to clean
-        levels = np.unique(np.concatenate(seen))
-        new: list[Any] = [levels.searchsorted(np.asarray(labels)) for labels in seen]
-        return [renumber(*pair) for pair in zip(codes, new, strict=True)], pd.Index(levels)
+    columns = [_unwrapped(values, name) for values in columns]
+    if all(isinstance(values, np.ndarray) and len(values) for values in columns):
+        return _encode_integers(columns)
 
-    written = [as_typed(s).tolist() if tidy(s.dtype) == "float32" else s.tolist() for s in seen]
+    codes, written, declared = zip(*(_as_written(values, name) for values in columns), strict=True)
     cleaned = [[clean(label, name) for label in labels] for labels in written]
-    kept = [label for label in dict.fromkeys(sum(cleaned, [])) if label != ""]  # noqa: RUF017
+    kept = [label for label in dict.fromkeys(chain(*cleaned)) if label != ""]
     _refuse_twins(kept, name)
-    is_declared = any(isinstance(labels, pd.CategoricalIndex) for labels in seen)
-    if "NA" in kept and not (is_declared or has_abbreviations(kept)):
+    if "NA" in kept and not (any(declared) or has_abbreviations(kept)):
         kept.remove("NA")
-    if not (is_declared and all(labels == cleaned[0] for labels in cleaned)):
-        kept.sort(key=lambda v: (0, v) if isinstance(v, Real) else (1, str(v).casefold()))
+    if not (any(declared) and all(labels == cleaned[0] for labels in cleaned)):
+        kept.sort(key=_numbers_then_alphabet)
     position = {label: code for code, label in enumerate(kept)}
     new = [[position.get(label, -1) for label in labels] for labels in cleaned]
     renumbered = [renumber(*pair) for pair in zip(codes, new, strict=True)]
     return renumbered, pd.Index(kept, tupleize_cols=False)
 
 
+def _unwrapped(values: Any, name: str) -> Any:
+    """Integers as an array, a list of strings as it is, and anything else as a Series."""
+    if isinstance(values, list | tuple):
+        if values and isinstance(values[0], str):
+            return values
+        values = as_array(values, name)
+    if not (type(values) is np.ndarray and values.ndim == 1 and values.dtype == np.intp):
+        values = as_series(values, name)
+    is_integer = isinstance(values.dtype, np.dtype) and values.dtype.kind == "i"
+    return np.asarray(values, np.intp) if is_integer else values
+
+
+def _encode_integers(columns: Sequence[Codes]) -> tuple[list[Codes], pd.Index]:
+    """They need no cleaning and, if they are small, no hashing."""
+    ids = np.concatenate(columns)
+    if ids.min() >= 0 and (top := ids.max()) <= len(ids):
+        codes, levels = without_unused(ids, pd.RangeIndex(top + 1))
+    else:
+        codes, found = pd.factorize(ids, sort=True)
+        levels = pd.Index(found)
+    ends = list(accumulate(map(len, columns)))
+    return [codes[start:end] for start, end in pairwise([0, *ends])], levels
+
+
+def _as_written(values: Any, name: str) -> tuple[Codes, list[Any], bool]:
+    """Each row's position among the distinct labels, those labels, and if they were declared."""
+    if isinstance(values, list | tuple):
+        position: dict[Any, int] = defaultdict(count().__next__)  # strings remember their hashes
+        with suppress(TypeError):  # `distinct` explains a row that is not one label
+            codes = np.fromiter(map(position.__getitem__, values), np.intp, len(values))
+            return codes, list(position), False
+    codes, seen = distinct(as_series(values, name), name)
+    is_rounded = tidy(seen.dtype) == "float32"
+    return codes, (as_typed(seen) if is_rounded else seen).tolist(), seen.dtype == "category"
+
+
 def clean(label: Any, name: str = "A label") -> Any:
     """A label without stray spaces, 3 for 3.0, and "" for a mark of a missing value."""
     if isinstance(label, str):
-        text = " ".join(label.translate(_INVISIBLE).split())
+        text = " ".join((label if label.isprintable() else label.translate(_INVISIBLE)).split())
         return "" if text in _NO_LABEL else text
+    if pd.isna(label) is True:
+        return ""
     if isinstance(label, float) and abs(label) > 2**53:
         raise InputError(
             f"{name} has the value {label:g}, too large for a float to tell one label from the "
@@ -83,7 +121,7 @@ def clean(label: Any, name: str = "A label") -> Any:
 
 def renumber(codes: NDArray[np.integer], new: Any) -> Codes:
     """Replace each code k by ``new[k]``, and leave the missing code -1 as it is."""
-    return np.append(new, -1).astype(np.intp).take(codes)
+    return np.concatenate([np.asarray(new, np.intp), [-1]]).take(codes)
 
 
 def without_unused(codes: NDArray[np.integer], levels: pd.Index) -> tuple[Codes, pd.Index]:
@@ -106,6 +144,11 @@ def encode_as(values: Any, name: str, levels: pd.Index) -> Codes:
                 f"one of its levels. {suggestion(label, known)}"
             )
     return renumber(codes, [known[label] for label in seen])
+
+
+def _numbers_then_alphabet(label: Any) -> tuple[bool, Any]:
+    is_number = not isinstance(label, str) and isinstance(label, Real)  # the second test is slow
+    return (False, label) if is_number else (True, str(label).casefold())
 
 
 def _refuse_twins(labels: list[Any], name: str) -> None:

@@ -27,12 +27,13 @@ def read_matrix(matrix: Any) -> tuple[Games, int]:
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
             raise InputError(f"A wins matrix must be square, not {matrix.shape}. {_FORMS}")
         players = pd.RangeIndex(matrix.shape[0])
-    winner, loser, cells = _not_zero(matrix)
+    winner, loser, wins = _not_zero(matrix)
 
     # A diagonal is often typed as dashes or left empty, so only its numbers are read.
-    own = winner == loser
-    dropped = np.count_nonzero(pd.to_numeric(cells[own], errors="coerce") > 0) if own.any() else 0
-    winner, loser, wins = winner[~own], loser[~own], cells[~own]
+    dropped: Any = 0
+    if (own := winner == loser).any():
+        dropped = np.count_nonzero(pd.to_numeric(wins[own], errors="coerce") > 0)
+        winner, loser, wins = winner[~own], loser[~own], wins[~own]
     if wins.dtype.kind not in "iuf" or not ((wins > 0) & (wins < np.inf)).all():
         pairs = pd.MultiIndex.from_arrays([players[winner], players[loser]])
         wins = read_counts(pd.Series(wins, pairs), "The wins matrix")

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from sympy.simplify.cse_main import tree_cse
 
 from lib.errors import InputError
 from lib.estimators.numerics.logarithms import NUMERIC, LogGamma, Parameter, stabilize
@@ -84,8 +85,8 @@ def differentiate(
     ]
     u = list(indices.values())
     pairs = list(combinations_with_replacement(range(len(u)), 2))
-    first = [f.diff(index) for index in u]
-    second = [first[k].diff(u[l]) for k, l in pairs]
+    first = [_derivative(f, index) for index in u]
+    second = [_derivative(first[k], u[l]) for k, l in pairs]
     if f.has(sp.Abs):  # of a parameter alone, away from zero
         second = [term.replace(sp.DiracDelta, lambda *_: 0) for term in second]
 
@@ -94,7 +95,7 @@ def differentiate(
         [[theta.index(t) for t in term] for term in terms],
         _to_numpy(data, [list(term.values()) for term in terms], cse=False),
         pairs,
-        _to_numpy(u + data, [f, *first, *second], cse=True),
+        _to_numpy(u + data, [f, *first, *second], cse=_shared_parts),
         even,
         limits,
     )
@@ -146,6 +147,31 @@ def _in_indices(f: Any, theta: list[sp.Symbol], indices: dict[sp.Expr, sp.Symbol
             rest = [_in_indices(term, theta, indices) for term in others]
             return sp.Add(multiple * letter(index), *rest)
     return f.func(*[_in_indices(argument, theta, indices) for argument in f.args])
+
+
+def _derivative(f: Any, u: sp.Symbol) -> sp.Expr:
+    """``f.diff(u)``, which on sums, products and powers spends its time on the signs of parts."""
+    if not f.has(u):
+        return sp.S.Zero
+    varying = [(k, part) for k, part in enumerate(f.args) if part.has(u)]
+    if f.is_Add:
+        return sp.Add(*[_derivative(term, u) for _, term in varying])
+    if f.is_Mul:
+        return sp.Add(
+            *[sp.Mul(*f.args[:k], _derivative(g, u), *f.args[k + 1 :]) for k, g in varying]
+        )
+    if f.is_Pow and f.exp.is_number:
+        return sp.Mul(f.exp, f.base ** (f.exp - 1), _derivative(f.base, u))
+    if isinstance(f, sp.exp | sp.log) or type(f).__name__ in NUMERIC:
+        return sp.Add(*[f.fdiff(k + 1) * _derivative(g, u) for k, g in varying])
+    if isinstance(f, sp.Piecewise):
+        return sp.Piecewise(*[(_derivative(piece, u), condition) for piece, condition in f.args])
+    return f.diff(u)
+
+
+def _shared_parts(results: list[sp.Expr]) -> Any:
+    """Name each part that occurs twice, so that it is computed once."""
+    return tree_cse(results, sp.numbered_symbols("part"), order="none")
 
 
 def _to_numpy(arguments: list[sp.Symbol], results: list[Any], cse: Any) -> Callable[..., Any]:

@@ -74,7 +74,7 @@ class Factor:
     def learn(self, value: Any, keep: Rows) -> Any:
         """The value in the kept rows. The levels that occur there are the factor's levels."""
         if not isinstance(value, Categories):
-            return value[keep]
+            return value if isinstance(keep, slice) else value.take(keep, axis=0)
         codes, self.levels = value.codes[keep], value.levels
         self.contrasts = value.contrasts or TreatmentContrasts()
         if not self.is_truth:
