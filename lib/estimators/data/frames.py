@@ -149,12 +149,13 @@ def row_name(index: pd.Index, where: NDArray[np.bool_]) -> str:
 
 def count_rows(values: Any, name: str) -> int:
     """The number of rows of a column or a table."""
+    if isinstance(values, np.ndarray) and values.ndim:
+        return len(values)
     if isinstance(values, Mapping):
         return max((len(v) for v in values.values() if not pd.api.types.is_scalar(v)), default=1)
     if hasattr(values, "toarray"):
         raise InputError(f"{name} is sparse. Convert it with .toarray().")
-    is_sized = hasattr(values, "__len__") and getattr(values, "ndim", 1) != 0
-    if not is_sized or isinstance(values, str | set):
+    if not hasattr(values, "__len__") or isinstance(values, str | set | np.ndarray):
         raise InputError(
             f"{name} must be a list, an array or a column of a data frame, not {values!r:.60}."
         )
@@ -216,7 +217,7 @@ def complete_rows(missing: Mapping[str, NDArray[np.bool_]]) -> NDArray[np.intp] 
     n = len(next(iter(missing.values())))
     if n == 0:
         raise InputError("The data has no rows.")
-    gaps = {name: where for name, where in missing.items() if where.any()}
+    gaps = {name: where for name, where in missing.items() if np.count_nonzero(where)}
     if not gaps:
         return slice(None)
     keep = np.flatnonzero(~np.logical_or.reduce(list(gaps.values())))

@@ -28,6 +28,7 @@ Codes = NDArray[np.intp]
 
 _NO_LABEL = {"nan", "NaN", "<NA>", ".", "#N/A"}  # from astype(str), Stata and spreadsheets
 _INVISIBLE = dict.fromkeys([0, 0x200B, 0xFEFF])  # padding, zero-width space, byte-order mark
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
 _ANSWERS = {"yes": 1, "no": 0, "y": 1, "n": 0, "true": 1, "false": 0, "t": 1, "f": 0}
 
 
@@ -108,7 +109,7 @@ def clean(label: Any, name: str = "A label") -> Any:
     """A label without stray spaces, 3 for 3.0, and "" for a mark of a missing value."""
     if isinstance(label, str):
         text = " ".join((label if label.isprintable() else label.translate(_INVISIBLE)).split())
-        return "" if text in _NO_LABEL else text
+        return "" if text in _NO_LABEL else unicodedata.normalize("NFC", text)
     if pd.isna(label) is True:
         return ""
     if isinstance(label, float) and abs(label) > 2**53:
@@ -148,17 +149,21 @@ def encode_as(values: Any, name: str, levels: pd.Index) -> Codes:
 
 def _numbers_then_alphabet(label: Any) -> tuple[bool, Any]:
     is_number = not isinstance(label, str) and isinstance(label, Real)  # the second test is slow
-    return (False, label) if is_number else (True, str(label).casefold())
+    if is_number:
+        return False, label
+    letters = unicodedata.normalize("NFD", str(label)).casefold()  # É is sorted with E, as in R
+    return True, (letters.translate(_ACCENTS), letters)
 
 
 def _refuse_twins(labels: list[Any], name: str) -> None:
     spellings: dict[str, Any] = {}
     for label in labels:
-        twin = spellings.setdefault(unicodedata.normalize("NFKC", str(label)).casefold(), label)
+        plain = unicodedata.normalize("NFKC", str(label)).casefold().removesuffix(".")
+        twin = spellings.setdefault(plain, label)
         if twin is not label:
             raise InputError(
-                f"In {name}, the labels {twin!r} and {label!r} differ only by case, "
-                "encoding or type. Spell them alike if they are the same, or else rename one."
+                f"In {name}, the labels {twin!r} and {label!r} differ only by case, encoding, "
+                "type or a full stop. Spell them alike if they are the same, or else rename one."
             )
 
 

@@ -53,7 +53,7 @@ def numeric(values: Any, name: str) -> Array:
     >>> numeric([1, " 2.5 ", "", None], "dose")
     array([1. , 2.5, nan, nan])
     """
-    if _is_real_array(values) and values.ndim == 1 and not np.isinf(values).any():
+    if _is_real_array(values) and values.ndim == 1 and not np.count_nonzero(np.isinf(values)):
         return values.astype(float, copy=False)
     column = as_series(values, name)
     kind = column.dtype.kind
@@ -132,6 +132,9 @@ def matrix(values: Any, name: str) -> tuple[Array, list[Any] | None, Array]:
 
     Use `incomplete` to find the rows that are not finite.
     """
+    if _is_real_array(values) and values.ndim > 1:
+        X = values.astype(float)
+        return X, None, np.full(X.shape[-1], precision(values.dtype, X))
     names: list[Any] | None = None
     if is_table(values):
         names = [key.strip() if isinstance(key, str) else key for key in column_names(values)]
@@ -147,8 +150,7 @@ def matrix(values: Any, name: str) -> tuple[Array, list[Any] | None, Array]:
         array = as_array(values, name)
         array = array[:, None] if array.ndim == 1 else array
         if _is_real_array(array):
-            X = array.astype(float)
-            return X, None, np.full(X.shape[-1], precision(array.dtype, X))
+            return matrix(array, name)
         shape, flat = array.shape, array.reshape(-1, array.shape[-1])
         columns = {j: as_series(cells, name) for j, cells in enumerate(flat.T)}
 
@@ -169,7 +171,7 @@ def incomplete(X: Array, name: str) -> NDArray[np.bool_]:
     """Which rows of a matrix have a missing value. An infinite value is refused."""
     # An average cannot overflow, so only a gap spoils it.
     gaps = ~np.isfinite(X @ np.full(X.shape[1], 0.5 / max(X.shape[1], 1)))
-    if gaps.any():
+    if np.count_nonzero(gaps):
         for j in np.flatnonzero(np.isinf(X[gaps]).any(axis=0)):
             numeric(X[:, j], f"Column {j} of {name}")
     return gaps

@@ -160,6 +160,9 @@ def test_later_edits_do_not_reach_the_design():
         ("y ~ poly(I(x % 2), 2)", "number of different values"),
         ("y ~ offset(x) + z", "no function 'offset'"),
         ("y ~ I(log(x - 2) > 0)", "undefined in 1 of 8"),
+        ("y ~ I(x - x[1])", "counts rows from 1"),
+        ("y ~ C(x, contr.treatment(3))", "Treatment(level)"),
+        ("y ~ as.numeric(x)", "I(1 * x)"),
         ("y ~ x | g", "cluster="),
         ("y + z ~ x", "one outcome"),
         ("y - z ~ x", "one outcome"),
@@ -354,3 +357,18 @@ def test_the_base_level_and_the_columns_of_a_variable():
     assert (got.levels("k"), got.levels("kk"), got.levels("z")) == ([3, 0, 1, 2], [0, 1], [])
     assert got.columns_using(["kk"]) == [4, 5]
     np.testing.assert_array_equal(got.columns_at({"kk": 1}).T, [np.ones(8), DATA.z])
+
+
+def test_gaps_in_a_removed_column_would_change_rs_sample():
+    data = DATA[["y", "x"]].assign(note=[None, None, *"abcdef"])
+    with pytest.raises(InputError, match="removes note, but R would still drop the 2 rows"):
+        lib.ols("y ~ . - note", data)
+    assert lib.ols("y ~ . - note", data.assign(y=DATA.y[2:])).nobs == 6
+
+
+def test_a_skipped_question_is_needed_only_where_it_was_asked():
+    data = DATA.assign(asked=1.0 * (X > 3), z=DATA.z.where(X > 3))
+    fit = lib.ols("y ~ ifelse(asked == 1, z, 0)", data)
+    assert fit.predict({"asked": 0, "z": None}).coef.item() == fit.coef["Intercept"]
+    with pytest.raises(InputError, match="missing there"):
+        fit.marginal_effects("asked")

@@ -45,7 +45,7 @@ def test_na_is_missing_among_numbers_and_a_label_among_words():
     assert encode(["EU", "NA", "nan"], "region")[0].tolist() == [0, 1, -1]
 
 
-@pytest.mark.parametrize("twins", [["Ann", "ann"], [1, "1"], ["é", "e\u0301"]])
+@pytest.mark.parametrize("twins", [["Ann", "ann"], [1, "1"], ["A", "Ａ"], ["Jr", "Jr."]])
 def test_twin_spellings_are_refused(twins):
     with pytest.raises(InputError, match="differ only by"):
         encode(twins, "who")
@@ -97,3 +97,8 @@ def test_columns_of_any_kinds_share_their_levels(first, second):
     (one, other), levels = encode_together([first, second], "who")
     assert (one.tolist(), other.tolist()) == ([2, 0], [1, 2])
     assert levels[one].tolist() == list(first)
+
+
+def test_accents_are_one_label_however_encoded_and_sort_with_their_letter():
+    codes, levels = encode(["Fez", "E\u0301vora", "Ezra", "Évora"], "town")
+    assert (codes.tolist(), levels.tolist()) == ([2, 0, 1, 0], ["Évora", "Ezra", "Fez"])

@@ -17,7 +17,7 @@ from lib.estimators.data.formula.syntax import Expression
 from lib.estimators.data.frames import as_series
 from lib.estimators.data.numbers import as_typed
 
-_BY_ROW = (functions.identity, functions.log, functions.exp10, pd.isna)
+_BY_ROW = (functions.identity, functions.log, functions.exp10, functions.rounded, pd.isna)
 _WITH_GAPS = (functions.ifelse, functions.categories, functions.factor, functions.relevel)
 
 
@@ -97,6 +97,8 @@ class Evaluator:
                 return self._foreign(getattr(_plain(self._value(owner, inputs)), name), inputs)
             case ast.Subscript(value=owner, slice=key):
                 whole, part = self._value(owner, inputs), self._value(key, inputs)
+                if isinstance(whole, pd.Series) and isinstance(part, int):
+                    raise InputError("R counts rows from 1, and Python from 0. Use the value.")
                 return self._foreign(whole[_plain(part)], inputs)
             case ast.Call():
                 return self._call(node, inputs)

@@ -131,7 +131,10 @@ def ifelse(condition: Any, yes: Any, no: Any) -> pd.Series:
     picked = pd.Series(np.where(condition != 0, as_number(yes), as_number(no)))
     if all(is_truth(value) or isinstance(value, bool) for value in (yes, no)):
         picked = picked.astype("boolean")
-    return picked.mask(condition.isna())
+    picked = picked.mask(condition.isna())
+    if _holds(picked) != "text":
+        return picked
+    return pd.Series(pd.Categorical.from_codes(*labels.encode(picked, "The value")))  # even "1"
 
 
 def identity(values: Any) -> Any:
@@ -150,6 +153,15 @@ def log(values: Any, base: float = np.e) -> Any:
 def exp10(values: Any) -> Any:
     """Ten to a power. formulaic's is the tenth power."""
     return 10.0**values
+
+
+def rounded(values: Any, digits: int = 0) -> Any:
+    """R's ``round``: the nearer of the two candidates as floats, and in a tie the even one."""
+    unit = 10.0**digits
+    floor = np.floor(values * unit)
+    below, above = floor / unit, np.ceil(values * unit) / unit
+    excess = (values - below) - (above - values)
+    return np.where((excess < 0) | ((excess == 0) & (floor % 2 == 0)), below, above)[()]
 
 
 def poly(values: Any, degree: int = 1, *, raw: bool = False, _state: Any = None) -> Any:
@@ -182,6 +194,7 @@ DEFAULTS = {
     **{name: getattr(pd.Series, name) for name in ["mean", "median", "quantile"]},
     **{"min": np.nanmin, "max": np.nanmax, "sum": np.nansum, "sd": pd.Series.std},
     **{"pmin": np.minimum, "pmax": np.maximum, "ceiling": np.ceil, "exp10": exp10},
+    **{"round": rounded, "var": pd.Series.var, "length": len},
     **{"c": combine, "ifelse": ifelse, "isna": pd.isna, "relevel": relevel, "T": True, "F": False},
 }
 #: The functions and methods that mean to give a value where theirs is missing.

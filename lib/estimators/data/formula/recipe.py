@@ -147,7 +147,12 @@ class Recipe:
                 self._roles.setdefault(name, set()).add(role)
                 if not _is_smooth(expression.tree):
                     self._has_steps.add(name)
-        self.uses = [*self._roles, *(name for name, _ in self.outcome.columns.values())]
+        self._removed = parsed.removed
+        self.uses = [
+            *parsed.removed,
+            *self._roles,
+            *(name for name, _ in self.outcome.columns.values()),
+        ]
 
     def evaluate(self, table: Mapping[str, pd.Series], caller: Any) -> tuple[Any, dict[str, Mask]]:
         """The outcome in all rows, and the rows in which each factor is missing."""
@@ -161,6 +166,7 @@ class Recipe:
         self._values = {
             t: f.evaluate(data, n, caller, self._names) for t, f in self._factors.items()
         }
+        self._gaps_in_removed = {name: table[name].isna().to_numpy() for name in self._removed}
         missing, self._undefined = {}, {}
         for text, factor in self._factors.items():
             missing[text], self._undefined[text] = _gaps(factor, self._values[text], data)
@@ -186,6 +192,13 @@ class Recipe:
         self.index = self.index[keep]
         for text, undefined in self._undefined.items():
             _refuse_undefined(text, undefined[keep], self.index)
+        for name, gaps in self._gaps_in_removed.items():
+            if count := np.count_nonzero(gaps[keep]):
+                raise InputError(
+                    f"The formula removes {name}, but R would still drop the {count:,} rows in "
+                    f"which only it is missing. To keep them, pass data.drop(columns={name!r}) and "
+                    "leave it out of the formula. Or drop those rows yourself."
+                )
         values = {text: f.learn(self._values[text], keep) for text, f in self._factors.items()}
         self._lay_out()
         if len(self.names) > 2 * len(values) + 1:  # otherwise X is about as large as the data
@@ -210,7 +223,7 @@ class Recipe:
         self._values = {
             t: values[t].copy() for t, f in self._factors.items() if not f.evaluator.is_by_row
         }
-        self._undefined = {}
+        del self._undefined, self._gaps_in_removed
         return X
 
     def _lay_out(self) -> None:
@@ -237,7 +250,7 @@ class Recipe:
             )
             # The first factor varies fastest.
             products = [p[::-1] for p in itertools.product(*(c.items() for c in codings[::-1]))]
-            if len(in_full) > 1 and set(texts) == set(in_full) and () in earlier:
+            if len(in_full) > 1 and set(texts) - set(in_full) in map(set, earlier):
                 products.pop()  # the cells of g:h add up to the intercept: R has NA for the last
             columns = list(range(len(self.names), len(self.names) + len(products)))
             self.names += [":".join(name for name, _ in p) or "Intercept" for p in products]

@@ -15,8 +15,9 @@ from lib.errors import InputError
 from lib.estimators.data.frames import suggestion
 
 _TEXT = r"""'[^']*'|"[^"]*\""""
-_R_SPELLINGS = {"^": "**", "as.factor(": "factor(", "is.na(": "isna("}
-_FROM_R = re.compile(rf"{_TEXT}|`[^`]*`|\^|\b(?:as\.factor|is\.na)\(")
+# The comma stands for ", na.rm = TRUE", which is what mean and the like do here anyway.
+_R_SPELLINGS = {"^": "**", "as.factor(": "factor(", "is.na(": "isna(", ",": ""}
+_FROM_R = re.compile(rf"{_TEXT}|`[^`]*`|\^|\b(?:as\.factor|is\.na)\(|(,)\s*na\.rm\s*=\s*T(RUE)?")
 _QUOTED = re.compile(rf"""Q\((['"])(.*?)\1\)|{_TEXT}|`([^`]*)`|(\w+(?:\.\w+)+)""")
 
 
@@ -46,6 +47,7 @@ class Parsed:
     outcome: Expression
     factors: dict[str, Expression]
     terms: list[tuple[str, ...]]
+    removed: list[str]  # the columns that are named only to be taken out again
 
 
 @lru_cache(maxsize=128)
@@ -58,7 +60,7 @@ def parse(formula: str, columns: tuple[str, ...]) -> Parsed:
     [(), ('a',), ('b',), ('a', 'I(b ** 2)')]
     """
     # Python's ^ is not a power, and binds less tightly than +, so it must go before any parsing.
-    source = _FROM_R.sub(lambda match: _R_SPELLINGS.get(match[0], match[0]), formula)
+    source = _FROM_R.sub(lambda match: _R_SPELLINGS.get(match[1] or match[0], match[0]), formula)
     try:
         tokens = list(DefaultFormulaParser(include_intercept=False).get_tokens(source))
         outcome = _outcome(formula, tokens, columns)
@@ -75,14 +77,18 @@ def parse(formula: str, columns: tuple[str, ...]) -> Parsed:
         raise InputError(
             f"Cannot read the formula {formula!r}: {str(error).splitlines()[0].rstrip('.')}. A "
             "name with spaces or symbols goes in backticks. Arithmetic goes inside I(...), and "
-            "there it is Python: ~ for R's !, % for %%, and x.isin([1, 2]) for %in%."
+            "there it is Python: ~ for R's !, % for %%, x.isin([1, 2]) for %in%, and I(1 * x) for "
+            "as.numeric(x)."
         ) from None
     outcome = _expression(parsed.lhs[0].factors[0], columns)
     if not terms:
         raise InputError(f"The formula {formula!r} has no terms. For a mean alone, write y ~ 1.")
     if outcome.text in factors:
         raise InputError(f"The outcome {outcome.text} is on both sides of the formula.")
-    return Parsed(outcome, factors, [tuple(factor.expr for factor in term) for term in terms])
+    used += [column.name for factor in factors.values() for column in factor.columns.values()]
+    named = [token.token for token in tokens if token.kind is Token.Kind.NAME]
+    removed = [name for name in named if name in columns and name not in used]
+    return Parsed(outcome, factors, [tuple(f.expr for f in term) for term in terms], removed)
 
 
 def _outcome(formula: str, tokens: list[Token], columns: tuple[str, ...]) -> Expression:
@@ -178,7 +184,7 @@ def _expression(factor: Factor, columns: tuple[str, ...]) -> Expression:
     local |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
     found: dict[ast.AST, Column] = {}
     for parent in nodes:
-        _check_logic(parent, text)
+        _check_python(parent, text)
         for node in ast.iter_child_nodes(parent):
             if not isinstance(node, ast.Name) or node.id in local:
                 continue
@@ -189,9 +195,14 @@ def _expression(factor: Factor, columns: tuple[str, ...]) -> Expression:
     return Expression(text, root.body, found)
 
 
-def _check_logic(node: ast.AST, text: str) -> None:
-    """Refuse conditions that Python would not read as R does."""
+def _check_python(node: ast.AST, text: str) -> None:
+    """Refuse what Python would not read as R does."""
     match node:
+        case ast.Call(func=ast.Attribute(attr="treatment"), args=[ast.Constant(value=int())]):
+            raise InputError(
+                f"In {text}, R would take the number for a count of levels. To choose the base "
+                "level, write Treatment(level)."
+            )
         case ast.BoolOp() | ast.UnaryOp(op=ast.Not()) | ast.Compare(ops=[_, _, *_]):
             raise InputError(
                 f"In {text}, join comparisons with & or |, and put each in brackets, as in "
