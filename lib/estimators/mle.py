@@ -91,7 +91,8 @@ def mle(
     except NotConvergedError as error:
         path = error.path  # the guard finds out what went wrong
     bread = require_interior_maximum(likelihood, path)
-    scores = None if cov == "classical" else likelihood.by_row(path.theta)[1]
+    with np.errstate(all="ignore"):
+        scores = None if cov == "classical" else likelihood.by_row(path.theta)[1]
     names, title = likelihood.names, "Maximum likelihood"
     return MLEFit(
         likelihood, path, bread, sample.design, cov, scores=scores, names=names, title=title
@@ -131,6 +132,7 @@ class SampleLikelihood:
         limits = np.unique(np.vstack([signed, *self.density.limits]), axis=0)
         self._c, self._G = limits[:, 0], limits[:, 1:]
 
+    @np.errstate(all="ignore")  # a Piecewise evaluates the branches that it discards
     def derivatives(self, gamma: Array) -> tuple[float, Array, Array]:
         """The log-likelihood, score and Hessian. The first is NaN outside the parameter space."""
         p, members = len(gamma), self.members
@@ -145,7 +147,6 @@ class SampleLikelihood:
                 half[members[k][:, None], members[l]] += (A[k].T * f_kl) @ A[l] / (1 + (k == l))
         return loglik if np.isfinite(score.sum() + half.sum()) else np.nan, score, half + half.T
 
-    @np.errstate(invalid="ignore", divide="ignore")  # a Piecewise evaluates what it discards
     def by_row(self, gamma: Array) -> tuple[Array, Array]:
         """Each row's log-density, and each row's score."""
         n = len(self.columns[0])

@@ -73,6 +73,9 @@ REFUSALS = {
     "at least one column of data": lambda: lib.mle(SQUARE, {a: 0}, {y: 1}),
     "the same name": lambda: lib.mle(SQUARE, {a: 0, "a": 1}, {y: Y}),
     "What multiplies b": lambda: lib.mle(
+        -((y - a - b * sp.log(x)) ** 2), {a: 0, b: 0}, {y: Y, x: np.arange(12) - 0.5}
+    ),
+    "x is 0 in row 0": lambda: lib.mle(
         -((y - a - b * sp.log(x)) ** 2), {a: 0, b: 0}, {y: Y, x: np.arange(12)}
     ),
     "matrix is empty": lambda: lib.bradley_terry(pd.DataFrame()),

@@ -28,11 +28,13 @@ def with_edges(sample: Sample) -> tuple[sp.Expr, dict[sp.Expr, Array]]:
     if not on_edge:
         return f, data
 
-    patterns = np.column_stack([np.where(rows, data[x], 1) for x, rows in on_edge.items()])
-    patterns, examples, kinds = np.unique(patterns, True, True, axis=0)
+    kinds = np.zeros(len(sample.design.y), dtype=int)  # rows of one kind are on the same edges
+    for x, rows in on_edge.items():
+        key = 4 * kinds + rows * (2 + np.sign(data[x]))
+        _, examples, kinds = np.unique(key, return_index=True, return_inverse=True)
     pieces = []
-    for kind, (pattern, row) in enumerate(zip(patterns, examples, strict=True)):
-        edge = {x: _EDGES[v] for x, v in zip(on_edge, pattern, strict=True) if v in _EDGES}
+    for kind, row in enumerate(examples):
+        edge = {x: _EDGES[data[x][row]] for x, rows in on_edge.items() if rows[row]}
         if not edge:
             continue
         limit = _Limit(edge, sample.start, {x: values[row] for x, values in data.items()})
@@ -47,7 +49,7 @@ def with_edges(sample: Sample) -> tuple[sp.Expr, dict[sp.Expr, Array]]:
         pieces.append((sp.nan, sp.Eq(_KIND, kind)))
     for x, rows in on_edge.items():  # these entries are no longer read, but must be harmless
         data[x] = np.where(rows, 1.0 if rows.all() else data[x][~rows][0], data[x])
-    return sp.Piecewise(*pieces, (f, True), evaluate=False), data | {_KIND: kinds.ravel() * 1.0}
+    return sp.Piecewise(*pieces, (f, True), evaluate=False), data | {_KIND: kinds.astype(float)}
 
 
 @lru_cache(maxsize=64)
