@@ -27,7 +27,8 @@ def record(claim: str, *checks: Check, family: str | None = None, quiet: bool = 
     kinds = [_kind(check, "proved") for check in checks]
     if family:
         kinds = [f"proved for {family}" if kind == "proved" else kind for kind in kinds]
-    labels = ["example"] if isinstance(register().get(claim), Note) else kinds
+    is_note = isinstance(register().get(claim), Note)
+    labels = ["example" if is_note and kind == "computed" else kind for kind in kinds]
     _file(claim, checks, kinds, labels, quiet)
 
 

@@ -11,6 +11,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 
 from lib.book.appendices import Appendices
+from lib.book.chains import parse_chains
 from lib.book.frames import publish_figures
 from lib.book.linking import link_references, number_chapters
 from lib.book.notebooks import execute_all, failure_report, notebook_paths
@@ -72,7 +73,7 @@ def _mark_optional(app: Sphinx, doctree: nodes.document) -> None:
     """Give a class to each section and box whose title ends in "optional)"."""
     for title in doctree.findall(nodes.title):
         if title.astext().endswith("optional)"):
-            title.parent["classes"].append("optional")
+            title.parent["classes"].append("may-skip")
 
 
 def setup(app: Sphinx) -> None:
@@ -84,6 +85,6 @@ def setup(app: Sphinx) -> None:
     app.setup_extension("lib.book.website")
     app.connect("env-get-outdated", book.execute)
     app.connect("source-read", book.rewrite)
-    for transform in (book.link, _fold_solutions, _mark_optional, arrange_for_print):
+    for transform in (parse_chains, book.link, _fold_solutions, _mark_optional, arrange_for_print):
         app.connect("doctree-read", transform)
     app.connect("env-get-updated", number_chapters, priority=900)

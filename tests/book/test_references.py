@@ -43,7 +43,7 @@ def test_a_moved_chapter_keeps_its_number_and_its_links(write_book, build_book, 
     assert build_book(root, tmp_path / "html") == 0
     second = article(tmp_path / "html", "22_second")
     assert '<span class="section-number">22. </span>' in second
-    assert '<section class="optional"' in second
+    assert '<section class="may-skip"' in second
     links = re.findall(r'href="21_first.html(#?[\w-]*)"', second)
     assert links == ["#theorem-21-1", "", "#chapter-21"]
     assert 'id="theorem-21-1"' in article(tmp_path / "html", "21_first")

@@ -4,8 +4,8 @@ A checkout fetches them with Deno, which comes from PyPI. A wheel carries them.
 """
 
 import subprocess
-import sys
 from functools import cache
+from importlib.metadata import files
 from pathlib import Path
 
 _HERE = Path(__file__).parent
@@ -16,6 +16,7 @@ def packages() -> Path:
     """The folder that has a subfolder for each package in ``package.json``."""
     if (_HERE / "bundled").exists():
         return _HERE / "bundled"
-    install = [sys.executable, "-m", "deno", "install", "--frozen", "--quiet"]
-    subprocess.run(install, cwd=_HERE, check=True)
+    # `python -m deno` cannot find its own program in pip's build environment.
+    deno = next(file for file in files("deno") or [] if file.name in ("deno", "deno.exe"))
+    subprocess.run([str(deno.locate()), "install", "--frozen", "--quiet"], cwd=_HERE, check=True)
     return _HERE / "node_modules"
