@@ -157,9 +157,9 @@ def test_a_huge_y_is_fitted_or_refused_but_never_overflows(stacked):
 
 @pytest.mark.parametrize("name", ["plain", "year", "cubic in year"])
 @pytest.mark.parametrize("noise", [1e-13, 1e-5, 1.0, 1e3, 1e5, 1e8])
-def test_a_large_design_keeps_about_eight_digits_however_much_cancels(name, noise):
+def test_a_large_design_keeps_eight_digits_however_much_cancels(name, noise):
     X = DESIGNS[name]
     y = outcome(X, noise)
     fit = ols(np.tile(y, 2000), np.tile(X, (2000, 1)))
     exact = exact_fit(y, X)[0].astype(float)
-    np.testing.assert_array_less(abs(fit.coef - exact), 3e-8 * abs(exact) + 1e-16 * fit.se)
+    np.testing.assert_array_less(abs(fit.coef - exact), 1e-8 * abs(exact) + 1e-15 * fit.se)
