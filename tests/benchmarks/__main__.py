@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tests.benchmarks import least_squares, likelihood, logistic, measure, paired
+from tests.benchmarks import generalized, least_squares, likelihood, measure, paired
 
 FOLDER = Path(__file__).parents[2] / "lib" / "book"
 PACKAGES = "numpy scipy pandas sympy formulaic statsmodels pyfixest scikit-learn glum evalica choix"
@@ -32,7 +32,7 @@ def import_time():
 
 GROUPS = {
     "Least squares": least_squares.CASES,
-    "Logit": logistic.CASES,
+    "Logit, probit and Poisson": generalized.CASES,
     "Bradley-Terry": paired.CASES,
     "Maximum likelihood": likelihood.CASES,
     "Start-up": {"import": ("Starting Python and importing", import_time)},
@@ -77,8 +77,10 @@ def describe_machine():
 def main():
     names = [name for cases in GROUPS.values() for name in cases]
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"Cases: {', '.join(names)}.")
-    parser.add_argument("patterns", nargs="*", help="names of cases, such as logit or 'bt-*'")
-    patterns = parser.parse_args().patterns
+    parser.add_argument("patterns", nargs="*", help="names of cases, such as import or 'bt-*'")
+    parser.add_argument("--note", default="", help="anything that bears on the figures, to record")
+    arguments = parser.parse_args()
+    patterns, note = arguments.patterns, arguments.note and arguments.note + "\n"
     if unknown := [p for p in patterns if not any(fnmatch(name, p) for name in names)]:
         parser.error(f"no case matches {unknown[0]!r}; --help lists them")
 
@@ -94,7 +96,7 @@ def main():
     if not patterns:
         for file, table in {"benchmarks.csv": times, "benchmarks_memory.csv": memory}.items():
             pd.DataFrame(table).to_csv(FOLDER / file, index=False, float_format="%.4g")
-        (FOLDER / "benchmarks.txt").write_text(describe_machine(), encoding="utf-8")
+        (FOLDER / "benchmarks.txt").write_text(describe_machine() + note, encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,13 @@ def regression(*shape):
     return X, y, (index > rng.logistic(size=index.shape)).astype(float)
 
 
+def counts(X):
+    """Poisson counts whose mean depends on every column."""
+    p = X.shape[1]
+    index = X @ (np.linspace(0.25, 0.75, p) * (-1) ** np.arange(p) / p**0.5)
+    return np.random.default_rng(4).poisson(np.exp(index)).astype(float)
+
+
 def as_frame(y, X):
     """The formula and the data frame that say the same as y and X."""
     frame = pd.DataFrame({"y": y} | {f"x{j}": X[:, j] for j in range(1, X.shape[1])})

@@ -29,8 +29,8 @@ def statsmodels_formula(formula, frame, **options):
     return fit.params, fit.bse
 
 
-def pyfixest(formula, frame, vcov):
-    fit = pf.feols(formula, frame, vcov=vcov, copy_data=False, lean=True)
+def pyfixest(formula, frame, vcov, weights=None):
+    fit = pf.feols(formula, frame, vcov=vcov, weights=weights, copy_data=False, lean=True)
     return fit.coef(), fit.se()
 
 
@@ -98,6 +98,19 @@ def dummies():
     return Race(partial(ours, *data), peers, read=lambda fit: tuple(s.sort_index() for s in fit))
 
 
+def weighted():
+    X, y, _ = regression(N, 20)
+    formula, frame = as_frame(y, X)
+    frame["w"] = w = np.exp(-0.6 * X[:, 1])
+
+    def wls():
+        fit = sm.WLS(y, X, w, hasconst=True).fit(method="qr")
+        return fit.params, fit.bse
+
+    peers = {"statsmodels (qr)": wls, "pyfixest": partial(pyfixest, formula, frame, "iid", "w")}
+    return Race(partial(ours, y, X, weights=w), peers, 2, input_bytes=X.nbytes)
+
+
 def stacked():
     X, y, _ = regression(5000, 100, 3)
 
@@ -107,8 +120,8 @@ def stacked():
     return Race(partial(ours, y, X), {"statsmodels loop": loop}, 20)
 
 
-def ten_times():
-    X, y, _ = regression(10 * N, 20)
+def many_rows():
+    X, y, _ = regression(5 * N, 20)
     return Race(partial(ours, y, X, cov="HC3"), input_bytes=X.nbytes)
 
 
@@ -156,7 +169,7 @@ def predict(with_intervals):
 
 CASES = {
     "ols-hc3": ("OLS with HC3, 1,000,000 x 20, arrays", partial(hc3, N, 20, 3)),
-    "ols-hc3-formula": ("OLS with HC3, 1,000,000 x 20, formula", partial(hc3, N, 20, 1.5, True)),
+    "ols-hc3-formula": ("OLS with HC3, 1,000,000 x 20, formula", partial(hc3, N, 20, 2, True)),
     "ols-cr1": ("OLS with CR1, 1,000,000 x 20, arrays", partial(cr1, False)),
     "ols-cr1-formula": ("OLS with CR1, 1,000,000 x 20, formula", partial(cr1, True)),
     "ols-small": ("OLS, 200 x 5, arrays", partial(small, False)),
@@ -165,9 +178,10 @@ CASES = {
     "ols-year": ("OLS with a year column, 1,000,000 x 20", partial(year, N, 20)),
     "ols-small-year": ("OLS with a year column, 200 x 5", partial(year, 200, 5)),
     "ols-dummies": ("OLS with 50 categories, 300,000 rows, formula", dummies),
+    "ols-weighted": ("Weighted least squares, 1,000,000 x 20", weighted),
     "ols-stacked": ("5,000 stacked regressions of 100 x 3", stacked),
     "ols-wide": ("OLS with HC3, 30,000 x 300", partial(hc3, 30_000, 300)),
-    "ols-tenfold": ("OLS with HC3, 10,000,000 x 20", ten_times),
+    "ols-fivefold": ("OLS with HC3, 5,000,000 x 20", many_rows),
     "ols-cr2": ("CR2 p-values, 1,000,000 x 20, 1,000 clusters", partial(cr2, N, 20, 1000)),
     "ols-cr2-wide": ("CR2 p-values, 30,000 x 300, 500 clusters", partial(cr2, 30_000, 300, 500)),
     "fwl": ("FWL, 1,000,000 x (2 + 18)", partial(fwl, N, 20)),

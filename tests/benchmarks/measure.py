@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 ROUNDS, QUICK_ROUNDS = 5, 100  # many short timings are likelier to include an undisturbed one
-SECONDS_EACH = 4.0  # a contender that has used this much sits out the remaining rounds
+SECONDS_EACH = 1.5  # a contender that has used this much sits out the remaining rounds
 SHORTEST_TIMING = 0.005  # quicker calls are timed in a loop
 
 
@@ -46,7 +46,7 @@ def run(race):
     # Taking turns spreads any disturbance of the machine over all of them.
     for _ in range(QUICK_ROUNDS if min(best.values()) < SHORTEST_TIMING else ROUNDS):
         for name, work in contenders.items():
-            if spent[name] < SECONDS_EACH and best[name] < 2 * SECONDS_EACH:
+            if spent[name] < SECONDS_EACH and best[name] < SECONDS_EACH:
                 start = time.perf_counter()
                 loops = max(1, int(SHORTEST_TIMING / best[name]))
                 best[name] = min(best[name], _time(work, loops, race.clocks_itself)[0])
