@@ -1,22 +1,22 @@
-"""The estimators, from labelled inputs to tables.
+"""The estimators. Each model is one file that opens with its formula, which the fit then calls.
 
-To follow an estimator from its formula to its code, start at:
+==========================================  ====================================================
+``ols.py``, ``projection.py``, ``fwl.py``   Least squares, P and M, and partialling out
+``covariance.py``, ``cr2.py``               The sandwich: bread, meat, bread
+``logit.py``, ``probit.py``,                A log-likelihood, score and Hessian each. ``glm.py``
+``poisson.py``                              hands them to Newton's method.
+``bradley_terry.py``, ``mle.py``            The same, for games and for any density
+``newton.py``                               Newton's method
+``hypothesis.py``                           The likelihood-ratio and score tests. Rao's test takes
+                                            its information from ``exponential_family.py``.
+==========================================  ====================================================
 
-==============================  ==============================================================
-``least_squares.py``            `ols`, which is solved in ``numerics/refine.py``
-``projection.py``               `projector` and `annihilator`
-``fwl.py``                      `fwl`
-``likelihood/model.py``         `mle`, with its score and Hessian in ``sample.py``
-``logistic/model.py``           `logit`, with its score and Hessian in ``likelihood.py``
-``paired/model.py``             `bradley_terry`, likewise
-``nested.py``                   `lr_test` and `score_test`, which ``nesting.py`` guards
-==============================  ==============================================================
+The rest lies below them, and imports no model:
 
-They share three packages, each of which imports only those above it:
-
-=====================  ====================================
-``numerics/``          Linear algebra and Newton's method
-``inputs/``            Users' data to checked arrays
-``inference/``         Covariances, tests and tables
-=====================  ====================================
+==============  ===============================================================
+``data/``       Frames, labels, formulas and games, turned into checked arrays
+``guards/``     Whether an estimate exists and is unique
+``numerics/``   What keeps the digits, and what saves the time
+``results/``    Fits, predictions, effects, Wald tests and tables
+==============  ===============================================================
 """
