@@ -75,7 +75,7 @@
 
   function renderAll(formulas) {
     for (const formula of formulas.filter((formula) => !sources.has(formula))) {
-      const tex = formula.textContent.trim();
+      const tex = formula.textContent.trim().replace(/^\\\((.*)\\\)$/s, "$1");
       sources.set(formula, tex);
       if (formula.tagName === "DIV" || tex.startsWith("\\displaystyle")) {
         formula.classList.add("display");
