@@ -62,7 +62,10 @@ sphinx:
     latex_elements:
       extraclassoptions: openany,oneside
       figure_align: H
-      preamble: \usepackage{amssymb}\usepackage{booktabs}
+      preamble: |
+        \usepackage{amssymb,booktabs,newunicodechar}
+        \newunicodechar{ᵀ}{\ensuremath{^\top}}
+        \newunicodechar{ᵢ}{\textsubscript{i}}
       fncychap: ""
       printindex: ""
       tableofcontents: \renewcommand{\contentsname}{Contents}\sphinxtableofcontents
