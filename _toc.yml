@@ -26,6 +26,7 @@ parts:
     chapters:
       - file: chapters/appendix/formulas
       - file: chapters/appendix/midterm
+      - file: chapters/appendix/midterm2
       - file: chapters/appendix/your_data
       - file: chapters/appendix/ledger
       - file: chapters/appendix/slide_notes
