@@ -13,10 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from lib.errors import require_room
 from lib.estimators.numerics.arrays import Array, gram, inverse_root, length, times, weighted_gram
 from lib.estimators.numerics.basis import Basis
-from lib.estimators.numerics.satterthwaite import Moments
+from lib.estimators.numerics.satterthwaite import total_variance
 
 _ROUNDING = 1e-10  # an eigenvalue of I − Pg this small is zero
 
@@ -46,7 +45,7 @@ class CR2:
         """The degrees of freedom of k sets of q contrasts of γ, given as (k, q, p).
 
         For q = 1 they are Bell and McCaffrey's. For q > 1 they are the η of Pustejovsky and
-        Tipton's approximate Hotelling test. See `Moments`.
+        Tipton's approximate Hotelling test. See ``numerics/satterthwaite.py``.
         """
         contrasts = contrasts @ self._to_gamma[..., None, :, :]
         if self._B.ndim == 2:
@@ -65,21 +64,13 @@ class CR2:
         estimable = np.abs(sizes.diagonal(0, -2, -1)).min(axis=-1) > _ROUNDING
         L = np.where(estimable[:, None, None], orthonormal.mT, 0)
 
-        def moments(L: Array) -> Moments:
-            found = Moments(self._signs[p - f :])
+        def scores(L: Array) -> Iterator[tuple[Array, Array]]:
             for F, AQ, _ in self._batches(None, replication):
                 F = np.concatenate([F[..., :p] @ free, F[..., p:]], axis=-1) if f < p else F
-                found.add(F, AQ @ (free @ L.reshape(-1, f).T), L.shape[1])
-            return found
+                yield F, AQ @ (free @ L.reshape(-1, f).T)
 
-        width = q * (len(self._signs) - p + f)
-        held = min(self._clusters.max() + 1, 4 * width + 2**17 // p)
-        require_room((2 * held, width), f"What CR2 needs to test {q} restrictions", "Use CR1.")
-        if k > f**2:  # many predictions: one pass through the clusters serves them all
-            variance = moments(np.eye(f)[None]).variances_of(L)
-        else:
-            parts = np.array_split(L, min(k, 1 + k * width * max(held, width) // 2**24))
-            variance = np.concatenate([moments(part).variance() for part in parts])
+        rows = np.minimum(np.bincount(self._clusters), len(self._signs) + 1)
+        variance = total_variance(L, scores, self._signs[p - f :], rows)
         return q * (q + 1) / np.where(estimable, variance, np.nan)
 
     def _batches(self, e: Array | None, own: Any = ...) -> Iterator[tuple[Array, Array, Array]]:

@@ -44,7 +44,7 @@ class Model(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class GLMLikelihood:
     """A model and its data. B is X, or X times `transform` if its columns nearly repeat."""
 
     model: Model
@@ -95,7 +95,7 @@ def fit_glm(model: Model, y: Any, X: Any, cov: str | None, cluster: Any) -> GLMF
 
 
 @np.errstate(all="ignore")
-def _find_maximum(model: Model, design: Design) -> tuple[Sample, Maximum, Array]:
+def _find_maximum(model: Model, design: Design) -> tuple[GLMLikelihood, Maximum, Array]:
     """The sample, Newton's path to its maximum, and the inverse information there."""
     unmoved = _UNMOVED_IF_LARGE if design.X.size > 2**19 else _UNMOVED
     sample, beta = _start(model, design)
@@ -136,7 +136,7 @@ def _find_maximum(model: Model, design: Design) -> tuple[Sample, Maximum, Array]
     )
 
 
-def _start(model: Model, design: Design) -> tuple[Sample, Array]:
+def _start(model: Model, design: Design) -> tuple[GLMLikelihood, Array]:
     """The sample in a safe basis, and where Newton's method is to start."""
     y, X = design.y, design.X
     stride, basis = stride_for(*X.shape), None
@@ -146,7 +146,7 @@ def _start(model: Model, design: Design) -> tuple[Sample, Array]:
     if basis is None:
         stride, basis = 1, find_basis(X, None, design.names, design.precision)
     T = np.eye(X.shape[1]) if basis.T is None else basis.T
-    sample = Sample(model, y, basis.B if stride == 1 else transformed(X, basis.T), T)
+    sample = GLMLikelihood(model, y, basis.B if stride == 1 else transformed(X, basis.T), T)
     pilot = replace(sample, y=y[::stride].copy(), B=basis.B)
 
     # Regress on X the η at which each row's mean would be near its y.
@@ -160,7 +160,7 @@ def _start(model: Model, design: Design) -> tuple[Sample, Array]:
     return sample, rough if largest <= limit else rough * (limit / largest)  # for a far outlier
 
 
-def _reweighted(sample: Sample, X: Array, beta: Array) -> tuple[Sample, Array]:
+def _reweighted(sample: GLMLikelihood, X: Array, beta: Array) -> tuple[GLMLikelihood, Array]:
     """The same sample and β, in a basis that suits the rows that carry the information.
 
     Near separation those are a few rows by the boundary, whose columns can be nearly collinear

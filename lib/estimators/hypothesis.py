@@ -13,7 +13,7 @@ import pandas as pd
 from lib.errors import InputError, NoMaximumError
 from lib.estimators.data.frames import suggestion
 from lib.estimators.data.numbers import numeric
-from lib.estimators.glm import Sample
+from lib.estimators.glm import GLMLikelihood
 from lib.estimators.newton import Point, dense_solver, maximize
 from lib.estimators.numerics.arrays import Array, solve_definite
 from lib.estimators.numerics.basis import find_basis
@@ -123,7 +123,7 @@ def score_test(small: Any, big: Any) -> Test:
 
 def _information(likelihood: Any, gamma: Array, hessian: Array) -> tuple[Array, str]:
     """The expected information if it can be known, or else the observed, and which it is."""
-    if isinstance(likelihood, Sample):
+    if isinstance(likelihood, GLMLikelihood):
         return likelihood.information(gamma), "expected"
     from lib.estimators.exponential_family import information_gap  # SymPy is slow to import
 

@@ -144,6 +144,14 @@ def test_clusters_are_condensed_without_changing_the_answer():
     assert fit.wald(np.eye(2)).df[1] == pytest.approx(eta(np.eye(2)) - 1, rel=1e-10)
 
 
+@pytest.mark.parametrize("q", [2, 12])
+def test_many_restrictions_on_small_clusters(q):
+    rng = np.random.default_rng(0)
+    y, X, clusters = rng.normal(size=90), rng.exponential(size=(90, 14)), rng.integers(40, size=90)
+    R, (_, eta) = np.eye(14)[:q], dense_cr2(y, X, clusters)
+    assert ols(y, X, cluster=clusters).wald(R).df[1] == pytest.approx(eta(R) - q + 1, rel=1e-10)
+
+
 def test_a_joint_test_of_many_dummies_takes_little_memory():
     rng = np.random.default_rng(0)
     data = {"job": np.arange(1500) % 60, "g": rng.integers(300, size=1500), "y": rng.random(1500)}

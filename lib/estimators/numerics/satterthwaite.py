@@ -1,4 +1,4 @@
-"""How much a clustered covariance varies from sample to sample, without visiting all G² pairs.
+"""How much a clustered covariance varies from sample to sample.
 
 For q contrasts the estimate is Σ ugug', where ug = ag'eg is cluster g's score. A Wishart matrix
 with mean I and η degrees of freedom has entries whose variances add to q(q + 1)/η, so that sum
@@ -8,22 +8,58 @@ clusters, where Ωgh = Cov(ug, uh). If the residuals have the covariance I − F
     Ωgh = −wg K wh' for g ≠ h,  and  Ωgg = ag'ag − wg K wg'.
 """
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
+from lib.errors import TooLargeError
 from lib.estimators.numerics.arrays import Array, gram, row_dots
 
+Batches = Iterable[tuple[Array, Array]]  # F as (G, m, f) and a as (G, m, kq), for m rows a cluster
 
-class Moments:
-    """What that sum needs of the clusters, for k sets of contrasts. Arrays are (k, G, q, ·)."""
 
-    def __init__(self, signs: Array) -> None:
+def total_variance(L: Array, batches: Callable[[Array], Batches], K: Array, rows: Array) -> Array:
+    """That sum for each of k sets of q contrasts, (k, q, r). `rows` counts each cluster's rows."""
+    (k, q, r), f, G = L.shape, len(K), len(rows)
+    if k > r**2:  # many predictions: one pass through the clusters serves them all
+        return _Moments(batches(np.eye(r)[None]), K, r).variances_of(L)
+    held = q * f * min(G, 4 * q * f + 2**17 // f)
+    by_moments = G * (q * f) ** 2 if held < 2**24 else np.inf
+    by_pairs = float(rows.sum()) ** 2 * (q + f + rows.max()) if q > 1 else np.inf
+    if q > 1 and min(by_moments, by_pairs) > 5e11:
+        raise TooLargeError(
+            f"Under CR2 a joint test of {q} restrictions on {G:,} clusters would take minutes or "
+            "gigabytes. Test fewer at once, or use cov='CR1'."
+        )
+    if by_pairs < by_moments:
+        return np.array([_over_pairs(list(batches(one[None])), K) for one in L])
+    parts = np.array_split(L, min(k, 1 + k * max(held, q * f * f) // 2**23))
+    return np.concatenate([_Moments(batches(part), K, q).variance() for part in parts])
+
+
+def _over_pairs(batches: list[tuple[Array, Array]], K: Array) -> float:
+    """Visit every pair, which is quickest for many contrasts and small clusters."""
+    total = 0.0
+    for b, (Fs, As) in enumerate(batches):
+        for g, (F, a) in enumerate(zip(Fs, As, strict=True)):
+            total += _spread(((np.eye(len(F)) - F * K @ F.T) @ a @ a.T)[None, None])[0]
+            for other_F, other_a in [*batches[:b], (Fs[:g], As[:g])]:
+                # With the factors of Ωgh turned about, the traces are those of a small matrix.
+                total += 2 * _spread(((other_F @ (F * K).T).mT @ (other_a @ a.T))[None])[0]
+    return total
+
+
+class _Moments:
+    """The same sum from Σ vec(wg) vec(wg)', in one pass. Arrays are (k, G, q, ·)."""
+
+    def __init__(self, batches: Batches, signs: Array, q: int) -> None:
         self._signs = signs
         self._parts: dict[str, list[Array]] = {"own": [], "echo": [], "w": [], "heavy": []}
+        for F, a in batches:
+            self._add(F, a, q)
 
-    def add(self, F: Array, a: Array, q: int) -> None:
-        """Add clusters of m rows, given F as (G, m, f) and a as (G, m, kq)."""
+    def _add(self, F: Array, a: Array, q: int) -> None:
         w, a = (M.reshape(len(F), -1, q, M.shape[-1]).swapaxes(0, 1) for M in (a.mT @ F, a.mT))
         echo = _inner(w * self._signs, w)
         # The sum over pairs counts each cluster with itself, and that echo is taken away again.

@@ -17,7 +17,7 @@ def tokenize(text: str, names: Iterable[Any]) -> list[tuple[str, int | None]]:
 
     Names are matched first, longest first, since they may contain commas, spaces and operators.
     A name that is a number must be in backticks. The spaces in a term such as ``I(x ** 2)``
-    may be left out.
+    may be left out, and its power written with ``^``.
 
     Examples
     --------
@@ -25,10 +25,11 @@ def tokenize(text: str, names: Iterable[Any]) -> list[tuple[str, int | None]]:
     [('2', None), ('*', None), ('I(x**2)', 1)]
     """
     position = {str(name): j for j, name in enumerate(names)}
-    position = {name.replace(" ", ""): j for name, j in position.items() if "(" in name} | position
+    terse = {name.replace(" ", ""): j for name, j in position.items() if "(" in name}
+    position = {name.replace("**", "^"): j for name, j in terse.items()} | terse | position
     present = [name for name in position if name in text and not re.fullmatch(NUMBER, name)]
     known = [rf"{re.escape(name)}(?![\w.])" for name in sorted(present, key=len, reverse=True)]
-    pattern = "|".join(["`[^`]*`", *known, NUMBER, "==", r"[^\s=,+*/^()-]+", r"[\s\S]"])
+    pattern = "|".join(["`[^`]*`", *known, NUMBER, "==", r"\w[^\s=,+*/^()-]*", r"[\s\S]"])
     return [
         (token, None if re.fullmatch(NUMBER, token) else position.get(token.strip("`")))
         for token in re.findall(pattern, text)

@@ -16,16 +16,16 @@ from lib.estimators.results.likelihood import LikelihoodFit
 from lib.estimators.results.regression import RegressionFit
 
 if TYPE_CHECKING:
-    from lib.estimators.glm import Sample
+    from lib.estimators.glm import GLMLikelihood
 
 
 class GLMFit(RegressionFit, LikelihoodFit):
     """The result of `logit`, `probit` or `poisson`. Its coefficients are on the scale of x'β."""
 
-    likelihood: "Sample"
+    likelihood: "GLMLikelihood"
 
     def __init__(
-        self, sample: "Sample", path: Maximum, bread: Array, design: Design, cov: str
+        self, sample: "GLMLikelihood", path: Maximum, bread: Array, design: Design, cov: str
     ) -> None:
         model, rows, pearson = sample.model, None, None
         if cov != "classical":

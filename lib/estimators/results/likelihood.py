@@ -1,6 +1,5 @@
 """What the results of `mle`, `logit`, `probit` and `poisson` have in common."""
 
-from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -81,7 +80,7 @@ class LikelihoodFit(Fit):
         self.likelihood, self.path, self.design = likelihood, path, design
         self.loglik = path.loglik
 
-    @cached_property
+    @property
     def history(self) -> pd.DataFrame:
         """Newton's iterates, one row each from the start to the estimate, with their ``loglik``."""
         iterates = [self.likelihood.transform @ gamma for gamma in self.path.iterates]

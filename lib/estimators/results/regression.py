@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -140,14 +141,18 @@ class RegressionFit(Fit):
         return self.combine(table[:, 1:], table[:, 0], names=list(found), title=title)
 
     def _groups(self) -> Mapping[str, list[int]]:
-        """Each term, and each variable for the terms that use it alone, as g stands for C(g)."""
+        """Each term as written, and by its variables alone, as ``x:g`` stands for ``C(g):x``."""
         if not self.design.formula:
             return {}
-        using = {name: self.design.columns_using([name]) for name in self.design.variables}
-        users = np.bincount([j for columns in using.values() for j in columns], minlength=1)
-        alone = {name: [j for j in columns if users[j] == 1] for name, columns in using.items()}
-        alone = {name: columns for name, columns in alone.items() if columns}
-        return alone | self.design.terms
+        users: dict[int, list[str]] = {}
+        for name in self.design.variables:
+            for j in self.design.columns_using([name]):
+                users.setdefault(j, []).append(name)
+        groups: dict[str, list[int]] = {}
+        for j, names in sorted(users.items()):
+            for order in permutations(names) if len(names) <= 3 else [names]:
+                groups.setdefault(":".join(order), []).append(j)
+        return groups | self.design.terms
 
     def _spans(self, Z: Array) -> Array:
         """Whether each column of Z is a combination of the columns of X."""

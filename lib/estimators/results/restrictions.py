@@ -35,11 +35,13 @@ def read_restrictions(
     if isinstance(restrictions, Mapping):
         if values is not None:
             raise InputError("Give the values either in the dict or in `values`, not in both.")
-        names = [as_name(key) for key in restrictions]
-        restrictions, values = (
-            pd.DataFrame(np.eye(len(names)), None, names),
-            [*restrictions.values()],
-        )
+        fixed = [
+            (name, value)
+            for key, value in zip(map(as_name, restrictions), restrictions.values(), strict=True)
+            for name in (labels[groups[key]] if key in groups and key not in labels else [key])
+        ]
+        names, values = map(list, zip(*fixed, strict=True))
+        restrictions = pd.DataFrame(np.eye(len(names)), None, names)
     if is_table(restrictions) or not all(isinstance(as_name(item), str) for item in restrictions):
         R = _read_matrix(restrictions, labels)
         sides = [_write(row, labels) for row in R] if np.count_nonzero(R) <= 60 else []

@@ -191,6 +191,7 @@ def test_delta_takes_text_and_symbols():
     for g in ["a^2 / exp(`b`)", a**2 / sp.exp(b), lambda c: c[a] ** 2 / np.exp(c[b])]:
         np.testing.assert_allclose(NORMAL.delta(g).table(), expected)
     assert NORMAL.delta(f"2 * {NAMES[2]}").coef.item() == -4
+    assert NORMAL.delta("[a, 2*b]").coef.tolist() == [3, 2]
     for g, cause in [("a / bb", "mean 'b'"), ("a /", "Cannot read"), (2, "needs a function")]:
         with pytest.raises(InputError, match=cause):
             NORMAL.delta(g)

@@ -44,7 +44,7 @@ def test_nothing_that_the_caller_does_later_changes_a_fit(model):
 def test_a_joint_test_does_not_depend_on_the_origin_of_the_year(model, cov):
     tests = [
         model("vote ~ t + I(t**2) + I(t**3)", ANES.assign(t=ANES.TVnews + origin), cov=cov).wald(
-            "t, I(t**2), I(t**3)"
+            "t, I(t^2), I(t**3)"
         )
         for origin in (2010, -3)
     ]
@@ -60,6 +60,7 @@ def test_a_joint_test_does_not_depend_on_the_origin_of_the_year(model, cov):
         ("C(educ)", "C(educ)["),
         ("poly(age,2)", "poly("),
         ("PID:place", "PID:"),
+        ("place:PID", "PID:"),
     ],
 )
 def test_a_term_stands_for_all_of_its_coefficients(name, columns):
@@ -67,6 +68,11 @@ def test_a_term_stands_for_all_of_its_coefficients(name, columns):
     expected = fit.wald([label for label in fit.labels if label.startswith(columns)])
     assert repr(fit.wald(name)) == repr(expected)
     assert fit.wald([name, "PID"]).df[0] == expected.df[0] + 1
+
+
+def test_a_dict_may_fix_a_whole_factor():
+    fit = lib.ols("selfLR ~ place + age", ANES)
+    assert repr(fit.wald({"place": 0, "age": 1})) == repr(fit.wald("place, age = 1"))
 
 
 def test_a_factor_cannot_stand_in_an_equation():
