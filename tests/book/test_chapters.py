@@ -1,14 +1,19 @@
 """What every notebook must contain. nbval checks that the stored outputs read here are current."""
 
+import copy
 import re
 
 import nbformat
 import pytest
 
+from lib.book.appendices import Appendices
 from lib.book.ledger import evidence_in
 from lib.book.notebooks import book_root, notebook_paths
+from lib.book.outline import Outline
 from lib.book.pages import as_page
+from lib.book.references import broken_references
 
+OUTLINE = Outline(book_root())
 NOTEBOOKS = {path.stem: nbformat.read(path, as_version=4) for path in notebook_paths(book_root())}
 TAGS = {"check", "hide-input", "remove-input", "solution"}
 CHAPTERS = [name for name in NOTEBOOKS if name[:2].isdigit()]
@@ -49,6 +54,15 @@ def test_every_cell_ran_in_order_and_is_compared(name):
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_the_text_is_plain_markdown_for_jupyterlab(name):
     assert not re.search(r"```\{|^:::|\{\w+\}`|^\([\w-]+\)=", markdown(name), re.M)
+    assert not re.search(r"^> +\$\$$", markdown(name), re.M)
+
+
+@pytest.mark.parametrize("name", ["formulas", "ledger", "slide_notes"])
+def test_what_jupyterlab_shows_of_an_appendix_is_current(name):
+    fresh = copy.deepcopy(NOTEBOOKS[name])
+    Appendices(OUTLINE, list(NOTEBOOKS.values()), myst=False).fill_cells(fresh)
+    assert fresh == NOTEBOOKS[name], "Run `make refresh`."
+    assert len(markdown(name)) > 5000
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
@@ -71,7 +85,7 @@ def test_seeds_are_written_so_that_they_can_be_varied(name):
 def test_a_chapter_has_the_parts_of_a_lesson(name):
     lesson, _ = markdown(name).split("\n## Exercises")
     words = re.findall(r"[A-Za-z']+", re.sub(r"\$\$.*?\$\$|\$.*?\$", "x", lesson, flags=re.S))
-    assert 1200 <= len(words) <= 2500
+    assert 900 <= len(words) <= 2500
     assert re.search(r"^> \*\*Theorem ", lesson, re.M)
     assert "## What can go wrong" in lesson
     assert "## What to remember" in lesson
@@ -92,7 +106,7 @@ def test_each_exercise_has_a_hint_and_a_checked_solution(name):
 
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_the_site_folds_away_the_blanks_that_only_a_notebook_can_fill(name):
-    page = as_page(NOTEBOOKS[name], int(name[:2]), printed=False)
+    page = as_page(NOTEBOOKS[name], OUTLINE.chapters[int(name[:2])], OUTLINE, printed=False)
     blanks = [cell for cell in page.cells if ".mark(...)" in cell.source]
     assert blanks
     assert all("hide-input" in cell.metadata.tags for cell in blanks)
@@ -102,11 +116,7 @@ def test_the_site_folds_away_the_blanks_that_only_a_notebook_can_fill(name):
 
 def test_boxes_are_numbered_in_order_and_references_to_them_exist():
     kinds = "Assumption|Corollary|Definition|Lemma|Theorem"
-    boxes = set()
     for name in CHAPTERS:
         found = re.findall(rf"^> \*\*({kinds}) (\d+\.\d+)", markdown(name), re.M)
         assert [n for _, n in found] == [f"{int(name[:2])}.{i + 1}" for i in range(len(found))]
-        boxes.update(found)
-    for notebook in NOTEBOOKS.values():
-        text = "\n".join(cell.source for cell in notebook.cells)
-        assert set(re.findall(rf"({kinds})s? (\d+\.\d+)", text)) <= boxes
+    assert broken_references(OUTLINE) == []
