@@ -42,6 +42,8 @@ class Plain(Printer):
         above, below = (
             part.text if part.level >= Level.POWER else f"({part.text})" for part in (top, bottom)
         )
+        if re.search(r"\^-?1$", above) and below.startswith("2"):  # not to be read as a root
+            above = f"({above})"
         return Piece(f"{above}/{below}", Level.PRODUCT)  # so that a/b c is never printed
 
     def derivative(self, body: t.Written, top: str, bottom: list[str]) -> Piece:

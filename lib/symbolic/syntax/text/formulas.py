@@ -66,7 +66,10 @@ class Reader(Letters):
             is_first_sum = isinstance(term, t.Add) and not terms
             if part is not syntax.children[-1] or terms:
                 is_grouped = len(part.children) == 1 and is_bracket(part.children[0])
-                if is_grouped and not pending and (is_first_sum or isinstance(term, t.Multiply)):
+                is_product = (
+                    isinstance(term, t.Multiply) and type(term.factors[0]) is not t.Negative
+                )
+                if is_grouped and not pending and (is_first_sum or is_product):
                     term = t.Group(term)
             if is_open:
                 self._refuse_stray_index(terms, term, part)

@@ -215,16 +215,11 @@ class Products:
         run, first = self.run, self.run[0]
         atom, *scripts = first.children
         inside = factors_of(atom) if is_bracket(first) else []
-        if (
-            inside[2:]
-            and inside[1] == "/"
-            and _is_d(inside[0])
-            and all(map(_is_name_or_d, inside[2:]))
-        ):
-            if len(run) > 1 and len(inside) <= 2 + 2 * _order(inside[0]):  # (d/db) f
-                run.popleft()
-                run.extendleft(reversed(inside))
-                return self._derivative()
+        is_operator = inside[3:] and inside[1] == "/" and len(inside) % 2 == 0
+        if is_operator and len(run) > 1 and all(map(_is_d, inside[::2])):  # (d/db) f
+            run.popleft()
+            run.extendleft(reversed(inside))
+            return self._derivative()
         if atom == r"\nabla":
             return self._gradient(run.popleft())
         if kind(atom) == "command" and atom.children[0] == r"\frac":
