@@ -173,7 +173,7 @@ class Definite(Equality):
         if word != self.flip(word):
             return ANY
         half, odd = divmod(len(word), 2)
-        sign = self._letter_sign(word[half]) if odd else POSITIVE
+        sign = self.atom_sign(word[half]) if odd else POSITIVE
         if sign >= NONZERO:
             return ANY
         if self.is_injective(word[half + odd :]):
@@ -181,7 +181,9 @@ class Definite(Equality):
         is_strict = 0 not in sign and self._is_known_invertible(monomial(word))
         return sign if is_strict else sign | {0}
 
-    def _letter_sign(self, char: str) -> Sign:
+    def _natural_sign(self, char: str) -> Sign:
+        if not self.atoms[char].shape:
+            return super()._natural_sign(char)
         atom, sign = self.atoms[char], ANY
         for value, _, adjective, over in self.properties:
             if not over and self.simplify(value) == monomial(char):

@@ -264,6 +264,7 @@ class Hypotheses(Translator):
             adjective = SIGN_OF_NUMBER.get(adjective, adjective)
         if adjective not in OF_PROPERTY:
             self.properties.append((value, subject.shape, adjective, over))
+            self._atom_signs.clear()
             if adjective == "full rank":
                 self.assume_sign(self.size(subject.rows - subject.columns), NONNEGATIVE, [])
             return

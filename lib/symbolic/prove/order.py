@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, product
 from operator import mul
 
 import sympy as sp
@@ -12,7 +12,7 @@ import sympy as sp
 from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.atoms import Place
 from lib.symbolic.prove.definite import FEW_RULES, Bound, Definite, Shown
-from lib.symbolic.prove.polynomials import Polynomial, monomial, total, without
+from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, monomial, total, without
 from lib.symbolic.prove.signs import (
     ANY,
     NONNEGATIVE,
@@ -109,6 +109,8 @@ class Order(Definite):
             yield self._term_by_term(value)
             yield from self._through_functions(high, low)
         else:
+            yield from self._in_every_direction(value, gap.rows)
+            yield self._as_laplacian(value, gap.rows)
             yield self._as_form(value, gap.rows)
         yield self.definite(value, gap.rows)
 
@@ -124,6 +126,30 @@ class Order(Definite):
                 if sign <= NONNEGATIVE:
                     weak = sign if sign == POSITIVE else NONNEGATIVE
                     yield Shown(scaled(weak, way), ("compare the squares", *reasons))
+
+    def _in_every_direction(self, value: Polynomial, size: t.Size) -> Iterator[Shown]:
+        """A matrix is semidefinite if its form is known not to be negative in a free vector."""
+        for bound in [x for x in self.bounds if x.size == 1]:
+            free = {x.letter for x in self.sources(bound.value.atoms)}
+            free -= {x.letter for x in self.sources(value.atoms)}
+            for letter in [x for x in free if not x.properties and self.is_unconstrained(x)]:
+                if [x for x in (*letter.ranges, *letter.shape) if x != 1] == [size]:
+                    direction = self.letter(letter)
+                    form = self.product(self.transpose(direction), value, direction)
+                    for way in (1, -1):
+                        if self.vanishes(form - bound.value * way, most=0):
+                            reason = f"${letter.tex}$ may be any vector"
+                            yield Shown(scaled(NONNEGATIVE, way), (*bound.shown.reasons, reason))
+
+    def _as_laplacian(self, value: Polynomial, size: t.Size) -> Shown:
+        """With rows that add to zero, v'Av is the sum over pairs of -a_jk (v_j - v_k)^2."""
+        if not self.vanishes(value * monomial(self.ones(size)), (size, sp.S.One), most=0):
+            return _UNKNOWN
+        entry, (row, column) = self.general_entry(value, size, size)
+        (tie,), (earlier,) = self.delta(row, column).atoms, self.before(row, column).atoms
+        sign = self.sign(self.substitute(entry, {tie: ZERO, earlier: ONE})) | {0}
+        reason = "its rows add to zero, so its form is a weighted sum of the squares $(v_j - v_k)^2$"
+        return Shown(scaled(plus(sign, sign), -1), (reason,))
 
     # Reading a formula.
 
@@ -333,7 +359,14 @@ def _classics(parts: Sequence[Written]) -> Iterator[tuple[Written, str]]:
     for a, b in combinations(variances, 2):
         if (a.given, a.law) == (b.given, b.law):
             parts = [*parts, t.Moment("Cov", (*a.operands, *b.operands), a.given, a.law)]
+    sizes = [x for x in parts if isinstance(x, t.Call) and x.function == "abs"]
+    for (a, b), way in product(combinations(sizes, 2), (t.ONE, -t.ONE)):
+        yield a * b + way * a.argument * b.argument, r"$|xy| \ge xy$"
     for x in [part for part in parts if part.is_number]:
+        if isinstance(x, t.Moment) and x.operator == "E" and x.given:
+            spread = t.Moment("V", x.operands, x.given)
+            for each in (spread, t.Moment("E", (spread,))):
+                yield each, f"${spread.tex}$ is a variance"
         match x:
             case t.Moment("Cov", (a, b), given, law):
                 spreads = [t.Moment("V", (each,), given, law) for each in (a, b)]

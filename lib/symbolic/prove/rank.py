@@ -78,8 +78,9 @@ class Rank(Order):
             shown = self.definite(factor, own, depth=2 if search else 0) if is_symmetric else None
             if shown and 0 not in shown.sign:
                 reasons += shown.reasons
-            elif search and own != 1 and (inverse := self._exhibited(factor, size)):
-                reasons += (f"{self.tex(factor, size)} has the inverse {self.tex(inverse, size)}",)
+            elif search and (inverse := self._exhibited(matrix, size)):
+                shown_as = f"{self.tex(matrix, size)} has the inverse {self.tex(inverse, size)}"
+                return Shown(NONZERO, (shown_as,))
             else:
                 return None
         return Shown(NONZERO, reasons)

@@ -110,7 +110,8 @@ class Signs(Fractions):
         if char not in self._atom_signs:
             self._atom_signs[char] = ANY  # in case a fact leads back to this atom
             self._atom_signs[char] = self._natural_sign(char)
-            self._atom_signs[char] = self._bounded(monomial(scalars=char), 1)
+            if not self.atoms[char].shape:
+                self._atom_signs[char] = self._bounded(monomial(scalars=char), 1)
         return self._atom_signs.get(char, ANY)
 
     def _natural_sign(self, char: str) -> Sign:

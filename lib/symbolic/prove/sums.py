@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from itertools import islice, permutations, product
+from itertools import islice, permutations
 from typing import TypeVar
 
 import sympy as sp
@@ -343,26 +343,24 @@ class Sums(Blocks):
         """Use a rule about a table, such as that of its inverse, on a sum that holds its entry."""
         ((_, scalars),), bound = atom.arguments[0], frozenset(atom.own)
         rules = [x for x in self.rewriter.rules if self._table_in(x.word) and not x.scalars]
-        for rule in [x for x in rules if not self.split(x.word)[1]]:
-            if (char, rule) in self._related:
+        tables = [self._table_in(x.word) for x in rules if not self.split(x.word)[1]]
+        for table in dict.fromkeys(min(x, self.flip(x)) for x in tables):
+            if (char, table) in self._related:
                 continue
-            self._related.add((char, rule))
-            for strands, others in self._with_table(scalars, self._table_in(rule.word), bound):
+            self._related.add((char, table))
+            for strands, others in self._with_table(scalars, table, bound):
                 left, factor = set(bound), ONE
                 for place in in_order(bound):
                     if joined := self._joined(strands, others, place, bound):
                         strands, factor = joined[0], factor * joined[1]
                         left.remove(place)
-                for k, strand in enumerate(strands):
-                    if rule.word in strand:
-                        shorter = self.simplify(rule.rewrite(strand, "", strand.find(rule.word)))
-                        rest = self._from_strands(strands[:k] + strands[k + 1 :], factor, others)
-                        yield monomial(scalars=char) - self.sum(rest * shorter, left)
+                folded = self._from_strands(strands, factor, others)
+                yield monomial(scalars=char) - self.sum(folded, left)
 
     def _with_table(
         self, scalars: str, char: str, bound: frozenset[Place]
     ) -> Iterator[tuple[list[str], str]]:
-        """Each way to write some of the scalars as an entry of a table, and either way round."""
+        """Each way to write some of the scalars as an entry of a table."""
         table = self.atoms[char]
         char = table.transpose if table.is_transposed else char
         entry, legs, own = table.arguments
@@ -381,8 +379,7 @@ class Sums(Blocks):
                     for turned in (strand, self.flip(strand))
                     if turned[-1] == unit
                 ]
-            for option, turn in product(options, (str, self.flip)):
-                yield [turn(strand) for strand in option], others
+            yield from ((option, others) for option in options)
 
 
 def connected(
