@@ -30,6 +30,7 @@ parts:
       - file: chapters/appendix/your_data
       - file: chapters/appendix/ledger
       - file: chapters/appendix/slide_notes
+      - file: chapters/appendix/worksheets
       - file: chapters/appendix/reference
       - file: chapters/appendix/checker
       - file: chapters/appendix/accuracy_and_speed

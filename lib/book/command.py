@@ -73,6 +73,14 @@ def refresh(paths: list[Path]) -> None:
             store(run)
 
 
+def mark(paths: list[Path]) -> None:
+    """Check the working in text, Markdown or LaTeX files."""
+    from lib.symbolic.worksheet.marking import mark_file  # only this command needs SymPy
+
+    if not all(list(map(mark_file, paths))):
+        sys.exit(1)
+
+
 def _stop_on_failure(runs: list[Run]) -> None:
     if failures := failure_report(runs):
         sys.exit(failures)
@@ -99,12 +107,13 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("ols-mle", description="Build, copy or check the book.")
     commands = parser.add_subparsers(required=True)
     parsers = {}
-    for action in (build, notebooks, links, check, refresh):
+    for action in (build, notebooks, links, check, refresh, mark):
         parsers[action.__name__] = commands.add_parser(action.__name__, help=action.__doc__)
         parsers[action.__name__].set_defaults(action=action)
     parsers["build"].add_argument("folder", type=Path)
     parsers["notebooks"].add_argument("folder", type=Path)
     parsers["refresh"].add_argument("paths", type=Path, nargs="*", metavar="notebook")
+    parsers["mark"].add_argument("paths", type=Path, nargs="+", metavar="file")
     options = vars(parser.parse_args(arguments))
     try:
         options.pop("action")(**options)

@@ -1,0 +1,154 @@
+"""Verdicts on worksheets, through each of the three ways in."""
+
+import re
+from pathlib import Path
+
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+from lib import symbolic as s
+from lib.book.command import main
+from lib.symbolic import check_work
+from lib.symbolic.worksheet import as_worksheet
+from lib.symbolic.worksheet.magic import register
+
+TEXT = Path(__file__).with_name("derivations.txt").read_text(encoding="utf-8")
+CASES = re.findall(r"(?ms)^### (.*?): (\w+)\n(.*?)(?=^###|\Z)", TEXT)
+SQUARE = "let A, B be n x n"
+RANDOM = "let x, y be random numbers\nlet a be a constant number"
+
+
+@pytest.mark.parametrize(("name", "status", "text"), CASES, ids=[case[0] for case in CASES])
+def test_work_as_people_write_it(name, status, text):
+    marked = [k for k, line in enumerate(text.split("\n"), 1) if line.endswith("<<<")]
+    report = check_work(text.replace("<<<", ""))
+    assert (report.status, report.line) == (status, *(marked or [None])), report
+
+
+def test_windows_line_ends_change_nothing():
+    report = check_work(f"\ufeff{SQUARE}\r\n(AB)' = B'A'\r\n  = A'B'\r\n")
+    assert (report.status, report.line) == ("refuted", 3)
+
+
+@pytest.mark.parametrize("text", ["", "# a remark", SQUARE, f"{SQUARE}\nassume A = B"])
+def test_nothing_to_check_is_not_a_proof(text):
+    report = check_work(text)
+    assert report.status == "undecided"
+    assert not report
+
+
+def test_a_wrong_step_is_named_before_bad_text_below_it():
+    report = check_work("AB = BA\nA = (", SQUARE)
+    assert (report.status, report.line) == ("refuted", 1)
+
+
+def test_what_a_report_concludes_and_from_what():
+    report = check_work("assume A = B\nAB = AA\n = BA\nA' = B'", SQUARE)
+    assert list(map(str, report.conclusions)) == ["A B = B A", "A' = B'"]
+    assert list(map(str, report.assumed)) == list(map(str, report.given)) == ["A = B"]
+
+
+def test_an_undeclared_kind_gets_the_line_to_type():
+    report = check_work("let y be a number\nE[y^2] = E[y]^2")
+    assert (report.status, report.line) == ("unreadable", 2)
+    assert "let y be a random number" in report.message
+
+
+@pytest.mark.parametrize(
+    ("setting", "text", "slip"),
+    [
+        (SQUARE, "(AB)' = A'B'", "Transposing reverses"),
+        (SQUARE, "(AB)^-1 = A^-1 B^-1", "Inverting reverses"),
+        (SQUARE, "A(A + B) = AA + BA", "do not commute"),
+        (SQUARE, "(A + B)^-1 = A^-1 + B^-1", "term by term"),
+        (SQUARE, "A - (B - A) = A - B - A", "wrong sign"),
+        (RANDOM, "Var(a y + 1) = a Var(y)", "squared"),
+        (RANDOM, "E[xy] = E[x] E[y]", "mean of a product"),
+        (RANDOM, "Var(x + y) = Var(x) + Var(y)", "covariances"),
+        ("let a, b be numbers", "d/da exp(a b) = exp(a b)", "chain rule"),
+    ],
+)
+def test_a_classic_slip_is_named(setting, text, slip):
+    report = check_work(text, setting)
+    assert report.status == "refuted"
+    assert slip in report.message
+
+
+def test_no_slip_is_named_unless_it_accounts_for_the_step():
+    assert check_work("(AB)' = 2A'B'", SQUARE).message == ""
+
+
+def test_a_reason_stays_text():
+    report = check_work(r"A = A  # <img src=x> $\href{x}{y}$", SQUARE)
+    assert "<img" not in report.html()
+    assert r"\href" not in report.html()
+
+
+def test_a_derivation_reads_back_as_a_worksheet():
+    n = s.dimensions("n")
+    i, y, rate = s.indices("i", n), s.indexed("y", n), s.scalar("lambda", positive=True)
+    counts = s.distributed(y[i], "Poisson", rate)
+    proof = s.Derivation(counts.Var(s.total(y[i], i)))
+    proof.step(s.total(counts.Var(y[i]), i), "independence").step(n * rate, "add up")
+    lines = [(step.verdict.claim, step.reason) for step in proof.steps]
+    setting, working = as_worksheet(proof.given, lines)
+    report = check_work(working, setting)
+    assert report.status == "proved"
+    assert [line.reason for line in report.lines] == ["independence", "add up"]
+
+
+def test_a_cell_holds_a_worksheet():
+    shell = InteractiveShell.instance()
+    try:
+        register()
+        shell.user_ns["letters"] = SQUARE
+        report = shell.run_cell("%%work letters\nA + B = B + A\nAB = BA").result
+    finally:
+        InteractiveShell.clear_instance()
+    assert (report.status, report.line) == ("refuted", 3)
+
+
+TEX = r"""\documentclass{article}
+\newcommand{\T}{^{\top}}
+% let A, B be n x n
+\begin{document}
+Some would say that $AB = BA$, in 5\% of cases.
+% \[ A = B \]
+\begin{align*}
+(AB)\T &= B\T A\T \\
+       &= A\T B\T
+\end{align*}
+\end{document}
+"""
+MARKDOWN = """# Problem 1
+<!-- let A, B be n x n -->
+Some would say that $AB = BA$.
+```r
+x <- "$$ A = B $$"
+```
+> $$ (AB)' = B'A' $$ {#eq-first}
+```work
+(AB)' = A'B'
+```
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.tex", TEX), ("a.md", MARKDOWN), ("a.txt", SQUARE + "\n" * 8 + "A = B")]
+)
+def test_the_command_names_the_file_and_line(name, text, tmp_path, capsys):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    with pytest.raises(SystemExit, match="1"):
+        main(["mark", str(tmp_path / name)])
+    assert f"{name}:9: refuted" in capsys.readouterr().out
+
+
+def test_the_command_goes_on_past_a_bad_file(tmp_path, capsys):
+    good, wide = tmp_path / "good.txt", tmp_path / "wide.txt"
+    good.write_text("use regression\nPP = P", encoding="utf-8-sig")
+    wide.write_text("use regression\nPP = P", encoding="utf-16")
+    main(["mark", str(good)])
+    with pytest.raises(SystemExit, match="1"):
+        main(["mark", str(tmp_path / "missing.txt"), str(wide), str(good)])
+    verdicts = re.findall(r"(?m)\.txt: (\w+)$", capsys.readouterr().out)
+    assert verdicts == ["proved", "unreadable", "unreadable", "proved"]

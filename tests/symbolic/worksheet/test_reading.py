@@ -1,0 +1,160 @@
+"""How text is read, and how bad text is refused."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from lib.symbolic.syntax.text import read_formula
+from lib.symbolic.worksheet import read_work
+
+SETTING = """
+use regression
+let a, b, c be numbers
+let A be n x n
+let y_i, z_i be numbers, i = 1..n
+let g(a) = a^2
+let q = a^2
+"""
+DERIVATIONS = Path(__file__).with_name("derivations.txt").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("a/b*c", "(a/b) c"),
+        ("a b/c", "(a b)/c"),
+        ("1/n X'X", "(1/n) X'X"),
+        ("1/n sum_i y_i", "(1/n) (sum_i y_i)"),
+        ("-n/2 log(2 pi)", r"-\frac{n}{2} \log 2\pi"),
+        (r"\sum_i y_iz_i", "sum_i (y_i * z_i)"),
+        ("sum_i y_i - a", "(sum_i y_i) - a"),
+        ("prod_i y_i / prod_i z_i", "(prod_i y_i)/(prod_i z_i)"),
+        ("prod(y_i) * a", "(prod_i y_i) a"),
+        ("sum(Y)", "sum_i Y_i"),
+        (r"\sum_i y_i \log \sum_i z_i", "sum_i (y_i log(sum_i z_i))"),
+        (r"\sum_{i=1}^{n-1} \sum_{j=i+1}^n A_{ij}", "sum_{i : i < n} sum_{j : j > i} A_ij"),
+        ("a^y_i", "a^(y_i)"),
+        ("y^2_i", "(y_i)^2"),
+        (r"\frac12 a", "(1/2) a"),
+        ("E(a)^2", "(E[a])^2"),
+        ("E[2|a| | X]", "E[2 abs(a) given X]"),
+        ("|a||b|", "abs(a) abs(b)"),
+        ("|A|", "det(A)"),
+        ("g'(b)", "[d/da g(a)]_{a = b}"),
+        ("dg(b)/da", "[d/da g(a)]_{a = b}"),
+        ("(d/da) a^2", "d/da a^2"),
+        ("½ √a", "(1/2) sqrt(a)"),
+        ("\ufeffX’\u00a0Y\u200b", "X'Y"),
+    ],
+)
+def test_text_means_what_a_reader_would_take_it_to(text, meaning):
+    scope = read_work(SETTING).scope
+    assert read_formula(text, scope) is read_formula(meaning, scope)
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "advice"),
+    [
+        ("a/bc = 1", 4, "a/(bc)"),
+        ("1/2 Y'Y = 1", 5, "two readings"),
+        ("log a b = 1", 1, "log(a b)"),
+        ("log(a)^2 = 1", 1, "two readings"),
+        ("E(a + b)^2 = 1", 1, "two readings"),
+        ("sum(y_i)^2 = 1", 1, "two readings"),
+        ("a^b^c = 1", 2, "(a^b)^c"),
+        ("a^1/2 = 1", 2, "x^(1/2)"),
+        ("e^-ab = 1", 2, "brackets"),
+        ("sum_i y_i + z_i = 1", 13, "sum_i (a_i + b_i)"),
+        ("A^{-1}_{ij} = 1", 1, "(A^-1)_ij"),
+        ("q(a) = 1", 1, "let q(b) = ..."),
+        ("tr(I) = n", 9, "I_n"),
+        ("a = I", 5, "not scalars"),
+        ("MZ = 0", 2, "let Z be n x p"),
+        ("ybar = 0", 1, "sum_i y_i"),
+        ("y = 0", 1, "y_i"),
+        ("X^-1 = 0", 2, "not square"),
+        ("a = (b + c", 5, "Add `)`"),
+        ("a = b)", 6, "closes nothing"),
+        ("a = = b", 5, "cannot follow"),
+        ("a + b", 1, "says nothing"),
+        ("= a", 1, "no formula above"),
+        ("a -> b", 3, "->p"),
+        (r"a = \foo", 5, r"\newcommand"),
+        ("a = __import__('os')", 5, ""),
+        ("A is invertable", 3, "invertible"),
+        ("E_a[b] = 0", 1, "no subscript"),
+        ("let a be n x 1", 1, "declared already"),
+        ("let w_k be numbers", 1, "k = 1..n"),
+        ("let w = y_i", 1, "changes with i"),
+        ("let w be a small number", 12, "assume"),
+        ("let a^2 be a number", 1, "Keep one"),
+        ("assume a = 0 => b = 0", 14, "line of its own"),
+        ("use magic", 1, "Bradley-Terry"),
+        (r"\def\x{\x\x} \x = a", 14, "never stops"),
+        ("(" * 101 + "a" + ")" * 101 + " = a", 101, "100 deep"),
+        ("a" * 100_001, 1, "100,000"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_bad_text_gets_its_place_and_what_to_type(text, column, advice):
+    report = read_work(text, SETTING)
+    assert (report.status, report.line, report.column) == ("unreadable", 1, column)
+    assert advice in report.message
+
+
+def test_a_letter_cannot_be_summed_over_its_own_subscript():
+    report = read_work("let w_t be a number\nsum_{t=1}^n w_t = n w_t", SETTING)
+    assert (report.status, report.line) == ("unreadable", 2)
+
+
+def test_the_second_index_of_a_pair_runs_only_if_it_is_not_in_use():
+    pairs, row = read_work("sum_{i != j} A_ij = 0\nsum_{i != j} A_ij = y_j", SETTING).lines
+    assert [len(line.tree.lhs.over) for line in (pairs, row)] == [2, 1]
+
+
+def test_reasons_go_with_their_steps():
+    text = r"""
+    PP        # twice
+      = P     # 100% of $P$
+    \begin{align}
+    M &= I - P && \text{definition of } M \\
+      &= M'
+    \end{align}
+    """
+    assert [(x.number, x.reason, x.continues) for x in read_work(text, SETTING).lines] == [
+        (3, "twice; 100% of $P$", False),
+        (5, "definition of $M$", False),
+        (6, "", True),
+    ]
+
+
+def test_only_prose_is_skipped():
+    assert read_work("We square it:\nPP = P", SETTING).prose == (1,)
+    assert read_work("Clearly PP = M holds here\nPP = P", SETTING).status == "unreadable"
+    assert read_work("the matrix M is invertible\nPP = P", SETTING).status == "unreadable"
+
+
+def test_a_fault_in_the_setting_is_named_as_such():
+    assert "Line 2 of the setting" in read_work("a = a", "let a be a number\nlet b be").message
+
+
+def test_mangled_worksheets_never_raise():
+    def pieces(text):
+        return re.findall(r"\\?[a-zA-Z]+|\s+|.", text)
+
+    cases = re.split(r"(?m)^### .*\n", DERIVATIONS.replace("<<<", ""))[1:]
+    pool = sorted(set(pieces(DERIVATIONS))) + list("_^{}()|,=/'") * 10
+    rng, refused = random.Random(12), 0
+    for _ in range(1000):
+        text = pieces(rng.choice(cases))
+        for _ in range(rng.choice([1, 1, 2, 3])):
+            at = rng.randrange(len(text))
+            text[at : at + rng.randrange(3)] = rng.sample(pool, rng.randrange(2))
+        report = read_work("".join(text))
+        assert report.html() or not report.lines
+        if report.error:
+            refused += 1
+            assert 1 <= report.line <= "".join(text).count("\n") + 1
+    assert 300 < refused < 1000
