@@ -180,7 +180,12 @@ class Printer(ABC):
                 return self.labelled(body, label)
             case t.Repeated(body):
                 sign = signs["sum" if isinstance(formula, t.Sum) else "product"]
-                return self.operator(sign + self._limits(formula), body)
+                # A second sign over the same index would end the first.
+                is_rebound = isinstance(body, t.Multiply) and not set(bound(formula)).isdisjoint(
+                    bound(body.factors[-1])
+                )
+                inside = self.at(body, Level.PRODUCT, not is_rebound).text
+                return Piece(f"{sign}{self._limits(formula)} {inside}", Level.FRACTION, True)
             case t.Entrywise(body, over):
                 return Piece(self.bracketed(text(body), "[]") + self.script("_", self.listed(over)))
             case t.Derivative(body, variables):

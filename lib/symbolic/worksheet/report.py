@@ -127,10 +127,14 @@ class Report(display.Report):
         if self:
             return [small_print(self.verdicts)]
         if self.failure and (verdict := self.failure.verdict) is not None:
-            if verdict.status == "undecided":
-                return [Paragraph("", f"Line {self.line} is undecided."), *verdict.objection()]
+            fault = "is wrong" if verdict.status == "refuted" else "is undecided"
             named = self.message if self.message != verdict.reason else ""
-            return [Paragraph(named, f"Line {self.line} is wrong."), *verdict.objection()]
+            whole = [Paragraph("Taken as a whole, the chain says"), Chain([Row(verdict.claim)])]
+            return [
+                Paragraph(named, f"Line {self.line} {fault}."),
+                *(whole if verdict.claim is not self.failure.tree else ()),
+                *verdict.objection(),
+            ]
         if self.error:
             place = f"Line {self.line} cannot be read, at column {self.column}."
             return [Paragraph(self.message, place)]

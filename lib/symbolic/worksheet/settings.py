@@ -18,6 +18,7 @@ SETTINGS = {
 let Y, \epsilon be random n x 1
 {_FIT}
 let h_{{ij}} be the entries of P
+let h_i = h_{{ii}}
 """,
     "partitioned regression": r"""
 let X_1 be random full rank n x p_1

@@ -18,7 +18,9 @@ LETTERS = "use regression\nlet A be n x n\nlet a, b, c be numbers\nlet f(a; b) b
 
 def table(heading):
     section = TEXT.partition(f"## {heading}")[2].partition("\n## ")[0]
-    return [found for row in re.findall(r"(?m)^\|.*", section) if (found := re.findall("`(.+?)`", row))]
+    return [
+        found for row in re.findall(r"(?m)^\|.*", section) if (found := re.findall("`(.+?)`", row))
+    ]
 
 
 @pytest.mark.parametrize("text", re.findall(r"(?s)```work\n(.*?)```", TEXT))

@@ -82,7 +82,7 @@ def test_text_means_what_a_reader_would_take_it_to(text, meaning):
         ("= a", 1, "no formula above"),
         ("a -> b", 3, "->p"),
         (r"a = \foo", 5, r"\newcommand"),
-        ("a = __import__('os')", 5, ""),
+        ("a = __import__('os')", 7, ""),
         ("A is invertable", 3, "invertible"),
         ("E_a[b] = 0", 1, "no subscript"),
         ("let a be n x 1", 1, "declared already"),

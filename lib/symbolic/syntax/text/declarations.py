@@ -44,6 +44,8 @@ def declare(tokens: list[Token], scope: Scope) -> list[t.Written]:
     """Add the letters of a `let` line to a scope, and return them."""
     let, *tokens = tokens
     at = first_outside_brackets(tokens, {"be", "=", r"\in", "are", "is"})
+    if at is None and [token.text for token in tokens[-2:]] == [">", "0"]:
+        return _described(_heads(tokens[:-2]), [let.reading("positive")], scope, False)
     if at is None or not at or not tokens[at + 1 :]:
         raise TextError(f"Say what the letter is, {_ADVICE}.", let)
     heads, rest = _heads(tokens[:at]), tokens[at + 1 :]
@@ -154,6 +156,9 @@ def _described(
         raise NotationError(f"Give the shape, {_ADVICE}.")
     shape = _shape(rest, scope, is_vector) if rest else ()
     kind_ = kinds.pop() if kinds else None
+    are_sizes = all(head.name.stem in set("nmpqkNJK") and not head.name.scripts for head in heads)
+    if properties == {"positive", "integer"} and are_sizes and not shape and not kind_:
+        return [_add(head.name, (), t.Dimension(head.name.stem), scope) for head in heads]
     return [_letter(head.name, shape, kind_, properties, scope) for head in heads]
 
 

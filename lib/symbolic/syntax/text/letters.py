@@ -108,7 +108,8 @@ class Letters:
         if isinstance(node, t.Function) or not (rest := below[len(pattern) :]):
             return node
         kinds = [script_kind(script) for script in name.scripts]
-        if name.above in ("-1", "'") and kinds[0] != "LOWERED" and node.columns != 1:
+        is_turned = name.above in ("-1", "'", "T", r"\top") and kinds[0] != "LOWERED"
+        if is_turned and node.columns != 1 and not meaning.entry_name:
             raise NotationError(
                 "This could be an entry of the result or the result for one entry. Use brackets, "
                 "as in `(A^-1)_ij` or `(A_ij)^-1`."
@@ -117,6 +118,8 @@ class Letters:
 
     def undeclared(self, name: Name) -> NotationError:
         """Why a name is not known, and what to type."""
+        if name.stem == r"\infty":
+            return NotationError("Leave this out: any moment that is named is taken to be finite.")
         typed = unicode_math(name.tex(name.below))
         for meaning in self.scope.meanings.get((name.stem, ""), ()):
             places = "".join("ijk"[x % 3] if isinstance(x, int) else x for x in meaning.pattern)

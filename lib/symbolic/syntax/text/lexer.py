@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Collection, Iterable
+from itertools import islice
 
 import lark
 
@@ -50,7 +51,9 @@ _KINDS = {
 _OPERATOR_WORDS = ("sum", "prod", "int", "partial")
 _ENDS_A_FACTOR = {"LETTER", "NUMBER", "ONES", "CLOSE", "RIGHT", "ENDBAR"}
 _ENDS_A_FACTOR |= {"PRIME", "SUFFIX", "FACTORIAL", "LABEL"}
+_NUMBER_IN_DOUBT = re.compile(r"([eE][-+]?\d)| \d+(?![\d_'])| ?\\frac\{\d+\}\{\d+\}")
 _ADVICE = {
+    "%": "Write a percentage as a decimal, and put a space before a comment.",
     "->": "Say which limit: `->p` in probability, or `->d` in distribution. For 'so', type `=>`.",
     r"\approx": "An approximation cannot be checked. State an equation, or a limit with `->p`.",
     r"\propto": "Write the constant of proportionality out, and use `=`.",
@@ -145,8 +148,16 @@ class _Lexer:
                 self.emit("LABEL", words_of(argument(stream, stream.popleft())), token)
         elif text == r"\substack":
             self.run(argument(stream, token))
-        elif text == "," and peek(stream) in ADJECTIVES:
+        elif (text == "," and peek(stream) in ADJECTIVES) or (
+            text in ("matrix", "matrices") and self._last() == "ADJECTIVE"
+        ):
             pass
+        elif text == "." and stream and stream[0].spaced and not token.spaced:
+            self.emit("SEMICOLON", ".", token)
+        elif text == "[" and self._is_index(token):
+            self.emit("LOWERED", "_", token)
+            stream.appendleft(token)
+            self._braced(argument(stream, token, "["), token)
         elif text in (",", "..") and self._dots(token):
             self.emit("DOTS", "..", token)
         elif text == "->" and peek(stream) in ("^", "_"):
@@ -155,7 +166,9 @@ class _Lexer:
         elif name == "arg" and peek(stream).lstrip("\\") in ("max", "min"):
             self.emit("ARGUMENT", "arg" + stream.popleft().text.lstrip("\\"), token)
         elif text in ("is", "are", "has", "have") or (text == "and" and self._joins_words()):
-            if peek(stream) not in ADJECTIVES | {"and"} and text != "and":
+            if peek(stream) in ("a", "an"):
+                stream.popleft()
+            if peek(stream) not in ADJECTIVES and text != "and":
                 words = ", ".join(sorted(ADJECTIVES))
                 raise TextError(f"After `{text}` comes one of: {words}. Or type `=`.", token)
         elif text in _KINDS or name in ("plim", "argmax", "argmin"):
@@ -171,7 +184,7 @@ class _Lexer:
             self._word(token)
         elif name in v.FUNCTIONS and name not in self.known and not self.naming:
             self.emit("FUNCTION", v.FUNCTIONS[name], token)
-        elif text == r"\expectation":
+        elif text in (r"\expectation", r"\E"):
             self.emit("FUNCTION", "E", token)
         elif token.source in ("Σ", "Π") and self._is_operator(token):
             self.emit("REPEAT", r"\sum" if token.source == "Σ" else r"\prod", token)
@@ -184,6 +197,16 @@ class _Lexer:
         else:
             advice = r"Define it with \newcommand, or" if text[0] == "\\" else "Leave it out, or"
             raise TextError(f"`{token.source or text}` is not known. {advice} spell it out.", token)
+
+    def _is_index(self, bracket: Token) -> bool:
+        """Whether a bracket is that of R's y[i] or A[1, 2]."""
+        if bracket.spaced or self._last() != "LETTER" or self.made[-1] not in self.known:
+            return False
+        inside = "".join(peek(self.stream, k) + " " for k in range(4)).partition("]")
+        places = inside[0].replace(",", " ").split()
+        return bool(inside[1]) and all(
+            re.fullmatch(r"\d+|[a-z]", each) and each not in self.known for each in places
+        )
 
     def _is_operator(self, token: Token) -> bool:
         has_index = peek(self.stream) == "_" and not any(
@@ -220,10 +243,22 @@ class _Lexer:
             self._braced([token], token)
         elif len(token.text) > 300:
             raise TextError("This number has more than 300 digits.", token)
-        elif token.text == "1" and peek(self.stream) in ("_", "'"):
-            self.emit("ONES", "1", token)
+        elif (
+            token.text in ("1", "11") and peek(self.stream) in ("_", "'") and not self.in_subscript
+        ):
+            for one in token.text:
+                self.emit("ONES", one, token)
+        elif not self.in_subscript and (doubt := _NUMBER_IN_DOUBT.match(self._ahead())):
+            kind = (
+                "`1e-3`: type `10^-3`" if doubt[1] else "two numbers side by side: type `*` or `+`"
+            )
+            raise TextError(f"There are two readings of {kind}.", token)
         else:
             self.emit("NUMBER", token.text, token)
+
+    def _ahead(self) -> str:
+        some = islice(self.stream, 7)
+        return "".join(" " * token.spaced + token.text for token in some)
 
     def _sized(self, token: Token) -> None:
         r"""\left. f \right| is a bracket, on which a subscript sets the point."""

@@ -96,11 +96,19 @@ class Products:
         if kind(atom) == "FUNCTION":
             return self._call(factor, str(atom), scripts)
         name = name_of(factor)
+        if texts(factor) == ["t"] and self.reader.is_declared("t") and self._touches_matrix():
+            raise NotationError("t is a letter here, so t(A) has two readings. Type `A'` or `t A`.")
         if name and name.stem in USUAL and not self.reader.scope.lookup(name.stem, name.below):
             has_brackets = self.run and is_bracket(self.run[0], scripted=True)
             if has_brackets or (name.stem == "E" and self.run and not scripts):
                 return self._call(factor, USUAL[name.stem], list(name.scripts))
         return self.reader.factor(factor, self.run)
+
+    def _touches_matrix(self) -> bool:
+        if not (self.run and is_bracket(self.run[0], "(", scripted=True)):
+            return False
+        brackets = self.run[0].children[0]
+        return not brackets.children[0].start_pos and not self.reader.one(brackets).is_number
 
     def _repeated(self, sign: Syntax, body: list[Syntax]) -> t.Written:
         return repeated(self.reader, sign, lambda: Products(self.reader, body).product())

@@ -15,6 +15,9 @@ ADJECTIVES = frozenset({*t.ENTRY_PROPERTIES, *t.MATRIX_PROPERTIES, "iid", "indep
 VERBS = v.RELATIONS | ADJECTIVES | {"~", "->", r"\perp", r"\approx", "maximises", "minimises"}
 KEYWORDS = ("let", "assume", "use")
 _OPERATORS = v.RELATIONS | {"+", "-", "*", "/", r"\times"}
+_WORD = re.compile(
+    rf"(?!({'|'.join([*v.GREEK, *v.FUNCTIONS, 'sum', 'prod'])}))[A-Za-z][a-z]{{2,}}(?<!hat|bar)"
+)
 _STACKS = (r"\overset", r"\stackrel", r"\underset", r"\xrightarrow")
 
 
@@ -105,6 +108,8 @@ class _Splitter:
             if peek(stream) == "*":
                 stream.popleft()
             argument(stream, token)
+        elif not self.open and self._begins_aside(token):
+            self._reason(token, [token, *self._rest(("\n", r"\\", r"\end", "$$", r"\]"))], " ")
         elif text in _STACKS:
             self._stacked(token)
         elif text in v.TEXT and not self.open and self._is_remark():
@@ -158,7 +163,7 @@ class _Splitter:
         if self.open:
             return
         ahead = peek(self.stream, int(peek(self.stream) in ("(", "[")))
-        if ahead in (r"\because", r"\eqref") or (ahead in v.TEXT and self._is_remark(True)):
+        if ahead in ("since", r"\eqref") or (ahead in v.TEXT and self._is_remark(True)):
             self._remark(token, [])
         elif self._has_verb():
             before, rest = self.row.tokens[-1].text, self._rest(("\n", r"\\", r"\end", "$$", r"\]"))
@@ -170,6 +175,18 @@ class _Splitter:
             elif any(each.text in VERBS for each in rest) and rest[0].text not in v.TEXT:
                 self.row.tokens.append(token.reading(","))
             self.stream.extendleft(reversed(rest))
+
+    def _begins_aside(self, token: Token) -> bool:
+        """Whether a reason in plain words starts here: since ..., (by ...), or [...] set apart."""
+        if token.text not in ("since", "by", "(", "[") or not self._has_verb():
+            return False
+        word, last = peek(self.stream), self.row.tokens[-1]
+        if token.text in ("since", "by"):
+            return token.text == "since" or bool(_WORD.fullmatch(word))
+        if word == "since" or (word == "by" and _WORD.fullmatch(peek(self.stream, 1))):
+            return True
+        is_apart = token.column > last.column + len(last.source) + 1 and token.line == last.line
+        return is_apart and last.text not in _OPERATORS and bool(_WORD.fullmatch(word))
 
     def _has_verb(self) -> bool:
         return any(each.text in VERBS for each in self.row.tokens)
@@ -229,10 +246,8 @@ class _Splitter:
 
 def _is_aside(tokens: list[Token]) -> bool:
     """Whether brackets hold words or a statement, as a factor's never do."""
-    known = v.GREEK | v.FUNCTIONS.keys()
     return any(
-        each.text in VERBS or (re.fullmatch("[a-z]{4,}", each.text) and each.text not in known)
-        for each in tokens
+        each.text in VERBS or (each.text[3:] and _WORD.fullmatch(each.text)) for each in tokens
     )
 
 
@@ -244,7 +259,7 @@ def words_of(tokens: list[Token]) -> str:
         if token.text in v.TEXT:
             parts += [_math(math), as_typed(argument(stream, token))]
             math = []
-        elif token.text not in v.IGNORED | {r"\quad", r"\because"}:
+        elif token.text not in v.IGNORED | {r"\quad"} and token.source != r"\because":
             math.append(token)
     words = " ".join(filter(None, [*parts, _math(math)]))
     return re.sub(r" (?=[,;.)])|(?<=\() ", "", words)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -30,7 +31,9 @@ class Name(NamedTuple):
     def above(self) -> str:
         """The first superscript or prime, which may be part of the name."""
         primes = "".join(texts(*self.others))
-        return primes if set(primes) <= {"'"} else "".join(texts(self.others[0])).lstrip("^")
+        if set(primes) <= {"'"}:
+            return primes
+        return re.sub(r"^\((\(.*\))\)$", r"\1", "".join(texts(self.others[0])).lstrip("^"))
 
     def tex(self, below: Iterable[str], above: str = "") -> str:
         lowered = " ".join(below)

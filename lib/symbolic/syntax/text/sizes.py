@@ -8,7 +8,7 @@ from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import find
 
-OPEN = t.size_symbol(t.Dimension("m_{0}^{*}"))  # a size that is not known yet
+OPEN = t.size_symbol(t.Dimension(r"\mathrm{size}"))  # a size that is not known yet
 IDENTITY, ONES = t.Filled("identity", (OPEN, OPEN)), t.Filled("ones", (OPEN, sp.S.One))
 _ADVICE = "The size of I, or of a vector of ones, is not clear here. Write `I_n` or `1_n`."
 
@@ -126,5 +126,6 @@ def as_size(formula: t.Written) -> t.Size:
             if not size.is_nonpositive:
                 return size
     raise NotationError(
-        f"A size is a dimension or a positive whole number, unlike {formula!r:.60}."
+        f"A size is a dimension or a positive whole number, unlike {formula!r:.60}. A letter "
+        "becomes a dimension by standing, undeclared, in a shape or a range."
     )

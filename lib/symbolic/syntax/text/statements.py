@@ -254,7 +254,11 @@ class Statements:
     def _law(self, parts: list[Syntax]) -> list[t.Statement]:
         items, is_tuple, given = self._subject(parts[0])
         words = {str(each) for each in parts if kind(each) == "ADJECTIVE"}
-        law = self._distribution(next(each for each in parts if kind(each) == "sum"))
+        side = next(each for each in parts if kind(each) == "sum")
+        factors = factors_of(side)
+        if "iid" in words and len(factors) == 1 and is_bracket(factors[0]) and not items[1:]:
+            return self._two_moments(self.reader.one(items[0]), factors[0], given)
+        law = self._distribution(side)
         if law is None or words - {"iid", "independent"} or (is_tuple and items[1:]):
             names = ", ".join(sorted({name.capitalize() for name in LAWS.values()}))
             raise NotationError(f"Write a law as in `y ~ N(mean, variance)`. The laws are {names}.")
@@ -269,6 +273,16 @@ class Statements:
             statements.append(t.Distributed(outcome, fitted, given, is_drawn))
             statements += [t.Draws((outcome,), True, given)] * (is_drawn and "iid" in words)
         return statements + [t.Independent(outcomes)] * bool(words and outcomes[1:])
+
+    def _two_moments(
+        self, outcome: t.Written, pair: Syntax, given: tuple[t.Written, ...]
+    ) -> list[t.Statement]:
+        """What y_i ~ iid(m, v) says."""
+        values = self.reader.arguments(pair.children[0])
+        if len(values) != 2 or not free_indices(outcome):
+            raise NotationError("Write this as `y_i ~ iid(mean, variance)`.")
+        moments = (t.Moment("E", (outcome,), given), t.Moment("V", (outcome,), given))
+        return [t.Draws((outcome,), True, given), *map(_relation, "==", moments, values)]
 
     def _distribution(self, side: Syntax, is_limit: bool = False) -> t.Distribution | None:
         reader, factors = self.reader, factors_of(side)

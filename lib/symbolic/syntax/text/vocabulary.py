@@ -66,6 +66,7 @@ SIGNS = _table(
         r"\theta": r"\vartheta",
         r"\ell": "ℓ",
         r"\quad": r"\qquad",
+        "since": r"\because because using",
         r"\\": r"\cr \newline",
         "let": "Let define Define",
         "assume": "Assume suppose Suppose",
@@ -79,11 +80,11 @@ PHRASES = {
     "positive definite": r"positive[ -]+definite",
     "negative definite": r"negative[ -]+definite",
     "full rank": r"(of +)?full[ -]+(column[ -]+)?rank",
-    "invertible": r"non-?singular",
+    "invertible": r"non-?singular|(\^\{?-1\}?|⁻¹)\$? +exists",
     "nonnegative": r"non-negative",
     "nonpositive": r"non-positive",
     "nonzero": r"non-zero",
-    "probability": r"a probability",
+    "probability": r"a probability|(\\in|∈) *\( *0, *1 *\)",
     "iid": r"i\.i\.d\.?|iid|independent(ly)?( and|,)? identically distributed",
     "independent": r"(mutually +)?independent(ly)?|indep",
     "for": r"for +(all|each|every|any)",
@@ -92,6 +93,10 @@ PHRASES = {
     "minimises": r"minimi[sz]es",
     "so": r"it follows that|which (gives|implies)|so that",
     "chisq": r"chi-?squared?",
+    "Var": r"\\mathbb\{V\}(\\text|\\mathrm)?(\{ar\}|ar)",
+    "Cov": r"\\mathbb\{C\}(\\text|\\mathrm)?(\{ov\}|ov)",
+    r"\perp": r"\\perp(\\!| )*\\perp",
+    "binary": r"(\\in|∈) *\\?\{ *0, *1 *\\?\}",
 }
 RELATIONS = _words(r"= != < <= > >= \succ \prec ->p ->d")
 FUNCTIONS = _table(
