@@ -14,10 +14,11 @@ from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text import vocabulary as v
 from lib.symbolic.syntax.text.formulas import Reader
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_bracket, kind, parse
-from lib.symbolic.syntax.text.lexer import terminals, without_fonts
+from lib.symbolic.syntax.text.lexer import terminals
 from lib.symbolic.syntax.text.scope import Meaning, Name, Scope, name_of
 from lib.symbolic.syntax.text.statements import ranges
 from lib.symbolic.syntax.text.tokens import TextError, Token, as_typed
+from lib.symbolic.syntax.text.words import without_fonts
 from lib.symbolic.syntax.walk import free_indices, letter_of
 
 _KINDS = {"random": "random"} | dict.fromkeys(("constant", "fixed", "nonrandom"), "constant")

@@ -12,8 +12,8 @@ import lark
 from lib.symbolic.syntax.text import vocabulary as v
 from lib.symbolic.syntax.text.rows import ADJECTIVES, words_of
 from lib.symbolic.syntax.text.tokens import TextError, Token, argument, peek
+from lib.symbolic.syntax.text.words import OPERATORS, SUFFIXES, refuse_prose, split, without_fonts
 
-_SUFFIXES = ("hat", "bar", "tilde", "dot", "star")
 _KINDS = {
     text: kind
     for kind, texts in {
@@ -48,7 +48,6 @@ _KINDS = {
     }.items()
     for text in texts.split()
 } | dict.fromkeys(ADJECTIVES, "ADJECTIVE")
-_OPERATOR_WORDS = ("sum", "prod", "int", "partial")
 _ENDS_A_FACTOR = {"LETTER", "NUMBER", "ONES", "CLOSE", "RIGHT", "ENDBAR"}
 _ENDS_A_FACTOR |= {"PRIME", "SUFFIX", "FACTORIAL", "LABEL"}
 _NUMBER_IN_DOUBT = re.compile(r"([eE][-+]?\d)| \d+(?![\d_'])| ?\\frac\{\d+\}\{\d+\}")
@@ -69,29 +68,6 @@ def terminals(tokens: Iterable[Token], known: Collection[str] | None) -> list[la
     lexer = _Lexer(known)
     lexer.run(without_fonts(tokens))
     return lexer.made
-
-
-def without_fonts(tokens: Iterable[Token]) -> list[Token]:
-    r"""Fonts mean nothing, but for \mathrm{RSS}, \mathbf{1}, \mathbb{E} and \mathcal{L}."""
-    stream, kept = deque(tokens), []
-    while stream:
-        font = stream.popleft()
-        if font.text not in v.FONTS:
-            kept.append(font)
-            continue
-        inside = argument(stream, font)
-        text = inside[0].text if len(inside) == 1 else ""
-        if text == "1" and font.text in v.BOLD:
-            kept.append(font._replace(text=r"\ones"))
-        elif text in ("E", "V") and font.text in v.UPRIGHT | {r"\mathbb", r"\mathsf"}:
-            kept.append(font._replace(text={"E": r"\expectation", "V": r"\Var"}[text]))
-        elif text.isalpha() and font.text in (r"\mathcal", r"\mathscr") and text != "N":
-            kept.append(font._replace(text=rf"\mathcal{{{text}}}"))
-        elif text.isalpha() and font.text in v.UPRIGHT and text not in (*_KINDS, "is", "are"):
-            kept.append(font._replace(text=rf"\mathrm{{{text}}}" if text[1:] else text))
-        else:
-            stream.extendleft(reversed(inside))
-    return kept
 
 
 class _Lexer:
@@ -140,7 +116,7 @@ class _Lexer:
                 self.end_of_limits = len(self.made)
         elif text in (r"\left", r"\right"):
             self._sized(token)
-        elif text in (r"\frac", r"\binom", r"\sqrt", *(f"\\{each}" for each in _SUFFIXES)):
+        elif text in (r"\frac", r"\binom", r"\sqrt", *(f"\\{each}" for each in SUFFIXES)):
             self._command(token)
         elif text in (r"\underbrace", r"\overbrace"):
             self._braced(argument(stream, token), token)
@@ -177,7 +153,7 @@ class _Lexer:
             self._number(token)
         elif text == r"\ones":
             self.emit("ONES", "1", token)
-        elif text == "." and peek(stream) in (*_SUFFIXES, "T") and not stream[0].spaced:
+        elif text == "." and peek(stream) in (*SUFFIXES, "T") and not stream[0].spaced:
             if peek(stream) == "T":
                 self.emit("PRIME", "'", stream.popleft())
         elif text.isascii() and text.isalpha():
@@ -297,7 +273,7 @@ class _Lexer:
 
     def _script(self, token: Token) -> None:
         stream, lowered = self.stream, token.text == "_"
-        if lowered and peek(stream) in _SUFFIXES:  # beta_hat
+        if lowered and peek(stream) in SUFFIXES:  # beta_hat
             return
         if peek(stream) == "{":
             inside = argument(stream, token)
@@ -368,12 +344,12 @@ class _Lexer:
         text = first.text
         if text in self.known and text[1:]:
             self.emit("LETTER", text, first)
-        elif text in _SUFFIXES:
+        elif text in SUFFIXES:
             if self._last() in ("LETTER", "RIGHT", "SUFFIX") and not self._is_prefix(first):
                 self.emit("SUFFIX", "\\" + text, first)
             else:
                 self._command(first._replace(text="\\" + text))
-        elif text in v.GREEK or text in _OPERATOR_WORDS:
+        elif text in v.GREEK or text in OPERATORS:
             self._one(first._replace(text="\\" + text))
             if text in ("sum", "prod") and peek(self.stream) == "(" and not self.stream[0].spaced:
                 self.made[-1] = self.made[-1].update("FUNCTION", text)
@@ -385,38 +361,13 @@ class _Lexer:
     def _is_prefix(self, accent: Token) -> bool:
         return accent.spaced and bool(re.match(r"[(\w\\]", peek(self.stream)))
 
-    def _split(self, token: Token) -> list[Token]:
-        """A run of letters as the names in it: Xbetahat is X, beta, hat."""
-        word, pieces, start = token.text, [], 0
-        names = {*v.GREEK, *v.FUNCTIONS, *_SUFFIXES, *_OPERATOR_WORDS, *self.known}
-        if word in v.LAWS or (self.naming and not self.in_subscript and _is_new_name(word)):
-            return [token]
-        while start < len(word):
-            rest = word[start : start + 30]
-            piece = next((rest[:k] for k in range(len(rest), 1, -1) if rest[:k] in names), rest[0])
-            if (rest[0] == "d" and rest[1:] in v.GREEK) or self._is_product(piece, token):
-                piece = rest[0]
-            spaced = token.spaced and not start
-            pieces.append(Token(piece, token.line, token.column + start, spaced, piece))
-            start += len(piece)
-        strange = [x.text for x in pieces if len(x.text) == 1 and x.text not in self.known]
-        is_word = len(word) > 3 and len(strange) > 1 and word[1:].islower()
-        if is_word and not self.in_subscript and not self.naming and "_" + word not in self.known:
-            raise TextError(
-                f"The word `{word}` is not known. Put # before a remark, or declare it with `let`.",
-                token,
-            )
+    def _split(self, word: Token) -> list[Token]:
+        if self.naming and not self.in_subscript and not word.text.endswith(SUFFIXES):
+            return [word]  # a new name, as RSS is and betahat is not
+        pieces = split(word, self.known, peek(self.stream) in ("(", "[", "_"))
+        if not (self.naming or self.in_subscript):
+            refuse_prose(word, pieces, self.known)
         return pieces
-
-    def _is_product(self, piece: str, token: Token) -> bool:
-        """Whether "mu" is m times u."""
-        if len(piece) < 2 or not all(each in self.known for each in piece):
-            return False
-        if "\\" + piece in self.known or piece in self.known:
-            spaced = " ".join(piece)
-            message = f"`{piece}` could be one letter or a product. Type `{spaced}` for the product"
-            raise TextError(rf"{message}, or put \ or \mathrm before the name.", token)
-        return peek(self.stream) not in ("(", "[", "_") and piece not in _SUFFIXES
 
     def _bar(self, token: Token, opened: list[str]) -> None:
         """A bar closes or opens an absolute value, marks a point, or means "given"."""
@@ -444,8 +395,3 @@ class _Lexer:
             if depth < 0 or (not depth and token.text in ("|", "~", *v.RELATIONS)):
                 return token.text == "|"
         return False
-
-
-def _is_new_name(word: str) -> bool:
-    """Whether a word that is being declared is a name of its own, as RSS is and betahat is not."""
-    return word not in _SUFFIXES and not word.endswith(_SUFFIXES)
