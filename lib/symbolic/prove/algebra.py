@@ -272,6 +272,10 @@ class Algebra:
     def _consequences(self, rule: Rule) -> list[Polynomial]:
         """The transposed equation and, as AB = I implies BA = I for a square A, those too."""
         equations = [self.transpose(rule.equation)] if rule.word else []
+        if len(rule.word) == 1 and rule.equation == monomial(rule.word) - monomial(
+            kept := self.flip(rule.word)
+        ):
+            self.flips[ord(kept)] = kept  # a letter that turns out to be symmetric
         if rule.word and not rule.scalars and rule.replacement.number:
             rows = self.atoms[rule.word[0]].shape[0]
             turns = [x for x in rotations(rule.word) if self.atoms[x[0]].shape[0] == rows]

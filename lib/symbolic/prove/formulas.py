@@ -9,7 +9,7 @@ from operator import mul
 import sympy as sp
 
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.atoms import FIXED, FREE, Place, Source
+from lib.symbolic.prove.atoms import FIXED, FREE, Place, Source, dummies
 from lib.symbolic.prove.polynomials import Polynomial, rank
 from lib.symbolic.prove.translation import Translator
 from lib.symbolic.syntax import tree as t
@@ -178,6 +178,10 @@ def _atom(algebra: Translator, char: str) -> Written:
             return _selector(size, top, bottom).T * whole * _selector(size, left, right)
         case "sum", body, own:
             return reduce(lambda x, i: t.Sum(x, (i,)), reversed(indices(own)), inner(body))
+        case "before", first, second:
+            over = index(dummies([first.size], [first, second])[0])
+            assert isinstance(over, t.Index)
+            return t.Sum(t.Delta(over, index(first)), (over,), (over < index(second),))
         case "product", body, included, own if included.number == 1:
             return t.Product(inner(body), indices(own))
         case "table", entry, legs, own:

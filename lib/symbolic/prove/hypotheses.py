@@ -332,7 +332,7 @@ def _kept_letters(statements: Sequence[Written]) -> frozenset[t.Letter]:
     """The letters that cannot be written as formulas, as they are conditioned on or drawn."""
     named: list[Written] = [x for moment in find(t.Moment, *statements) for x in moment.given]
     for law in find(t.Distributed, *statements):
-        named += [law.outcome, *law.given]
+        named += [law.outcome, *law.given] if letter_of(law.outcome) else law.given
     for draws in find(t.Draws, *statements):
         named += draws.children
     for independence in find(t.Independent, *statements):

@@ -27,6 +27,7 @@ from lib.symbolic.prove.polynomials import (
     total,
     without,
 )
+from lib.symbolic.prove.rewriting import Rule
 from lib.symbolic.prove.signs import POSITIVE
 from lib.symbolic.syntax.tree import Size
 
@@ -319,47 +320,41 @@ class Sums(Blocks):
     # Equations among sums.
 
     def rebuild(self) -> bool:
-        is_news = super().rebuild()
-        for char, atom in list(self.atoms.items()):
-            if atom.operation == "sum":
-                for equation in [*self._lifted(char, atom), *self._folded(char, atom)]:
+        is_news, rules = super().rebuild(), self.rewriter.rules
+        fractions = [x for x in rules if not x.word and self._reciprocals(x.scalars)]
+        tables = [self._table_in(x.word) for x in rules if not self.split(x.word)[1]]
+        tables = list(dict.fromkeys(min(x, self.flip(x)) for x in tables if x))
+        for char in [char for char, atom in self.atoms.items() if atom.operation == "sum"]:
+            for other in [x for x in (*fractions, *tables) if (char, x) not in self._related]:
+                self.budget.tick()
+                self._related.add((char, other))
+                found = self._lifted(char, other) if isinstance(other, Rule) else self._folded(char, other)
+                for equation in found:
                     is_news |= self.rewriter.add(equation)
         return is_news
 
-    def _lifted(self, char: str, atom: Atom) -> Iterator[Polynomial]:
-        """Use a rule of which part stands inside the sum, and part is a factor outside it."""
+    def _lifted(self, char: str, rule: Rule) -> Iterator[Polynomial]:
+        """Use a rule of which part stands inside a sum, and part is a factor outside it."""
+        atom = self.atoms[char]
         ((_, scalars),) = atom.arguments[0]
-        for rule in [rule for rule in self.rewriter.rules if not rule.word]:
-            inside = "".join(x for x in rule.scalars if self.atoms[x].places & set(atom.own))
-            outside = without(rule.scalars, inside)
-            is_new = (char, rule) not in self._related and self._reciprocals(inside)
-            if is_new and outside and not without(inside, scalars):
-                self._related.add((char, rule))
-                if not self.places(monomial("", outside)) - atom.places:
-                    rewritten = self.sum(monomial("", scalars + outside), atom.own)
-                    yield monomial("", char + outside) - rewritten
+        inside = "".join(x for x in rule.scalars if self.atoms[x].places & set(atom.own))
+        outside = without(rule.scalars, inside)
+        is_split = outside and self._reciprocals(inside) and not without(inside, scalars)
+        if is_split and self.places(monomial("", outside)) <= atom.places:
+            yield monomial("", char + outside) - self.sum(monomial("", scalars + outside), atom.own)
 
-    def _folded(self, char: str, atom: Atom) -> Iterator[Polynomial]:
-        """Use a rule about a table, such as that of its inverse, on a sum that holds its entry."""
-        ((_, scalars),), bound = atom.arguments[0], frozenset(atom.own)
-        rules = [x for x in self.rewriter.rules if self._table_in(x.word) and not x.scalars]
-        tables = [self._table_in(x.word) for x in rules if not self.split(x.word)[1]]
-        for table in dict.fromkeys(min(x, self.flip(x)) for x in tables):
-            if (char, table) in self._related:
-                continue
-            self._related.add((char, table))
-            for strands, others in self._with_table(scalars, table, bound):
-                left, factor = set(bound), ONE
-                for place in in_order(bound):
-                    if joined := self._joined(strands, others, place, bound):
-                        strands, factor = joined[0], factor * joined[1]
-                        left.remove(place)
-                folded = self._from_strands(strands, factor, others)
-                yield monomial(scalars=char) - self.sum(folded, left)
+    def _folded(self, char: str, table: str) -> Iterator[Polynomial]:
+        """Write a sum with a table in it, so that rules such as that of its inverse apply."""
+        ((_, scalars),), bound = self.atoms[char].arguments[0], frozenset(self.atoms[char].own)
+        for strands, others in self._with_table(scalars, table):
+            left, factor = set(bound), ONE
+            for place in in_order(bound):
+                if joined := self._joined(strands, others, place, bound):
+                    strands, factor = joined[0], factor * joined[1]
+                    left.remove(place)
+            yield monomial("", char) - self.sum(self._from_strands(strands, factor, others), left)
 
-    def _with_table(
-        self, scalars: str, char: str, bound: frozenset[Place]
-    ) -> Iterator[tuple[list[str], str]]:
+    def _with_table(self, scalars: str, char: str) -> Iterator[tuple[list[str], str]]:
         """Each way to write some of the scalars as an entry of a table."""
         table = self.atoms[char]
         char = table.transpose if table.is_transposed else char
