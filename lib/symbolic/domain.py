@@ -8,7 +8,7 @@ from functools import lru_cache
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import ZERO, Relation, Statement, Written
-from lib.symbolic.syntax.walk import free_indices, is_whole, letter_of, letters, substitute
+from lib.symbolic.syntax.walk import find, free_indices, is_whole, letter_of, letters, substitute
 
 
 @lru_cache(maxsize=20_000)
@@ -45,9 +45,9 @@ def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
         case t.Integral(_, variable):
             yield from (x for x in inner if variable not in letters(x))
         case t.Optimum(objective, letter, value):  # the value must be one that the letter can take
-            yield from conditions(t.At(objective, (letter,), (value,)))
             for own in letters(letter):
                 yield from (t.Property(value, adjective) for adjective in sorted(own.properties))
+            yield from conditions(t.At(objective, (letter,), (value,)))
         case t.Derivative(body, variables):
             moved = set().union(*map(letters, variables))
             for x in inner:
@@ -61,7 +61,9 @@ def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
 def _with_sides(x: Statement, olds: tuple[Written, ...], news: tuple[Written, ...]) -> Statement:
     if isinstance(x, t.ForAll):
         return t.ForAll(_with_sides(x.statement, olds, news), x.over, x.conditions)
-    return x.map(lambda side: t.At(side, olds, news) if letters(side) else side)
+    if find(t.Defined, x) or find(t.Derivative, x) or find(t.Moment, x):
+        return x.map(lambda side: t.At(side, olds, news) if letters(side) else side)
+    return substitute(x, dict(zip(olds, news, strict=True)))
 
 
 def _smooth(body: Written, moved: set[t.Letter]) -> Iterator[Statement]:

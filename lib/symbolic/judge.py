@@ -103,7 +103,8 @@ class _Trial:
         return replace(self.verdict, status="refuted", counterexample=evidence.counterexample)
 
     def _proved(self, claim: Claim, budget: Budget) -> Verdict:
-        prover, needs = Prover(claim, budget), []
+        stated = [self.verdict.claim, *self.verdict.hypotheses]
+        prover, needs = Prover(claim, budget, stated), []
         typed = domain.conditions(self.verdict.claim)
         implied = [x for each in self.verdict.hypotheses for x in domain.conditions(each)]
         for condition in dict.fromkeys([*implied, *typed]):

@@ -307,7 +307,9 @@ class Algebra:
         atom = self.atoms[char]
         if char in values:
             return values[char]
-        inside = {old: new for old, new in values.items() if old in atom.places | atom.contents}
+        is_fixed = any(isinstance(old, Place) and old.kind == FIXED for old in values)
+        used = (self.mentioned(atom) if is_fixed else atom.places) | atom.contents
+        inside = {old: new for old, new in values.items() if old in used}
         if not inside:
             return monomial(char) if atom.shape else monomial(scalars=char)
         self.budget.tick()

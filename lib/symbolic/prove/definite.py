@@ -13,7 +13,6 @@ from typing import NamedTuple
 import sympy as sp
 
 from lib.symbolic.prove.equality import Equality
-from lib.symbolic.prove.formulas import formula
 from lib.symbolic.prove.polynomials import (
     ONE,
     ZERO,
@@ -68,9 +67,6 @@ class Definite(Equality):
 
     bounds: tuple[Bound, ...] = ()
 
-    def tex(self, value: Polynomial, size: Size = sp.S.One) -> str:
-        return f"${formula(self, value, (size, size)).tex}$"
-
     def definite(self, value: Polynomial, size: Size, depth: int = 3) -> Shown:
         """The sign of a number or of a symmetric matrix."""
         value = self.simplify(self.collapse(value))
@@ -90,7 +86,9 @@ class Definite(Equality):
                     self.definite(part, own, depth) if is_scale else self._either(part, own, depth)
                 )
             else:
-                shown = Shown(self.sign(part), (f"{self.tex(part)} is squared",))
+                shown = Shown(own_sign := self.sign(part))
+                if own_sign >= NONZERO and power > 0:
+                    shown = Shown(own_sign, (f"{self.tex(part)} is squared",))
             sign, reasons = times(sign, raised(shown.sign, power)), [*reasons, *shown.reasons]
         if sign >= NONZERO and len(parts) > 2 and size == 1:
             return self._either(value, size, depth)
@@ -327,7 +325,7 @@ class Definite(Equality):
         weight = self.simplify((weight + self.transpose(weight)) * Fraction(1, 2))
         if cross and weight and self.definite(weight, rows, depth=0).sign == POSITIVE:
             root = self.simplify(monomial(tail) + self.inverse(weight, rows) * cross)
-            shown = formula(self, root, (rows, size)).tex
+            shown = self.phrase(root, (rows, size)).tex
             reason = f"completing the square leaves $B^\\top W B$ with $B = {shown}$"
             square = self.product(self.transpose(root), weight, root)
             yield Bound(square, size, Shown(NONNEGATIVE, (reason,)))

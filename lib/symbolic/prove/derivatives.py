@@ -12,7 +12,7 @@ from operator import add, mul
 
 from lib.symbolic.budget import SECONDS, Budget
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.formulas import formula as as_formula
+from lib.symbolic.prove.formulas import Writer
 from lib.symbolic.prove.translation import Translator
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
@@ -50,7 +50,7 @@ def _averaged_out(formula: Written, moved: set[t.Letter | None]) -> Written:
     """Work out each law's own moment whose law has to do with some letters."""
     if isinstance(formula, t.Moment) and formula.law is not None and letters(formula.law) & moved:
         algebra = Translator(Budget(SECONDS))
-        return as_formula(algebra, algebra.translate(formula), formula.shape)
+        return Writer(algebra).formula(algebra.translate(formula), formula.shape)
     has_law = any(x.law is not None for x in find(t.Moment, formula))
     return formula.map(lambda x: _averaged_out(x, moved)) if has_law else formula
 
@@ -179,7 +179,7 @@ class _Slope:
         if self.is_regular:
             return t.Integral(slope, variable)
         algebra = Translator(Budget(SECONDS))
-        if not find(t.Integral, value := as_formula(algebra, algebra.translate(x), x.shape)):
+        if not find(t.Integral, value := Writer(algebra).formula(algebra.translate(x), x.shape)):
             return self(value)
         raise Undecided("to differentiate under the integral sign, assume regularity")
 

@@ -1,106 +1,267 @@
-"""From the normal form back to a plain tree, to show to a reader or to work on further."""
+"""From the normal form back to a tree, to show to a reader or to work on further."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
+from itertools import chain, count
 from operator import mul
 
 import sympy as sp
 
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.atoms import FIXED, FREE, Place, Source, dummies
-from lib.symbolic.prove.polynomials import Polynomial, rank
+from lib.symbolic.prove.atoms import FIXED, FREE, Atom, Place, Source, dummies, in_order
+from lib.symbolic.prove.polynomials import Polynomial, monomial, rank
 from lib.symbolic.prove.translation import Translator
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written, written
 
-_DUMMY_NAMES = "abcdgh"
 
+class Writer:
+    """Writes values as trees.
 
-def formula(algebra: Translator, value: Polynomial, shape: t.Shape = ()) -> Written:
-    """A tree with this value. The shape sizes an identity or a zero."""
-    result = None
-    for (word, scalars), coefficient in sorted(value.items(), key=lambda x: rank(x[0]))[::-1]:
-        term = _term(algebra, word, scalars, abs(Fraction(coefficient)), shape)
-        if result is None:
-            result = term if coefficient > 0 else -term
-        else:
-            result = result + term if coefficient > 0 else result - term
-    if result is None:
-        return t.ZERO if shape in ((), (1, 1)) else t.Filled("zeros", shape)
-    return result
+    With `phrases`, the formulas that the reader has for some values, the trees are for display:
+    they use those, and show the first of the i.i.d. rows as row i. Without, they are plain.
+    """
 
+    def __init__(
+        self, algebra: Translator, phrases: Mapping[Polynomial, Written] | None = None
+    ) -> None:
+        self.algebra, self.phrases = algebra, phrases
+        self._indices: dict[Place, t.Index] = {}
+        entries = (x for x in (phrases or {}).values() if isinstance(x, t.Entry) and x.name)
+        self._row_names = {entry.matrix: entry.name for entry in entries}
 
-def index(place: Place) -> Written:
-    if place.kind == FIXED:
-        return written(place.label)
-    if place.kind == FREE:
-        return t.Index(place.label, place.size)
-    primes, letter = divmod(place.label, len(_DUMMY_NAMES))
-    return t.Index(_DUMMY_NAMES[letter] + "'" * (primes + 1), place.size)
+    def formula(self, value: Polynomial, shape: t.Shape = ()) -> Written:
+        """A tree with this value. The shape sizes an identity or a zero."""
+        is_number = shape in ((), (1, 1))
+        if not value:
+            return t.ZERO if is_number else t.Filled("zeros", shape)
+        phrase = (self.phrases or {}).get(value)
+        if phrase is not None and phrase.is_number == is_number and value.number is None:
+            return phrase
+        if is_number and value.term is None and self.algebra.cleared(value)[1]:
+            number, factors = self.algebra.factored(value)
+            powers = [(self.formula(factor), power) for factor, power in factors.items()]
+            return _product(number, powers, [])
+        ordered = sorted(value, key=lambda term: (value[term] > 0, rank(term)), reverse=True)
+        first, *rest = [self._term(*term, abs(Fraction(value[term])), shape) for term in ordered]
+        signs = [1 if value[term] > 0 else -1 for term in ordered]
+        first = first if signs[0] > 0 else -first
+        return t.Add((first, *rest), (1, *signs[1:])) if rest else first
 
+    def index(self, place: Place) -> Written:
+        if place.kind == FIXED:
+            return written(place.label)
+        if place.kind == FREE:
+            return t.Index(place.label, place.size)
+        if place not in self._indices:
+            free = (x.label for x in self.algebra.unit_places.values() if x.kind == FREE)
+            taken = {*free, *(index.name for index in self._indices.values())}
+            is_row = place.size == t.size_symbol(t.Dimension("n"))
+            names = chain("ij" if is_row else "", "klmab", (f"k_{{{k}}}" for k in count(1)))
+            self._indices[place] = t.Index(next(x for x in names if x not in taken), place.size)
+        return self._indices[place]
 
-def _term(
-    algebra: Translator, word: str, scalars: str, number: Fraction, shape: t.Shape
-) -> Written:
-    above = [written(number.numerator)] if number.numerator != 1 else []
-    below = [written(number.denominator)] if number.denominator != 1 else []
-    for char in sorted(set(scalars)):
-        atom, power = algebra.atoms[char], scalars.count(char)
-        is_below = atom.operation == "reciprocal"
-        base = formula(algebra, atom.arguments[0]) if is_below else _atom(algebra, char)
-        (below if is_below else above).append(base**power if power > 1 else base)
-    factors = above
-    if below:
-        factors = [t.Divide(reduce(mul, above or [t.ONE]), reduce(mul, below))]
-    if word:
-        factors.append(_word(algebra, word))
-    elif shape not in ((), (1, 1)):
-        factors.append(t.Filled("identity", shape))
-    return reduce(mul, [x for each in factors for x in _factors(each)] or [t.ONE])
+    def _over(self, places: Iterable[Place]) -> tuple[t.Index, ...]:
+        return tuple(x for x in map(self.index, places) if isinstance(x, t.Index))
 
+    def _term(self, word: str, scalars: str, number: Fraction, shape: t.Shape) -> Written:
+        powers = []
+        for char in sorted(set(scalars)):
+            atom, power = self.algebra.atoms[char], scalars.count(char)
+            is_below = atom.operation == "reciprocal"
+            base = self.formula(atom.arguments[0]) if is_below else self._atom(char)
+            powers.append((base, -power if is_below else power))
+        identity = [] if shape in ((), (1, 1)) else [t.Filled("identity", shape)]
+        return _product(number, powers, self._factors(word) if word else identity)
 
-def _factors(product: Written) -> tuple[Written, ...]:
-    is_flat = isinstance(product, t.Multiply) and not product.is_number
-    return product.factors if is_flat and isinstance(product, t.Multiply) else (product,)
+    # Products of matrices.
 
-
-def _word(algebra: Translator, word: str) -> Written:
-    """A product, in which a letter beside a column of the identity is shown as a row or entry."""
-    factors, at = [], 0
-    while at < len(word):
-        here, after, third = (algebra.unit_places.get(word[k : k + 1]) for k in range(at, at + 3))
-        is_row = bool(here) and algebra.atoms[word[at]].is_transposed and at + 1 < len(word)
-        if here and is_row and not after:
-            matrix = _atom(algebra, word[at + 1])
-            if third and matrix.columns != 1:
-                factors.append(_picked(matrix, here, third))
+    def _factors(self, word: str) -> list[Written]:
+        """A product, in which a letter beside a column of the identity is a row or an entry."""
+        algebra, factors, at = self.algebra, list[Written](), 0
+        if (as_sum := self._as_sum(word)) is not None:
+            return [as_sum]
+        while at < len(word):
+            here, after, third = (algebra.unit_places.get(x) for x in word[at : at + 3].ljust(3))
+            if here and algebra.atoms[word[at]].is_transposed and word[at + 1 :] and not after:
+                matrix = self._atom(word[at + 1])
+                places = (here, third) if third and matrix.columns != 1 else (here,)
+                picked = self._picked(matrix, *places)
+                factors.append(picked if picked.is_number else picked.T)
+                at += 1 + len(places)
+            elif after and not here and not algebra.atoms[word[at + 1]].is_transposed:
+                factors.append(self._picked(self._atom(algebra.flip(word[at])), after))
+                at += 2
             else:
-                row = _picked(matrix, here)
-                factors.append(row if row.is_number else row.T)
-            at += 3 if third and matrix.columns != 1 else 2
-        elif after and not here and not algebra.atoms[word[at + 1]].is_transposed:
-            factors.append(_picked(_atom(algebra, algebra.flip(word[at])), after))
-            at += 2
-        else:
-            factors.append(_atom(algebra, word[at]))
-            at += 1
-    return reduce(mul, factors)
+                factors.append(self._atom(word[at]))
+                at += 1
+        return factors
+
+    def _as_sum(self, word: str) -> Written | None:
+        """A product of two families, which has no other name than its sum."""
+        algebra = self.algebra
+        atoms = [algebra.atoms[char] for char in word]
+        is_family = [x.operation == "letter" and bool(x.arguments[0].ranges) for x in atoms]
+        if len(word) != 2 or not any(is_family) or set(word) & set(algebra.unit_places):
+            return None
+        if (size := atoms[0].shape[1]) == 1:
+            return None
+        (place,) = dummies([size], algebra.places(monomial(word)))
+        unit = algebra.unit(place)
+        body = algebra.simplify(monomial(word[0] + unit + algebra.flip(unit) + word[1]))
+        if any(algebra.word_in(char) in (word, algebra.flip(word)) for char in body.atoms):
+            return None
+        shape = atoms[0].shape[0], atoms[1].shape[1]
+        return t.Sum(self.formula(body, shape), self._over([place]))
+
+    def _picked(self, matrix: Written, *places: Place) -> Written:
+        """An entry or a row, as a member of its family if it is one."""
+        at = tuple(map(self.index, places))
+        match matrix:
+            case t.Entrywise(t.Indexed(family), over) if len(at) == len(over):
+                return t.Indexed(family, at)
+            case t.Entrywise(t.Entry(t.Indexed(family))):
+                member = t.Indexed(family, at[:1])
+                return t.Entry(member, at[1:]) if at[1:] else member
+            case t.Transpose(body) if len(at) == 2:
+                return self._picked(body, *places[::-1])
+        return t.Entry(matrix, at, self._row_names.get(matrix))
+
+    def _source(self, found: Source) -> Written:
+        letter, places = found.letter, tuple(map(self.index, found.places))
+        own, rest = places[: len(letter.ranges)], places[len(letter.ranges) :]
+        member = t.Indexed(letter, own) if own else letter
+        return t.Entry(member, rest, self._row_names.get(member)) if rest else member
+
+    # Atoms.
+
+    def _atom(self, char: str) -> Written:
+        atom = self.algebra.atoms[char]
+        itself = monomial(char) if atom.shape else monomial("", char)
+        if self.phrases and itself in self.phrases and atom.operation != "letter":
+            return self.phrases[itself]
+        if atom.is_transposed:
+            return self._atom(atom.transpose).T
+        return self._of_matrices(char, atom) or self._of_numbers(atom) or self._of_operator(atom)
+
+    def _of_matrices(self, char: str, atom: Atom) -> Written | None:
+        match atom.operation, *atom.arguments:
+            case "letter", letter:
+                return _whole(letter) if letter.ranges else letter
+            case "letter", letter, *places:
+                return t.Indexed(letter, tuple(map(self.index, places)))
+            case "unit", place:
+                return (
+                    t.Entry(t.Filled("identity", (place.size,) * 2), (self.index(place),))
+                    if place.kind != FIXED
+                    else _selector(place.size, place.label - 1, place.label)
+                )
+            case "selector", length, start, stop:
+                return _selector(length, start, stop)
+            case "ones", size:
+                return t.Filled("ones", (size, sp.S.One))
+            case "loop", _ if tie := self.algebra.tie(char):
+                return t.Delta(*map(self.index, tie))
+            case "loop", _:
+                return reduce(mul, self._factors(self.algebra.word_in(char)))
+            case (("trace" | "det") as name, matrix, size):
+                return t.Call(name.replace("trace", "tr"), self.formula(matrix, (size, size)))
+            case "rank", matrix, rows, columns:
+                return t.Call("rank", self.formula(matrix, (rows, columns)))
+            case "matrix root", matrix, size:
+                return self.formula(matrix, (size, size)) ** Fraction(1, 2)
+            case "inverse", matrix, size, top, bottom, left, right:
+                whole = self.formula(matrix, (size, size)) ** -1
+                picked = _selector(size, top, bottom).T * whole * _selector(size, left, right)
+                return whole if atom.shape == (size, size) else picked
+        return None
+
+    def _of_numbers(self, atom: Atom) -> Written | None:
+        inner = self.formula
+        match atom.operation, *atom.arguments:
+            case "dimension", symbol:
+                return written(symbol)
+            case ("pi",):
+                return t.Pi()
+            case "position", place:
+                return self.index(place)
+            case "before", first, second:
+                (over,) = self._over(dummies([first.size], [first, second]))
+                return t.Sum(
+                    t.Delta(over, self.index(first)), (over,), (over < self.index(second),)
+                )
+            case "log", value:
+                is_positive = -1 not in self.algebra.sign(value)
+                return t.Call("log", inner(value) if is_positive else abs(inner(value)))
+            case (("exp" | "abs" | "gamma" | "normal_cdf") as name, value):
+                return t.Call(name, inner(value))
+            case "root", value, order:
+                return (
+                    t.Call("sqrt", inner(value))
+                    if order == 2
+                    else inner(value) ** Fraction(1, order)
+                )
+            case "power", base, exponent:
+                return inner(base) ** inner(exponent)
+            case "function", name, arguments, is_density, slopes:
+                placed = tuple((k, tuple(map(self.index, places))) for k, places in slopes)
+                values = tuple(inner(value, tuple(shape)) for value, *shape in arguments)
+                return t.Function(name, values, is_density, placed)
+        return None
+
+    def _of_operator(self, atom: Atom) -> Written:
+        match atom.operation, *atom.arguments:
+            case "sum", body, own:
+                over = self._over(own)
+                return reduce(lambda x, i: t.Sum(x, (i,)), reversed(over), self.formula(body))
+            case "product", body, included, own if included.number == 1:
+                return t.Product(self.formula(body), self._over(own))
+            case "table", entry, legs, own if len(legs) > len(own):
+                return t.Call("diag", t.Entrywise(self.formula(entry), self._over(own)))
+            case "table", entry, legs, _:
+                mean = self.algebra.only_atom(entry)
+                if mean and mean.operation == "mean" and mean.arguments[2] is None:
+                    body, given, _ = mean.arguments
+                    return self._mean(self.algebra.tabulated(body, legs), given, atom.shape)
+                return t.Entrywise(self.formula(entry), self._over(legs))
+            case "integral", body, variable:
+                return t.Integral(self.formula(body), variable)
+            case "mean", body, given, None:
+                return self._mean(body, given, ())
+        raise Undecided("an expectation or a product could not be worked out")
+
+    def _mean(self, body: Polynomial, given: frozenset[Source], shape: t.Shape) -> Written:
+        algebra = self.algebra
+        if self.phrases is not None and algebra.draws and not given:
+            rows = {x.places[0] for x in algebra.unknown(body.atoms, given) if x.places}
+            for first in [x for x in rows if x.kind == FIXED and len(rows) == 1]:
+                (general,) = dummies([first.size], algebra.places(body))
+                body = algebra.substitute(body, {first: general})
+        ordered = sorted(
+            given, key=lambda x: (x.letter.name, [p.order for p in in_order(x.places)])
+        )
+        return t.Moment("E", (self.formula(body, shape),), tuple(map(self._source, ordered)))
 
 
-def _picked(matrix: Written, *places: Place) -> Written:
-    """An entry or a row, as a member of its family if it is one."""
-    at = tuple(map(index, places))
-    match matrix:
-        case t.Entrywise(t.Indexed(family), over) if len(at) == len(over):
-            return t.Indexed(family, at)
-        case t.Entrywise(t.Entry(t.Indexed(family))):
-            member = t.Indexed(family, at[:1])
-            return t.Entry(member, at[1:]) if at[1:] else member
-        case t.Transpose(body) if len(at) == 2:
-            return _picked(body, *places[::-1])
-    return t.Entry(matrix, at)
+def _product(
+    number: Fraction, powers: list[tuple[Written, int]], matrices: list[Written]
+) -> Written:
+    above, below = (
+        [written(whole)] * (whole != 1)
+        + [base if abs(k) == 1 else base ** abs(k) for base, k in powers if k * way > 0]
+        for whole, way in ((abs(number.numerator), 1), (number.denominator, -1))
+    )
+    if below:
+        above = [t.Divide(_multiplied(above), _multiplied(below))]
+    product = _multiplied([*above, *matrices])
+    return -product if number < 0 else product
+
+
+def _multiplied(factors: list[Written]) -> Written:
+    return t.Multiply(tuple(factors)) if factors[1:] else factors[0] if factors else t.ONE
 
 
 def _whole(letter: t.Letter) -> Written:
@@ -111,96 +272,7 @@ def _whole(letter: t.Letter) -> Written:
     return t.Entrywise(member if member.is_number else t.Entry(member, over[1:]), over)
 
 
-def source(found: Source) -> Written:
-    """The letter, member, row or entry that a source is."""
-    letter, places = found.letter, tuple(map(index, found.places))
-    count = len(letter.ranges)
-    member = t.Indexed(letter, places[:count]) if places and 0 < count <= len(places) else letter
-    return t.Entry(member, places[count:]) if places[count:] else member
-
-
-def _atom(algebra: Translator, char: str) -> Written:
-    atom = algebra.atoms[char]
-    if atom.is_transposed:
-        return _atom(algebra, atom.transpose).T
-
-    def inner(value: Polynomial, *shape: t.Size) -> Written:
-        return formula(algebra, value, shape)
-
-    def indices(places: tuple[Place, ...]) -> tuple[t.Index, ...]:
-        return tuple(x for x in map(index, places) if isinstance(x, t.Index))
-
-    match atom.operation, *atom.arguments:
-        case "letter", letter:
-            return _whole(letter) if letter.ranges else letter
-        case "letter", letter, *places:
-            return t.Indexed(letter, tuple(map(index, places)))
-        case "dimension", symbol:
-            return written(symbol)
-        case ("pi",):
-            return t.Pi()
-        case "position", place:
-            return index(place)
-        case "unit", place:
-            return (
-                _selector(place.size, place.label - 1, place.label)
-                if place.kind == FIXED
-                else t.Entry(t.Filled("identity", (place.size,) * 2), (index(place),))
-            )
-        case "selector", length, start, stop:
-            return _selector(length, start, stop)
-        case "ones", size:
-            return t.Filled("ones", (size, sp.S.One))
-        case "loop", _:
-            tie = algebra.tie(char)
-            return t.Delta(*map(index, tie)) if tie else _word(algebra, algebra.word_in(char))
-        case ("trace" | "det") as name, matrix, size:
-            return t.Call(name[:2] if name == "trace" else name, inner(matrix, size, size))
-        case "rank", matrix, rows, columns:
-            return t.Call("rank", inner(matrix, rows, columns))
-        case "log", value:
-            is_positive = -1 not in algebra.sign(value)
-            return t.Call("log", inner(value) if is_positive else abs(inner(value)))
-        case ("exp" | "abs" | "gamma" | "normal_cdf") as name, value:
-            return t.Call(name, inner(value))
-        case "root", value, order:
-            return (
-                t.Call("sqrt", inner(value)) if order == 2 else inner(value) ** Fraction(1, order)
-            )
-        case "power", base, exponent:
-            return inner(base) ** inner(exponent)
-        case "matrix root", matrix, size:
-            return inner(matrix, size, size) ** Fraction(1, 2)
-        case "inverse", matrix, size, top, bottom, left, right:
-            whole = inner(matrix, size, size) ** -1
-            if atom.shape == (size, size):
-                return whole
-            return _selector(size, top, bottom).T * whole * _selector(size, left, right)
-        case "sum", body, own:
-            return reduce(lambda x, i: t.Sum(x, (i,)), reversed(indices(own)), inner(body))
-        case "before", first, second:
-            over = index(dummies([first.size], [first, second])[0])
-            assert isinstance(over, t.Index)
-            return t.Sum(t.Delta(over, index(first)), (over,), (over < index(second),))
-        case "product", body, included, own if included.number == 1:
-            return t.Product(inner(body), indices(own))
-        case "table", entry, legs, own:
-            table = t.Entrywise(inner(entry), indices(own if len(legs) > len(own) else legs))
-            return t.Call("diag", table) if len(legs) > len(own) else table
-        case "function", name, arguments, is_density, slopes:
-            placed = tuple((k, tuple(map(index, places))) for k, places in slopes)
-            return t.Function(name, tuple(inner(*x) for x in arguments), is_density, placed)
-        case "integral", body, variable:
-            return t.Integral(inner(body), variable)
-        case "mean", body, given, None:
-            ordered = sorted(given, key=lambda x: (x.letter.name, [p.order for p in x.places]))
-            return t.Moment("E", (inner(body),), tuple(map(source, ordered)))
-    raise Undecided("an expectation or a condition on indices could not be worked out")
-
-
 def _selector(length: t.Size, start: t.Size, stop: t.Size) -> Written:
     size = stop - start
-    above, below = (
-        [t.Filled("zeros", (x, size))] if x != 0 else [] for x in (start, length - stop)
-    )
+    above, below = ([t.Filled("zeros", (x, size))] * (x != 0) for x in (start, length - stop))
     return t.Blocks(tuple((x,) for x in [*above, t.Filled("identity", (size, size)), *below]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import product
 
 import sympy as sp
@@ -10,6 +11,9 @@ import sympy as sp
 from lib.symbolic import domain
 from lib.symbolic.budget import Budget
 from lib.symbolic.claim import Claim
+from lib.symbolic.errors import Undecided
+from lib.symbolic.prove.formulas import Writer
+from lib.symbolic.setting import opened
 from lib.symbolic.prove.atoms import Place, Source
 from lib.symbolic.prove.derivatives import differentiated
 from lib.symbolic.prove.moments import Draws
@@ -51,9 +55,10 @@ class Hypotheses(Translator):
         inequality between matrices is here as a property of their difference.
     """
 
-    def __init__(self, claim: Claim, budget: Budget) -> None:
+    def __init__(self, claim: Claim, budget: Budget, typed: Sequence[Written] = ()) -> None:
+        """What was `typed` lends its letters to the messages."""
         super().__init__(budget)
-        self.claim, self.random = claim, claim.random
+        self.claim, self.random, self._typed = claim, claim.random, typed
         self.is_regular = t.Regularity() in claim.given
         self.properties: list[tuple[Polynomial, t.Shape, str, list[Place]]] = []
         self.has_equations = False
@@ -73,6 +78,19 @@ class Hypotheses(Translator):
     def value(self, formula: Written, scope: Scope | None = None) -> Polynomial:
         """The normal form of any plain formula."""
         return self.translate(self.prepared(formula), scope)
+
+    def phrase(self, value: Polynomial, shape: t.Shape = ()) -> Written:
+        """A value as a formula to show, in the reader's own letters where she has them."""
+        phrases: dict[Polynomial, Written] = {}
+        for named in find(t.Defined, *self._typed) + find(t.Entry, *self._typed):
+            is_single = isinstance(named, t.Defined) and not (named.own or named.parameters)
+            if is_single or (isinstance(named, t.Entry) and named.name):
+                with suppress(Undecided):
+                    phrases.setdefault(self.value(opened(named)), named)
+        return Writer(self, phrases).formula(value, shape)
+
+    def tex(self, value: Polynomial, size: t.Size = sp.S.One) -> str:
+        return f"${self.phrase(value, (size, size)).tex}$"
 
     def prepared(self, formula: Written) -> Written:
         """A formula with its derivatives taken, and without the letters that were solved for."""

@@ -16,16 +16,15 @@ import sympy as sp
 
 from lib.symbolic.claim import Proof
 from lib.symbolic.errors import Undecided, WrongLimit
-from lib.symbolic.prove.atoms import FIXED, Place, dummies, parts
+from lib.symbolic.prove.atoms import FIXED, Place, dummies, in_order, parts
 from lib.symbolic.prove.blocks import Span
-from lib.symbolic.prove.formulas import formula
 from lib.symbolic.prove.polynomials import ONE, Polynomial, monomial, without
 from lib.symbolic.prove.rank import Rank
 from lib.symbolic.prove.series import JUST_BELOW, Key, Series
 from lib.symbolic.prove.signs import NEGATIVE, POSITIVE
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
-from lib.symbolic.syntax.walk import find
+from lib.symbolic.syntax.walk import find, free_indices
 
 LARGE_NUMBERS = "the law of large numbers"
 CENTRAL_LIMIT = "the central limit theorem"
@@ -66,7 +65,7 @@ def prove_limit(algebra: Rank, goal: t.Relation) -> Proof:
     pairs = [(mean, claimed[0], shape), (variance, claimed[1] if is_law else t.ZERO, square)]
     for found, stated, own in pairs:
         if not algebra.vanishes(found - algebra.value(stated), own):
-            right = [formula(algebra, algebra.simplify(x), s) for x, _, s in pairs]
+            right = [algebra.phrase(algebra.simplify(x), s) for x, _, s in pairs]
             limit = t.Distribution("normal", tuple(right)) if variance else right[0]
             way = "in distribution" if variance else "in probability"
             raise WrongLimit(
@@ -177,17 +176,35 @@ class Expansion:
             self._assume(statement)  # type: ignore[arg-type]
 
     def proof(self, noise: Polynomial) -> Proof:
-        steps = dict(self.steps)
-        if not noise:  # then the rates and derivatives played no part
-            steps = {x: CONTINUOUS if rule == DELTA else rule for x, rule in steps.items()}
-        powers = [(x, 2 if self.is_fine(x) else 1) for x in self.summands]
-        trees = [
-            formula(self.algebra, x) ** k if k > 1 else formula(self.algebra, x) for x, k in powers
-        ]
+        algebra, steps, finite = self.algebra, {}, []
+        (row,), n = dummies([self.n], ()), t.written(self.n)
+        for summand in self.summands:
+            legs = in_order(algebra.places(summand) - {row})
+            is_whole = 0 < len(legs) <= 2
+            shape = (*(leg.size for leg in legs), sp.S.One)[:2] if is_whole else ()
+            term = algebra.phrase(algebra.tabulated(summand, legs) if is_whole else summand, shape)
+            over = tuple(index for index in free_indices(term) if index.size == self.n)[:1]
+            mean = t.Moment("E", (term,))
+            if self.is_fine(summand) and term.columns == 1:
+                spread = t.Moment("V", (term,))
+                scaled = 1 / t.Call("sqrt", n) * t.Sum(term - mean, over)
+                limit = t.Relation("->d", scaled, t.Distribution("normal", (t.ZERO, spread)))
+                steps[f"${limit.tex}$"] = CENTRAL_LIMIT
+                finite.append(f"${spread.tex}$")
+            elif self.is_fine(summand):
+                steps[
+                    f"the entries of ${t.Sum(term, over).tex}$ are jointly normal in the limit"
+                ] = CENTRAL_LIMIT
+                finite.append(f"the variances of the entries of ${term.tex}$")
+            else:
+                steps[f"${t.Relation('->p', 1 / n * t.Sum(term, over), mean).tex}$"] = LARGE_NUMBERS
+                finite.append(f"${mean.tex}$")
+        for step, rule in self.steps.items():  # with no noise left, derivatives played no part
+            steps[step] = CONTINUOUS if rule == DELTA and not noise else rule
         return Proof(
-            tuple(dict.fromkeys([*self.algebra.rules, *steps.values()])),
+            tuple(dict.fromkeys([*algebra.rules, *steps.values()])),
             tuple(f"{step}, by {rule}" for step, rule in steps.items()),
-            tuple(f"${t.Moment('E', (tree,)).tex}$" for tree in trees),
+            tuple(finite),
         )
 
     def settled(self, statistic: Polynomial, shape: t.Shape) -> Series | None:
@@ -200,7 +217,7 @@ class Expansion:
                     raise Undecided(f"the rate is wrong: this spreads out as ${self.n}$ grows")
                 raise Undecided(
                     f"this is not centred, or the rate is wrong: it grows with ${self.n}$ unless "
-                    f"${formula(self.algebra, value, shape).tex} = 0$"
+                    f"${self.algebra.phrase(value, shape).tex} = 0$"
                 )
         return series if series.precision >= 0 else None
 
@@ -289,7 +306,7 @@ class Expansion:
                 raise Undecided(f"a block of the data here grows with ${self.n}$")
             unit = algebra.unit(row)
             summand = algebra.entry(monomial(word[0] + unit + algebra.flip(unit) + word[1:]), *legs)
-            series = self._of_sum(summand, row, monomial(word), shape)
+            series = self._of_sum(summand, row)
             sides = monomial(algebra.unit(legs[0]) + algebra.flip(algebra.unit(legs[1])))
             return series.map(
                 lambda x: algebra.sum(x * sides, [leg for leg in legs if leg.size != 1])
@@ -327,11 +344,7 @@ class Expansion:
                     [x for x in own if x.size != self.n],
                 )
                 if len(rows) <= 1 and not any(x.size.has(self.n) for x in rest):
-                    series = (
-                        self._of_sum(body, rows[0], None if rest else itself, ())
-                        if rows
-                        else self.of(body)
-                    )
+                    series = self._of_sum(body, rows[0]) if rows else self.of(body)
                     return series.map(lambda x: algebra.sum(x, rest))
             case "table", entry, legs, own if not any(x.size.has(self.n) for x in own):
                 return self.of(entry).map(lambda x: algebra.tabulated(x, legs, own))
@@ -364,27 +377,21 @@ class Expansion:
                     )
 
                 return self._smooth(itself, [x[0] for x in arguments], at, at)
-        shown = formula(algebra, itself, atom.shape).tex
+        shown = algebra.phrase(itself, atom.shape).tex
         raise Undecided(f"nothing is known about ${shown}$ as ${self.n}$ grows")
 
     # Sums over the observations.
 
-    def _of_sum(
-        self, summand: Polynomial, row: Place, whole: Polynomial | None, shape: t.Shape
-    ) -> Series:
+    def _of_sum(self, summand: Polynomial, row: Place) -> Series:
         algebra, terms = self.algebra, []
         for (_, scalars), coefficient in algebra.simplify(summand).items():
             if opened := self._with_rows_apart(scalars, row):
-                series = self._of_sum(opened[0], row, None, ())
+                series = self._of_sum(opened[0], row)
                 terms.append(series.map(lambda x: algebra.sum(x, opened[1]) * coefficient))  # noqa: B023
                 continue
             inside = "".join(char for char in scalars if row in algebra.atoms[char].places)
             outside = self.of(monomial("", without(scalars, inside), coefficient))
-            terms.append(
-                self._times(
-                    self._average(inside, row, whole and formula(algebra, whole, shape)), outside
-                )
-            )
+            terms.append(self._times(self._average(inside, row), outside))
         return reduce(add, terms, Series())
 
     def _with_rows_apart(self, scalars: str, row: Place) -> tuple[Polynomial, set[Place]] | None:
@@ -412,7 +419,7 @@ class Expansion:
                         return monomial(cut, without(scalars, char)), {place}
         return None
 
-    def _average(self, scalars: str, row: Place, whole: Written | Polynomial | None) -> Series:
+    def _average(self, scalars: str, row: Place) -> Series:
         """The sum over the rows of a product that has to be i.i.d."""
         algebra, term = self.algebra, monomial("", scalars)
         if not scalars:
@@ -444,20 +451,12 @@ class Expansion:
         mean = algebra.expectation(first)
         if not self.is_constant(mean.atoms):
             raise Undecided(f"the mean of {algebra.tex(term)} is not a constant")
-        names = dummies((x.size for x in algebra.places(first)), ())
-        key = algebra.substitute(
-            first, {x: next(y for y in names if y.size == x.size) for x in algebra.places(first)}
-        )
+        legs = in_order(algebra.places(first))
+        names = dummies([self.n, *(leg.size for leg in legs)], ())
+        key = algebra.substitute(term, dict(zip([row, *legs], names, strict=True)))
         self.summands[key] = None
-        shown = (
-            f"${whole.tex}$" if isinstance(whole, Written) else f"the sum of {algebra.tex(term)}"
-        )
         if not self.is_fine(key):
-            self.steps[f"{shown}, over ${self.n}$, tends to its mean"] = LARGE_NUMBERS
             return Series({Key(Fraction(-2)): mean}, Fraction(-2))
-        self.steps[f"{shown}, centred and over $\\sqrt{{{self.n}}}$, tends to a normal"] = (
-            CENTRAL_LIMIT
-        )
         self.origins.add(samples[0])
         return Series({Key(Fraction(-2)): mean, Key(-_ONE, is_noise=True): first - mean})
 

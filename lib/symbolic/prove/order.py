@@ -148,7 +148,9 @@ class Order(Definite):
         entry, (row, column) = self.general_entry(value, size, size)
         (tie,), (earlier,) = self.delta(row, column).atoms, self.before(row, column).atoms
         sign = self.sign(self.substitute(entry, {tie: ZERO, earlier: ONE})) | {0}
-        reason = "its rows add to zero, so its form is a weighted sum of the squares $(v_j - v_k)^2$"
+        reason = (
+            "its rows add to zero, so its form is a weighted sum of the squares $(v_j - v_k)^2$"
+        )
         return Shown(scaled(plus(sign, sign), -1), (reason,))
 
     # Reading a formula.

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import product
 
 from lib.symbolic.prove.definite import FEW_RULES, Shown
-from lib.symbolic.prove.formulas import formula
 from lib.symbolic.prove.order import Order
 from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, monomial
 from lib.symbolic.prove.signs import NONNEGATIVE, NONZERO, POSITIVE
@@ -101,11 +100,13 @@ class Rank(Order):
     def why_singular(self, matrix: Polynomial, size: Size) -> Shown | None:
         """Something that is not zero and that a square matrix sends to zero, or too low a rank."""
         letters = [x for x, atom in self.atoms.items() if atom.operation == "letter"]
-        fitting = [x for x in letters if self.atoms[x].shape[:1] == (size,) and self.is_injective(x)]
+        fitting = [
+            x for x in letters if self.atoms[x].shape[:1] == (size,) and self.is_injective(x)
+        ]
         sides = matrix, self.transpose(matrix)
         for most, word, side in product((0, FEW_RULES), (self.ones(size), *fitting), sides):
             if self.vanishes(side * monomial(word), shape := self._shape_of(word), most):
-                shown = formula(self, monomial(word), shape).tex
+                shown = self.phrase(monomial(word), shape).tex
                 return Shown(POSITIVE, (f"its product with ${shown}$ is zero",))
         if self.sign(self.size(size) - self.matrix_rank(matrix, size, size)) == POSITIVE:
             return Shown(POSITIVE, ("its rank is below its size",))

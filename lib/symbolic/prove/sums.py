@@ -328,7 +328,11 @@ class Sums(Blocks):
             for other in [x for x in (*fractions, *tables) if (char, x) not in self._related]:
                 self.budget.tick()
                 self._related.add((char, other))
-                found = self._lifted(char, other) if isinstance(other, Rule) else self._folded(char, other)
+                found = (
+                    self._lifted(char, other)
+                    if isinstance(other, Rule)
+                    else self._folded(char, other)
+                )
                 for equation in found:
                     is_news |= self.rewriter.add(equation)
         return is_news
