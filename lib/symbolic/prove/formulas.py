@@ -30,12 +30,14 @@ class Writer:
     ) -> None:
         self.algebra, self.phrases = algebra, phrases
         self._indices: dict[Place, t.Index] = {}
+        self._free: set[str] = set()
         entries = (x for x in (phrases or {}).values() if isinstance(x, t.Entry) and x.name)
         self._row_names = {entry.matrix: entry.name for entry in entries}
 
     def formula(self, value: Polynomial, shape: t.Shape = ()) -> Written:
         """A tree with this value. The shape sizes an identity or a zero."""
         is_number = shape in ((), (1, 1))
+        self._free |= {x.label for x in self.algebra.places(value) if x.kind == FREE}
         if not value:
             return t.ZERO if is_number else t.Filled("zeros", shape)
         phrase = (self.phrases or {}).get(value)
@@ -57,8 +59,7 @@ class Writer:
         if place.kind == FREE:
             return t.Index(place.label, place.size)
         if place not in self._indices:
-            free = (x.label for x in self.algebra.unit_places.values() if x.kind == FREE)
-            taken = {*free, *(index.name for index in self._indices.values())}
+            taken = {*self._free, *(index.name for index in self._indices.values())}
             is_row = place.size == t.size_symbol(t.Dimension("n"))
             names = chain("ij" if is_row else "", "klmab", (f"k_{{{k}}}" for k in count(1)))
             self._indices[place] = t.Index(next(x for x in names if x not in taken), place.size)
@@ -225,21 +226,24 @@ class Writer:
                 mean = self.algebra.only_atom(entry)
                 if mean and mean.operation == "mean" and mean.arguments[2] is None:
                     body, given, _ = mean.arguments
-                    return self._mean(self.algebra.tabulated(body, legs), given, atom.shape)
+                    return self._mean(body, given, legs, atom.shape)
                 return t.Entrywise(self.formula(entry), self._over(legs))
             case "integral", body, variable:
                 return t.Integral(self.formula(body), variable)
             case "mean", body, given, None:
-                return self._mean(body, given, ())
+                return self._mean(body, given, (), ())
         raise Undecided("an expectation or a product could not be worked out")
 
-    def _mean(self, body: Polynomial, given: frozenset[Source], shape: t.Shape) -> Written:
+    def _mean(
+        self, body: Polynomial, given: frozenset[Source], legs: tuple[Place, ...], shape: t.Shape
+    ) -> Written:
         algebra = self.algebra
         if self.phrases is not None and algebra.draws and not given:
             rows = {x.places[0] for x in algebra.unknown(body.atoms, given) if x.places}
             for first in [x for x in rows if x.kind == FIXED and len(rows) == 1]:
                 (general,) = dummies([first.size], algebra.places(body))
                 body = algebra.substitute(body, {first: general})
+        body = algebra.tabulated(body, legs) if legs else body
         ordered = sorted(
             given, key=lambda x: (x.letter.name, [p.order for p in in_order(x.places)])
         )

@@ -260,6 +260,19 @@ class Expansion:
     # Products.
 
     def of(self, value: Polynomial) -> Series:
+        """The series of a value: factor by factor, so that remainders cancel where terms do."""
+        if len(value) > 1 and not any(word for word, _ in value):
+            number, powers = self.algebra.factored(value)
+            if list(powers.values()) != [1]:
+                factors = [
+                    self._of_terms(x) if power > 0 else self._inverted(x, sp.S.One)
+                    for x, power in powers.items()
+                    for _ in range(abs(power))
+                ]
+                return reduce(self._times, factors, Series.of(ONE * number))
+        return self._of_terms(value)
+
+    def _of_terms(self, value: Polynomial) -> Series:
         terms = []
         for (word, scalars), coefficient in value.items():
             factors = [*map(self._of_scalar, scalars), *self._of_word(word)]
@@ -268,12 +281,9 @@ class Expansion:
 
     def _times(self, first: Series, second: Series) -> Series:
         self.algebra.budget.tick()
-        for one, other in ((first, second), (second, first)):
-            if any(map(self._has_log, one.terms.values())):  # log n outgrows a bare remainder
-                first, second = (
-                    one if one is first else other.up_to(other.precision - JUST_BELOW),
-                    one if one is second else other.up_to(other.precision - JUST_BELOW),
-                )
+        if any(map(self._has_log, [*first.terms.values(), *second.terms.values()])):
+            # A remainder times log n is negligible only at a lower order.
+            first, second = (x.up_to(x.precision - JUST_BELOW) for x in (first, second))
         is_random = [
             x.precision < float("inf") or any(k.is_noise for k in x.terms) for x in (first, second)
         ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import combinations, product
+from itertools import combinations, count, product
 from operator import mul
 
 import sympy as sp
@@ -310,7 +310,9 @@ class Order(Definite):
 
     def _as_form(self, value: Polynomial, size: t.Size) -> Shown:
         """The sign of a matrix that holds sums, from its quadratic form in a vector that is not 0."""
-        direction = self.letter(t.Letter("v'", (size, sp.S.One)))
+        taken = {letter.name for letter in find(t.Letter, self.claim.goal, *self.claim.given)}
+        name = next(x for x in ("v" + "'" * k for k in count()) if x not in taken)
+        direction = self.letter(t.Letter(name, (size, sp.S.One)))
         summand, over = self._one_sum(self.product(self.transpose(direction), value, direction))
         if not over or (sign := self.sign(summand)) >= NONZERO:
             return _UNKNOWN
