@@ -8,7 +8,7 @@ from typing import Any, Literal
 from lib.symbolic.refute import Counterexample
 from lib.symbolic.render.counterexample import explained
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row
-from lib.symbolic.render.small_print import small_print
+from lib.symbolic.render.small_print import small_print, stated
 from lib.symbolic.syntax import tree as t
 
 Status = Literal["proved", "refuted", "undecided"]
@@ -77,8 +77,9 @@ class Verdict(Report):
         """The answer, the claim, and what the answer rests on."""
         claim = Chain([Row(self.claim)])
         if self:
-            answer = Paragraph("", "Proved." if self.general else "True at this size.")
-            return [answer, claim, small_print([self], "Checked")]
+            given = f"Given {stated(self.hypotheses)}:" if self.hypotheses else ""
+            answer = Paragraph(given, "Proved." if self.general else "True at this size.")
+            return [answer, claim, small_print([self], "Checked", repeat_given=False)]
         if self.status == "refuted":
             heading = Paragraph("This does not always hold:", "Refuted.")
         else:

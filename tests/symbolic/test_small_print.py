@@ -3,6 +3,7 @@
 import pytest
 
 from lib.symbolic import (
+    Derivation,
     E,
     check,
     define,
@@ -86,7 +87,9 @@ def small_print(*claim, **given):
 
 
 def test_sizes_and_hypotheses_are_given():
-    assert small_print(C.T, C, given=symmetric(C)) == "for all p, given C symmetric."
+    assert repr(check(C.T, C, symmetric(C))).startswith("Proved. Given C symmetric:")
+    proof = Derivation(C.T, symmetric(C)).step(C, "symmetry")
+    assert repr(proof).endswith("Every step checked for all p, given C symmetric.")
 
 
 def test_declared_properties_are_given():

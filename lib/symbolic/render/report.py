@@ -94,7 +94,10 @@ def as_text(passages: Iterable[Passage]) -> str:
 
 @dataclass(frozen=True)
 class Paragraph(Passage):
-    """Text with ``$math$``, after a few words in bold. A quiet paragraph is in small print."""
+    """Text with ``$math$``, after a few words in bold.
+
+    A quiet paragraph is in small print, and the PDF has the mark of the evidence in its place.
+    """
 
     text: str
     heading: str = ""
@@ -111,7 +114,7 @@ class Paragraph(Passage):
         return text if markup is MARKDOWN else f"<p>{text}</p>"
 
     def as_latex(self) -> list[str]:
-        return _sentence_lines(f"{self.heading} {self.text}", _PAGE)
+        return [] if self.quiet else _sentence_lines(f"{self.heading} {self.text}", _PAGE)
 
 
 class Row(NamedTuple):

@@ -20,7 +20,9 @@ _ADJECTIVES = {"full rank": "of full column rank", "probability": "strictly betw
 _ABOUT_CHANCE = t.Moment | t.Distribution | t.Draws | t.Independent
 
 
-def small_print(verdicts: Sequence[Verdict], opening: str = "Every step checked") -> Paragraph:
+def small_print(
+    verdicts: Sequence[Verdict], opening: str = "Every step checked", repeat_given: bool = True
+) -> Paragraph:
     """For which sizes some proved claims hold, given what, and assuming what."""
     claims = [verdict.claim for verdict in verdicts]
     given = _unique(x for verdict in verdicts for x in verdict.hypotheses)
@@ -31,7 +33,7 @@ def small_print(verdicts: Sequence[Verdict], opening: str = "Every step checked"
     needs = [x for x in _unique(needs) if x not in given and not _is_declared(x)]
     clauses: list[Any] = [
         _sizes(verdicts),
-        given and f"given {stated(given)}",
+        repeat_given and given and f"given {stated(given)}",
         needs and f"assuming {_assumptions(needs)}",
     ]
     fixed = _unique(x for verdict in verdicts for x in verdict.fixed)
