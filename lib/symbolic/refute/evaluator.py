@@ -18,7 +18,7 @@ from lib.symbolic.refute.polynomials import Scalar, Variable
 from lib.symbolic.refute.reals import Intractable, Undefined
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Letter, Written
-from lib.symbolic.syntax.walk import find, free_indices, letter_of, letters, walk
+from lib.symbolic.syntax.walk import find, free_indices, is_whole, letter_of, letters, walk
 
 Cell = tuple[int, ...]  # a member's places and then a row and column, each counted from 1
 Table = dict[Cell, Scalar]
@@ -220,7 +220,7 @@ class Scope:
 
     def _power(self, base: Scalar, exponent: Written, at: Places) -> Scalar:
         value = self.scalar(exponent, at)
-        if not is_always_whole(exponent):
+        if not is_whole(exponent):
             return functions.power(functions.positive(base), value)
         if type(value) is int:
             return functions.whole_power(base, value)
@@ -424,22 +424,6 @@ def kept(letter: Letter, cell: Cell) -> Cell:
     return cell
 
 
-@lru_cache(maxsize=5000)
-def is_always_whole(x: Written) -> bool:
-    match x:
-        case t.Add() | t.Negative() | t.Multiply():
-            return all(map(is_always_whole, x.children))
-        case t.Sum(body) | t.Product(body):
-            return is_always_whole(body)
-        case t.Power(base, t.Number() as exponent):
-            return is_always_whole(base) and is_always_whole(exponent)
-        case t.Dimension() | t.Index() | t.Delta():
-            return True
-    if (letter := letter_of(x)) is not None:
-        return bool(letter.properties & {"integer", "binary"})
-    return (value := t.rational(x)) is not None and value.denominator == 1
-
-
 @lru_cache(maxsize=1000)
 def _kinks(formula: Written) -> list[Written]:
     """The parts that may follow one polynomial on a stretch and another elsewhere."""
@@ -447,5 +431,5 @@ def _kinks(formula: Written) -> list[Written]:
         x.children[0]
         for x in walk(formula)
         if (isinstance(x, t.Call) and x.function in ("abs", "sqrt", "norm", "rank"))
-        or (isinstance(x, t.Power) and not is_always_whole(x.exponent))
+        or (isinstance(x, t.Power) and not is_whole(x.exponent))
     ]

@@ -12,11 +12,10 @@ import sympy as sp
 
 from lib.symbolic.claim import Claim
 from lib.symbolic.refute import ranges
-from lib.symbolic.refute.evaluator import is_always_whole
 from lib.symbolic.refute.truth import adjective, parts
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Letter, Statement, Written
-from lib.symbolic.syntax.walk import find, free_indices, letter_of, letters, places_of, walk
+from lib.symbolic.syntax.walk import find, free_indices, is_whole, letter_of, letters, places_of, walk
 
 LIMITS = ("->p", "->d")
 _LAWS = (t.Distributed, t.Draws, t.Independent)
@@ -124,7 +123,7 @@ class Problem:
         found: dict[Any, set[str]] = defaultdict(set)
         for x in self.hypotheses:
             match x:
-                case t.Property(subject, word) if _is_whole(subject):
+                case t.Property(subject, word) if _is_entire(subject):
                     found[letter_of(subject)].add(word)
                 case t.Relation("=", t.Moment("V"), other) | t.Relation("=", other, t.Moment("V")):
                     for factor in other.factors if isinstance(other, t.Multiply) else (other,):
@@ -133,7 +132,7 @@ class Problem:
             match node:
                 case t.Call(function, argument) if function in _POSITIVE_ARGUMENT:
                     _suggest(found, argument, "nonnegative")
-                case t.Power(base, exponent) if not is_always_whole(exponent):
+                case t.Power(base, exponent) if not is_whole(exponent):
                     _suggest(found, base, "variance")
                 case t.Distribution(family, parameters):
                     for name, parameter in zip(t.FAMILIES[family], parameters, strict=False):
@@ -192,7 +191,7 @@ class Problem:
 
 
 def _suggest(found: dict[Any, set[str]], x: Written, *words: str) -> None:
-    if _is_whole(x):
+    if _is_entire(x):
         found[letter_of(x)].update(
             f"likely {word}"
             if word != "variance"
@@ -201,7 +200,7 @@ def _suggest(found: dict[Any, set[str]], x: Written, *words: str) -> None:
         )
 
 
-def _is_whole(x: Written) -> bool:
+def _is_entire(x: Written) -> bool:
     """Whether a formula is a letter, or stands for each of its members or entries."""
     return letter_of(x) is not None and all(isinstance(p, t.Index) for p in places_of(x))
 
@@ -225,7 +224,7 @@ def is_equation(x: Statement) -> bool:
         case t.ForAll(statement):
             return is_equation(statement)
         case t.Property(subject, word):
-            return word in ranges.EQUATIONS and not _is_whole(subject)
+            return word in ranges.EQUATIONS and not _is_entire(subject)
         case t.Relation():
             return adjective(x) == "zero"
     return isinstance(x, t.Distributed)
@@ -252,7 +251,7 @@ def free_letters(x: Written) -> frozenset[Letter]:
             bound, inside, outside = over, (statement, *conditions), ()
         case _:
             return frozenset().union(*map(free_letters, x.children))
-    hidden = {letter_of(each) for each in bound if _is_whole(each)}
+    hidden = {letter_of(each) for each in bound if _is_entire(each)}
     within = frozenset().union(*map(free_letters, (*inside, *bound))) - hidden
     return within.union(*map(free_letters, outside))
 
