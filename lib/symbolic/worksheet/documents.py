@@ -21,7 +21,7 @@ _KEPT = {
     ".tex": rf"\\%|%+[ \t]*(?P<comment>{_SETTING})|%[^\n]*|(?P<kept>{_DISPLAY}|{_MACRO})",
     ".md": (
         r"^(?P<fence>```+|~~~+)(?:\{?(?:work|worksheet|math)\}?[ \t]*\n(?P<block>.*?)|[^\n]*\n.*?)"
-        rf"^(?P=fence)|<!--(?P<comment>.*?)-->|(?P<kept>{_DISPLAY}|{_MACRO})"
+        rf"^(?P=fence)|<!--(?P<comment>.*?)(?:-->|\Z)|(?P<kept>{_DISPLAY}|{_MACRO})"
     ),
 }
 _KEPT |= dict.fromkeys((".markdown", ".rmd", ".qmd"), _KEPT[".md"])

@@ -249,16 +249,16 @@ class Reader(Letters):
             return sizes.blocks([[self.one(item) for item in row] for row in grid])
         over = symbols(scripts[0].children[1]) if _is_lowered(scripts) else []
         if brackets.children[0] == "[" and over and all(x.rstrip("'").isalpha() for x in over):
-            outer, free = self.bound, dict(self.free)
+            outer = self.bound
             self.bound = outer | dict.fromkeys(over)
             try:  # [x_i]_i is the vector of the x_i
                 body = self.one(brackets)
                 if body.is_number and len(set(over)) == len(over):
                     scripts.pop(0)
                     return t.Entrywise(body, tuple(map(self.index, over)))
+                return body
             finally:
                 self.bound = outer
-            self.free = free
         return self.one(brackets)
 
     def scripted(self, value: t.Written, scripts: list[Syntax]) -> t.Written:

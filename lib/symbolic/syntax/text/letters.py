@@ -30,6 +30,7 @@ class Letters:
         return symbol in self.bound or symbol in self.free or symbol in self.scope.indices
 
     def index(self, symbol: str, size: t.Size | None = None) -> t.Index:
+        spelling(symbol)  # refuses what cannot be a name
         table = self.bound if symbol in self.bound else self.free
         if (index := table.get(symbol)) is None:
             index = self.scope.indices.get(symbol) if size is None else t.Index(symbol, size)
@@ -37,7 +38,6 @@ class Letters:
                 raise NotationError(
                     f"Say how far {symbol} runs, as in `sum_{{{symbol}=1}}^n` or `{symbol} = 1..n`."
                 )
-            spelling(symbol)  # refuses what cannot be a name
             table[symbol] = index
         return index
 

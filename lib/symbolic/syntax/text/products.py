@@ -11,7 +11,15 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.derivatives import Derivatives, is_d
 from lib.symbolic.syntax.text.functions import USUAL, called
-from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_bracket, kind, texts
+from lib.symbolic.syntax.text.grammar import (
+    Syntax,
+    factors_of,
+    fault,
+    is_bracket,
+    kind,
+    leaves,
+    texts,
+)
 from lib.symbolic.syntax.text.limits import repeated, summed_symbol
 from lib.symbolic.syntax.text.scope import name_of, script_kind
 from lib.symbolic.syntax.walk import free_indices, letter_of, letters
@@ -41,6 +49,8 @@ class Products:
             last = run[0]
             with self.reader.at(last):
                 value = self._unit()
+                if sign is None and factors and not value.is_number:
+                    self._refuse_as_transpose(last, factors[-1])
                 leads = not factors and not negations and run and kind(run[0]) == "factor"
                 if leads and is_bracket(last) and isinstance(value, t.Multiply):
                     value = t.Group(value)
@@ -54,6 +64,11 @@ class Products:
         for _ in range(negations):
             factors[0] = t.Negative(factors[0])
         return sizes.product(factors)
+
+    def _refuse_as_transpose(self, brackets: Syntax, value: t.Written) -> None:
+        touches = is_bracket(brackets, "(", scripted=True) and not next(leaves(brackets)).start_pos
+        if touches and getattr(value, "name", "") == "t":
+            raise NotationError("t is a letter here, so t(A) has two readings. Type `A'` or `t A`.")
 
     def _product_of(self, run: list[Syntax]) -> t.Written:
         return Products(self.reader, run).product()
@@ -100,19 +115,11 @@ class Products:
         if kind(atom) == "FUNCTION":
             return self._call(factor, str(atom), scripts)
         name = name_of(factor)
-        if texts(factor) == ["t"] and self.reader.is_declared("t") and self._touches_matrix():
-            raise NotationError("t is a letter here, so t(A) has two readings. Type `A'` or `t A`.")
         if name and name.stem in USUAL and not self.reader.scope.lookup(name.stem, name.below):
             has_brackets = self.run and is_bracket(self.run[0], scripted=True)
             if has_brackets or (name.stem == "E" and self.run and not scripts):
                 return self._call(factor, USUAL[name.stem], list(name.scripts))
         return self.reader.factor(factor, self.run)
-
-    def _touches_matrix(self) -> bool:
-        if not (self.run and is_bracket(self.run[0], "(", scripted=True)):
-            return False
-        brackets = self.run[0].children[0]
-        return not brackets.children[0].start_pos and not self.reader.one(brackets).is_number
 
     def _repeated(self, sign: Syntax, body: list[Syntax]) -> t.Written:
         return repeated(self.reader, sign, lambda: self._product_of(body))

@@ -18,6 +18,7 @@ _OPERATORS = v.RELATIONS | {"+", "-", "*", "/", r"\times"}
 _WORD = re.compile(
     rf"(?!({'|'.join([*v.GREEK, *v.FUNCTIONS, 'sum', 'prod'])}))[A-Za-z][a-z]{{2,}}(?<!hat|bar)"
 )
+_ROW_ENDS = ("\n", r"\\", r"\end", "$$", r"\]")
 _STACKS = (r"\overset", r"\stackrel", r"\underset", r"\xrightarrow")
 
 
@@ -109,7 +110,7 @@ class _Splitter:
                 stream.popleft()
             argument(stream, token)
         elif not self.open and self._begins_aside(token):
-            self._reason(token, [token, *self._rest(("\n", r"\\", r"\end", "$$", r"\]"))], " ")
+            self._reason(token, [token, *self._rest(_ROW_ENDS)], " ")
         elif text in _STACKS:
             self._stacked(token)
         elif text in v.TEXT and not self.open and self._is_remark():
@@ -166,7 +167,7 @@ class _Splitter:
         if ahead in ("since", r"\eqref") or (ahead in v.TEXT and self._is_remark(True)):
             self._remark(token, [])
         elif self._has_verb():
-            before, rest = self.row.tokens[-1].text, self._rest(("\n", r"\\", r"\end", "$$", r"\]"))
+            before, rest = self.row.tokens[-1].text, self._rest((*_ROW_ENDS, r"\quad"))
             if before in _OPERATORS | {",", "for", "so"} or not rest or rest[0].text in _OPERATORS:
                 pass
             elif rest[0].text == "(" and rest[-1].text == ")" and _is_aside(rest):
@@ -210,7 +211,7 @@ class _Splitter:
             while self.stream and self.stream.popleft().text != "}":
                 pass
             return
-        ends = ("\n", r"\\", r"\end", "$$", r"\]", r"\label", r"\tag", r"\nonumber", "&")
+        ends = (*_ROW_ENDS, r"\label", r"\tag", r"\nonumber", "&")
         self._reason(place, taken + self._rest(ends, until_relation=True))
 
     def _rest(self, ends: tuple[str, ...], until_relation: bool = False) -> list[Token]:

@@ -8,6 +8,7 @@ import sympy as sp
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.names import spelling
 from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.formulas import Reader
 from lib.symbolic.syntax.text.grammar import (
@@ -330,7 +331,7 @@ def ranges(reader: Reader, clause: Syntax) -> dict[str, t.Index]:
     names = ["".join(texts(item)) for item in _terms(subject.children[0])]
     if not all(name.strip("\\'").isalpha() for name in names):
         raise fault("An index is one letter, as in `i = 1..n`.", clause)
-    return {name: t.Index(name, size) for name in names}
+    return {name: t.Index(spelling(name), size) for name in names}
 
 
 def _relation(sign: str, left: t.Written, right: t.Written) -> t.Relation:
