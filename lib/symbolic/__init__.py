@@ -81,6 +81,9 @@ from lib.symbolic.syntax.notation_statements import (
 )
 from lib.symbolic.syntax.tree import Statement, Written
 from lib.symbolic.verdict import Verdict
+from lib.symbolic.worksheet import check_work, magic
+
+magic.register()
 
 __all__ = [
     "Counterexample",
@@ -94,6 +97,7 @@ __all__ = [
     "Written",
     "at",
     "blocks",
+    "check_work",
     "chi_squared",
     "converges",
     "define",
