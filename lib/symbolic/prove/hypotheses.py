@@ -12,14 +12,14 @@ from lib.symbolic import domain
 from lib.symbolic.budget import Budget
 from lib.symbolic.claim import Claim
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.formulas import Writer
-from lib.symbolic.setting import opened
 from lib.symbolic.prove.atoms import Place, Source
 from lib.symbolic.prove.derivatives import differentiated
+from lib.symbolic.prove.formulas import Writer
 from lib.symbolic.prove.moments import Draws
 from lib.symbolic.prove.polynomials import ONE, Polynomial, common_scalars, divided
 from lib.symbolic.prove.signs import NONNEGATIVE, OF_PROPERTY, OF_RELATION
 from lib.symbolic.prove.translation import Scope, Translator
+from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.laws import parameter_ranges
 from lib.symbolic.syntax.solving import compares_indices, solutions

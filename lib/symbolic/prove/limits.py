@@ -244,9 +244,7 @@ class Expansion:
                     return False
                 if any(place.size.has(self.n) for x in inner for place in x.own):
                     return False
-            elif any(size.has(self.n) for size in atom.shape):
-                return False
-            elif not all(
+            elif any(size.has(self.n) for size in atom.shape) or not all(
                 self.is_constant(x.atoms)
                 for x in parts(atom.arguments)
                 if isinstance(x, Polynomial)

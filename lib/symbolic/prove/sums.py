@@ -15,7 +15,7 @@ from typing import TypeVar
 import sympy as sp
 
 from lib.symbolic.budget import Budget
-from lib.symbolic.prove.atoms import FIXED, Atom, Place, dummies, in_order
+from lib.symbolic.prove.atoms import FIXED, Place, dummies, in_order
 from lib.symbolic.prove.blocks import Blocks
 from lib.symbolic.prove.polynomials import (
     ONE,
