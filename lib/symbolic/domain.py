@@ -8,7 +8,7 @@ from functools import lru_cache
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import ZERO, Relation, Statement, Written
-from lib.symbolic.syntax.walk import find, free_indices, is_whole, letter_of, letters, substitute
+from lib.symbolic.syntax.walk import free_indices, has, is_whole, letter_of, letters, substitute
 
 
 @lru_cache(maxsize=20_000)
@@ -34,7 +34,7 @@ def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
         case t.Applied(function, arguments) if arguments != formula.parameters:
             yield from conditions(t.At(function, formula.parameters, arguments))
         case t.At(body, olds, news):
-            moved = set(map(letter_of, olds))
+            moved = set().union(*map(letters, olds))
             for x in inner:
                 is_moved = x in conditions(body) and letters(x) & moved
                 yield _with_sides(x, olds, news) if is_moved else x
@@ -45,8 +45,8 @@ def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
         case t.Integral(_, variable):
             yield from (x for x in inner if variable not in letters(x))
         case t.Optimum(objective, letter, value):  # the value must be one that the letter can take
-            for own in letters(letter):
-                yield from (t.Property(value, adjective) for adjective in sorted(own.properties))
+            adjectives = sorted(x for each in letters(letter) for x in each.properties)
+            yield from (t.Property(value, adjective) for adjective in adjectives)
             yield from conditions(t.At(objective, (letter,), (value,)))
         case t.Derivative(body, variables):
             moved = set().union(*map(letters, variables))
@@ -61,7 +61,7 @@ def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
 def _with_sides(x: Statement, olds: tuple[Written, ...], news: tuple[Written, ...]) -> Statement:
     if isinstance(x, t.ForAll):
         return t.ForAll(_with_sides(x.statement, olds, news), x.over, x.conditions)
-    if find(t.Defined, x) or find(t.Derivative, x) or find(t.Moment, x):
+    if has(t.Defined | t.Derivative | t.Moment, x):
         return x.map(lambda side: t.At(side, olds, news) if letters(side) else side)
     return substitute(x, dict(zip(olds, news, strict=True)))
 

@@ -18,6 +18,7 @@ from lib.symbolic.render.prose import listed
 from lib.symbolic.setting import Randomness, Setting
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.names import require_distinct
+from lib.symbolic.syntax.solving import compares_indices
 from lib.symbolic.syntax.tree import Letter, Relation, Statement
 from lib.symbolic.syntax.walk import find, free_indices
 from lib.symbolic.verdict import Verdict
@@ -127,11 +128,8 @@ class _Trial:
         )
 
     def _general(self, lemmas: Sequence[Verdict]) -> Iterator[Statement]:
-        """The lemmas that hold under the present hypotheses, and at every value of their indices."""
-        is_limited = any(
-            isinstance(x, Relation) and find(t.Index, x) and not find(Letter, x)
-            for x in self.setting.given
-        )
+        """The lemmas that hold under these hypotheses, and at every value of their indices."""
+        is_limited = any(map(compares_indices, self.setting.given))
         for lemma in lemmas:
             is_local = is_limited and free_indices(lemma.claim)
             if {*lemma.hypotheses} <= {*self.verdict.hypotheses} and not is_local:

@@ -15,7 +15,7 @@ from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.solving import compares_indices, solutions
 from lib.symbolic.syntax.tree import Letter, Statement, Written
-from lib.symbolic.syntax.walk import find, free_indices, letter_of, letters, substitute
+from lib.symbolic.syntax.walk import find, free_indices, has, letter_of, letters, substitute
 
 # An equation, the letter that it moves and that letter's value, and the rivals to that letter.
 Link = tuple[t.Relation, Written | None, Written | None, frozenset[Letter]]
@@ -55,7 +55,7 @@ def _derivative(body: Written, typed: Written) -> Written:
         case t.Power(root, t.Number(power)) if power == 2 and (letter := letter_of(root)):
             if "positive" not in letter.properties or not root.is_number:
                 raise NotationError(
-                    f"To differentiate with respect to ${typed.tex}$, declare ${root.tex}$ positive."
+                    f"To differentiate in ${typed.tex}$, declare ${root.tex}$ positive."
                 )
             return t.Derivative(body, (root,)) / (2 * root)
         case t.Transpose(inner) if inner.is_number:
@@ -173,7 +173,7 @@ class Setting:
         moments = [x for x in find(t.Moment, body) if x.law is None]
         if not moments:
             return
-        laws = [x for x in self.given if find(t.Moment, x) or find(t.Distributed, x)]
+        laws = [x for x in self.given if has(t.Moment | t.Distributed, x)]
         is_named = any(letters(x) & moving for x in laws if not find(t.Derivative, x))
         inside = frozenset().union(*map(letters, moments))
         if is_named or any(x.kind == "random" for x in inside & moving):
@@ -207,7 +207,8 @@ class Setting:
             drawn += statement.outcomes
         for independence in find(t.Independent, *statements):
             drawn += independence.outcomes
-        drawn += [x for owner in (*moments, *laws) for x in owner.given]
+        drawn += [x for moment in moments for x in moment.given]
+        drawn += [x for law in laws for x in law.given]
         named = set(filter(None, map(letter_of, drawn)))
         random = {x for x in every if x.kind == "random" or (x in named and x.kind is None)}
         parameters = {y for x in laws if x is not goal for y in letters(x.distribution)}

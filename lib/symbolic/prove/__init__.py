@@ -1,8 +1,10 @@
-"""The prover. Its files build on each other in this order, each adding one kind of formula:
+"""The prover. Each class adds one kind of formula to the one before it, in this order:
 
-polynomials, rewriting, atoms, algebra, fractions, signs, functions, blocks, sums, inverses,
-integrals, moments (with laws), translation (and back, formulas), derivatives, hypotheses,
-equality, prover.
+algebra, fractions, signs, functions, blocks, sums, inverses, integrals, moments, translation,
+hypotheses, equality, definite, order, rank, prover.
+
+Underneath are polynomials, rewriting and atoms. Beside them are derivatives (taken on the tree),
+formulas (from the normal form back to a tree), and the arguments for optima, laws and limits.
 """
 
 from lib.symbolic.prove.prover import Prover

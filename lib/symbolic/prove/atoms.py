@@ -74,6 +74,16 @@ class Atom:
     transpose: str = ""
     is_transposed: bool = False
 
+    @property
+    def form(self) -> Any:
+        """The operation followed by its arguments, to match against."""
+        return self.operation, *self.arguments
+
+    @property
+    def is_whole_inverse(self) -> bool:
+        """Whether it is an inverse, and not one block of one."""
+        return self.operation == "inverse" and self.shape == (self.arguments[1],) * 2
+
 
 def dummies(sizes: Iterable[Size], taken: Iterable[Place]) -> list[Place]:
     """The first dummies of these sizes that are not taken."""

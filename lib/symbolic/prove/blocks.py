@@ -175,7 +175,9 @@ class Blocks(Functions):
         self._complete(found)
         return found
 
-    def pieces(self, matrix: Polynomial, rows: Size, columns: Size) -> list[tuple[Polynomial, ...]]:
+    def pieces(
+        self, matrix: Polynomial, rows: Size, columns: Size
+    ) -> list[tuple[Polynomial, Size, Size]]:
         """The blocks of a matrix, each with its shape. It is zero exactly when they all are."""
         cuts = product(self.partition(matrix, rows), self.partition(matrix, columns))
         return [(self.block(matrix, row, column), row.size, column.size) for row, column in cuts]

@@ -187,7 +187,7 @@ class Definite(Equality):
             if not over and self.simplify(value) == monomial(char):
                 sign &= OF_MATRIX.get(adjective, NONNEGATIVE if adjective == "idempotent" else ANY)
         if atom.operation == "inverse" and atom.arguments[2:4] == atom.arguments[4:]:
-            inner = self.definite(*atom.arguments[:2], depth=1).sign
+            inner = self.definite(atom.arguments[0], atom.arguments[1], depth=1).sign
             return sign & (ANY if inner >= NONZERO else inner & NONZERO)
         if self.is_diagonal(char):
             return sign & self.sign(atom.arguments[0])
@@ -215,7 +215,7 @@ class Definite(Equality):
         tails = {each[k:] for each in known for k in range(len(each))}  # if AB is, then B is
         last = self.atoms[word[-1]]
         is_picker = last.operation in ("unit", "selector", "ones") and not last.is_transposed
-        is_inverse = last.operation == "inverse" and last.shape == (last.arguments[1],) * 2
+        is_inverse = last.is_whole_inverse
         is_weights = self.is_diagonal(word[-1]) and 0 not in self.sign(last.arguments[0])
         tails |= {word[-1]} if is_picker or is_inverse or is_weights else set()
         return any(word.endswith(tail) and self.is_injective(word[: -len(tail)]) for tail in tails)
@@ -268,8 +268,7 @@ class Definite(Equality):
                 reason = f"{self.tex(ONE - value, rows)} is symmetric and idempotent"
                 yield Bound(ONE - value, rows, Shown(NONNEGATIVE, (reason,)))
         for char, atom in list(self.atoms.items()):
-            is_whole = atom.operation == "inverse" and atom.shape == (atom.arguments[1],) * 2
-            if is_whole and atom.arguments[0].term and atom.transpose == char:
+            if atom.is_whole_inverse and atom.arguments[0].term and atom.transpose == char:
                 yield from self._annihilator(atom.arguments[0].term[0], char)
 
     def _annihilator(self, gram: str, inverse: str) -> Iterator[Bound]:

@@ -75,7 +75,7 @@ class Writer:
             is_below = atom.operation == "reciprocal"
             base = self.formula(atom.arguments[0]) if is_below else self._atom(char)
             powers.append((base, -power if is_below else power))
-        identity = [] if shape in ((), (1, 1)) else [t.Filled("identity", shape)]
+        identity: list[Written] = [] if shape in ((), (1, 1)) else [t.Filled("identity", shape)]
         return _product(number, powers, self._factors(word) if word else identity)
 
     # Products of matrices.
@@ -149,7 +149,7 @@ class Writer:
         return self._of_matrices(char, atom) or self._of_numbers(atom) or self._of_operator(atom)
 
     def _of_matrices(self, char: str, atom: Atom) -> Written | None:
-        match atom.operation, *atom.arguments:
+        match atom.form:
             case "letter", letter:
                 return _whole(letter) if letter.ranges else letter
             case "letter", letter, *places:
@@ -182,7 +182,7 @@ class Writer:
 
     def _of_numbers(self, atom: Atom) -> Written | None:
         inner = self.formula
-        match atom.operation, *atom.arguments:
+        match atom.form:
             case "dimension", symbol:
                 return written(symbol)
             case ("pi",):
@@ -214,7 +214,7 @@ class Writer:
         return None
 
     def _of_operator(self, atom: Atom) -> Written:
-        match atom.operation, *atom.arguments:
+        match atom.form:
             case "sum", body, own:
                 over = self._over(own)
                 return reduce(lambda x, i: t.Sum(x, (i,)), reversed(over), self.formula(body))

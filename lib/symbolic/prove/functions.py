@@ -56,7 +56,7 @@ class Functions(Signs):
 
     def _log(self, factor: Polynomial) -> Polynomial:
         atom = self.only_atom(factor)
-        match atom and (atom.operation, *atom.arguments):
+        match atom and atom.form:
             case "exp", exponent:
                 return exponent
             case "abs", inside:

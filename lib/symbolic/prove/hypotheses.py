@@ -13,6 +13,7 @@ from lib.symbolic.budget import Budget
 from lib.symbolic.claim import Claim
 from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.atoms import Place, Source
+from lib.symbolic.prove.consequences import SIGN_OF_NUMBER, equations_of, implied_by, is_of_a_letter
 from lib.symbolic.prove.derivatives import differentiated
 from lib.symbolic.prove.formulas import Writer
 from lib.symbolic.prove.moments import Draws
@@ -21,7 +22,6 @@ from lib.symbolic.prove.signs import NONNEGATIVE, OF_PROPERTY, OF_RELATION
 from lib.symbolic.prove.translation import Scope, Translator
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.laws import parameter_ranges
 from lib.symbolic.syntax.solving import compares_indices, solutions
 from lib.symbolic.syntax.tree import Statement, Written
 from lib.symbolic.syntax.walk import (
@@ -33,16 +33,6 @@ from lib.symbolic.syntax.walk import (
     places_of,
     substitute,
 )
-
-_SYMMETRIC = [x for x in t.MATRIX_PROPERTIES if x in ("symmetric", "diagonal") or "definite" in x]
-SIGN_OF_NUMBER = {  # what a property of a matrix says if the matrix is 1 x 1
-    "invertible": "nonzero",
-    "full rank": "nonzero",
-    "positive definite": "positive",
-    "positive semidefinite": "nonnegative",
-    "negative definite": "negative",
-    "negative semidefinite": "nonpositive",
-}
 
 
 class Hypotheses(Translator):
@@ -139,10 +129,10 @@ class Hypotheses(Translator):
                     if not any(source.places for source in known):
                         self.draws.append(Draws(own, len(places.pop()), identical, known))
             case t.Independent(outcomes) if all(map(letter_of, outcomes)):
-                own = list(filter(None, map(letter_of, outcomes)))
-                if len(set(own)) == len(own):
-                    self.independent.append(own)
-            case t.Distributed(outcome, distribution, given) if _is_of_a_letter(statement):
+                group = list(filter(None, map(letter_of, outcomes)))
+                if len(set(group)) == len(group):
+                    self.independent.append(group)
+            case t.Distributed(_, distribution, given) if is_of_a_letter(statement):
                 self.laws.append(law := self.law(self.prepared(statement)))  # type: ignore[arg-type]
                 held = (*given, *(letters(self.prepared(distribution)) - {law.letter}))
                 known = self._note_condition(held)
@@ -154,7 +144,7 @@ class Hypotheses(Translator):
                 self._note_known(second, first)
 
     def _join_draws(self) -> None:
-        """Independent draws from one law are i.i.d., and so are independent samples side by side."""
+        """Independent draws from one law are i.i.d., as are independent samples side by side."""
         for draws, law in product(list(self.draws), self.laws):
             is_alone = draws.letters == {law.letter} and draws.depth == law.depth
             if is_alone and not draws.identical and law.is_common and not draws.given:
@@ -167,7 +157,7 @@ class Hypotheses(Translator):
                 self.draws.insert(0, Draws(joint, 1, identical=True))
 
     def normal_noise(self, owner: Statement, variance: Written, shape: t.Shape) -> Polynomial:
-        """A new random letter with mean zero and a variance, the same one each time for an owner."""
+        """A new normal letter with mean zero, the same one each time for an owner."""
         letter = t.Letter(f"z_{{{self.claim.given.index(owner)}}}'", shape, "random")
         if letter not in self.random:
             self.random |= {letter}
@@ -234,7 +224,7 @@ class Hypotheses(Translator):
             case t.Relation(sign, lhs, rhs) if sign in OF_RELATION and not conditions:
                 self._assume_order(sign, lhs - rhs, scope)
             case t.Distributed():
-                for consequence in _implied(statement, has_law=not conditions):
+                for consequence in implied_by(statement, has_law=not conditions):
                     self.assume(consequence, conditions)
 
     def is_unconstrained(self, letter: Written, beside: Written | None = None) -> bool:
@@ -244,7 +234,7 @@ class Hypotheses(Translator):
         return not any(letters(letter) & letters(x) for x in (*others, *solved))
 
     def _identically(self, equation: Written, over: Sequence[Written]) -> Iterator[Statement]:
-        """What follows when an equation holds at every value of a letter: so does its derivative."""
+        """If an equation holds at every value of a letter, so does its derivative."""
         if not (isinstance(equation, t.Relation) and equation.sign == "="):
             return
         gap = equation.lhs - equation.rhs
@@ -371,42 +361,3 @@ def _turn(statement: Statement) -> int:
     if moments:  # a hypothesis that conditions on more may settle one that conditions on less
         return 5 if any(moment.given for moment in moments) else 6
     return 1 if is_sign else 4 if is_equation else 2
-
-
-def _is_of_a_letter(law: t.Distributed) -> bool:
-    over = places_of(law.outcome)
-    is_general = len(set(over)) == len(over) and set(over) == set(free_indices(law))
-    return is_general and letter_of(law.outcome) is not None
-
-
-def equations_of(subject: Written, adjective: str) -> Iterator[Statement]:
-    """The equations that a property amounts to or includes."""
-    identity = t.Filled("identity", (subject.rows,) * 2)
-    if adjective in _SYMMETRIC and not subject.is_number:
-        yield t.Relation("=", subject.T, subject)
-    if adjective == "idempotent" or (adjective == "binary" and subject.is_number):
-        yield t.Relation("=", subject * subject, subject)
-    elif adjective == "orthogonal":
-        yield t.Relation("=", subject.T * subject, identity)
-    elif adjective == "binary":
-        over = [fresh_index(subject.rows, [subject])]
-        over += [fresh_index(subject.columns, [subject, *over])] if subject.columns != 1 else []
-        yield from equations_of(t.Entry(subject, tuple(over)), adjective)
-    elif adjective == "diagonal" and not subject.is_number:
-        j = fresh_index(subject.rows, [subject])
-        k = fresh_index(subject.rows, [subject, j])
-        yield t.Relation("=", t.Entry(subject, (j, k)), t.Delta(j, k) * t.Entry(subject, (j, j)))
-
-
-def _implied(law: t.Distributed, has_law: bool) -> Iterator[Statement]:
-    """The range of a draw and, where the law cannot be looked up, its mean and variance."""
-    outcome, (family, parameters) = law.outcome, law.distribution.values
-    ranges = {"Bernoulli": "binary", "Poisson": "nonnegative", "binomial": "nonnegative"}
-    ranges |= dict.fromkeys(["exponential", "gamma", "chi-squared"], "positive")
-    if family in ranges:
-        yield t.Property(outcome, ranges[family])
-    yield from parameter_ranges(law.distribution)
-    if family in ("normal", "mean") and not (has_law and _is_of_a_letter(law)):
-        given = (*law.given, *letters(law.distribution))
-        for operator, parameter in zip(("E", "V"), parameters, strict=False):
-            yield t.Relation("=", t.Moment(operator, (outcome,), given), parameter)  # type: ignore[arg-type]

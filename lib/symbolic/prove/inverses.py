@@ -49,7 +49,7 @@ class Inverses(Sums):
             divisors = [self.whole_power(factor, -power) for factor, power in below.items()]
             scale = self.product(monomial("", common, number), *divisors)
             return scale, [divided(above, common) * (1 / number)]
-        factors, run = [], ""
+        factors, run = list[Polynomial](), ""
         for char in "".join(words):
             run += char
             if self.atoms[char].shape[1] == size:
@@ -57,12 +57,8 @@ class Inverses(Sums):
         return Polynomial({("", scalars): c for (_, scalars), c in matrix.items()}), factors
 
     def _inverse(self, matrix: Polynomial, size: Size) -> Polynomial:
-        word = matrix.term[0] if matrix.term else ""
-        if len(word) == 1 and (atom := self.atoms[word]).operation == "inverse":
-            if atom.shape == (atom.arguments[1],) * 2:
-                return (
-                    self.transpose(atom.arguments[0]) if atom.is_transposed else atom.arguments[0]
-                )
+        if inverted := self._inverted_in(matrix):
+            return inverted
         if all(self.is_diagonal(char) for word, _ in matrix for char in word):
             (place,) = self.general_entry(matrix, size, sp.S.One)[1]
             return self.tabulated(self.reciprocal(self.entry(matrix, place, place)), [place] * 2)
@@ -78,6 +74,13 @@ class Inverses(Sums):
         if turned != matrix and self.known("inverse", turned, size, *cuts[0][1:], *cuts[0][1:]):
             return self.transpose(self._inverse(turned, size))
         return self._new_inverse(matrix, grid, cuts, symmetric=turned == matrix)
+
+    def _inverted_in(self, matrix: Polynomial) -> Polynomial | None:
+        """The matrix of which this is the inverse, if it is one."""
+        word = matrix.term[0] if matrix.term else ""
+        if len(word) != 1 or not (atom := self.atoms[word]).is_whole_inverse:
+            return None
+        return self.transpose(atom.arguments[0]) if atom.is_transposed else atom.arguments[0]
 
     def is_diagonal(self, char: str) -> bool:
         atom = self.atoms[char]
@@ -125,10 +128,8 @@ class Inverses(Sums):
         return self.product(scaled, *(self._determinant(factor, size) for factor in factors))
 
     def _determinant(self, matrix: Polynomial, size: Size) -> Polynomial:
-        word = matrix.term[0] if matrix.term else ""
-        if len(word) == 1 and (atom := self.atoms[word]).operation == "inverse":
-            if atom.shape == (atom.arguments[1],) * 2:
-                return self.reciprocal(self.determinant(atom.arguments[0], size))
+        if inverted := self._inverted_in(matrix):
+            return self.reciprocal(self.determinant(inverted, size))
         cuts = self.partition(matrix, size)
         if all(cut.size == 1 for cut in cuts):
             return self._expanded([[self.block(matrix, a, b) for b in cuts] for a in cuts])

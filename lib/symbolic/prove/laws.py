@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from math import comb, prod
+from typing import Any
 
 from sympy.functions.combinatorial.numbers import stirling
 
@@ -17,7 +18,8 @@ def raw_moment(
 ) -> Polynomial | None:
     """The mean of a power of a draw, or None if the family does not give it."""
     power, steps = algebra.whole_power, range(order + 1)
-    match family, *parameters:
+    law: Any = family, *parameters
+    match law:
         case "mean", mean if order == 1:
             return mean
         case "Poisson", mean:

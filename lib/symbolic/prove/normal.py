@@ -42,9 +42,9 @@ def prove_law(algebra: Equality, goal: t.Distributed) -> str:
             moments = [t.Moment("E", (outcome,), given), t.Moment("V", (outcome,), given)]
             if all(_is_zero(algebra, x - y) for x, y in zip(moments, parameters, strict=True)):
                 return LINEAR
-        if family == "chi-squared" and _is_zero(algebra, slopes[2]):
-            if _is_projection(algebra, outcome, letter, given, parameters[0]):
-                return QUADRATIC
+        is_quadratic = family == "chi-squared" and _is_zero(algebra, slopes[2])
+        if is_quadratic and _is_projection(algebra, outcome, letter, given, parameters[0]):
+            return QUADRATIC
     raise Undecided(
         "an exact law is known only for a linear or quadratic function of a normal vector, with "
         "the right mean and variance, and given the same letters"

@@ -10,7 +10,7 @@ from lib.symbolic.prove.rank import Rank
 from lib.symbolic.prove.signs import NONNEGATIVE
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Statement, Written
-from lib.symbolic.syntax.walk import find, letters
+from lib.symbolic.syntax.walk import has, letters
 
 
 def why_optimal(
@@ -58,11 +58,12 @@ def _is_smooth(
     if letter.columns != 1 or not letter.properties <= convex:
         return False
     for statement in algebra.remaining:
-        is_range = isinstance(statement, t.Distributed) and not find(t.Moment, height)
-        if (
-            letter in letters(algebra.prepared(statement))
-            and not (is_range and letter.is_number and letter in statement.distribution.parameters)
-            and not _is_half_line(statement, letter)
+        is_parameter = isinstance(statement, t.Distributed) and not has(t.Moment, height)
+        is_parameter = (
+            is_parameter and letter.is_number and letter in statement.children[1].children
+        )
+        if letter in letters(algebra.prepared(statement)) and not (
+            is_parameter or _is_half_line(statement, letter)
         ):
             return False
     if algebra.prepared(letter) is not letter:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import combinations, count, product
+from itertools import combinations, count
 from operator import mul
 
 import sympy as sp
@@ -12,6 +12,7 @@ import sympy as sp
 from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.atoms import Place
 from lib.symbolic.prove.definite import FEW_RULES, Bound, Definite, Shown
+from lib.symbolic.prove.inequalities import standard_inequalities
 from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, monomial, total, without
 from lib.symbolic.prove.signs import (
     ANY,
@@ -57,7 +58,7 @@ class Order(Definite):
                 way = 1 if sign <= NONNEGATIVE else -1
                 shown = Shown(scaled(sign, way), reasons)
                 bounds.append(Bound(self.translate(part) * way, part.rows, shown))
-        for gap, reason in _classics(parts):
+        for gap, reason in standard_inequalities(parts):
             bounds.append(Bound(self.translate(gap), sp.S.One, Shown(NONNEGATIVE, (reason,))))
         self.bounds = tuple(bound for bound in dict.fromkeys(bounds) if bound.value)
 
@@ -70,7 +71,8 @@ class Order(Definite):
             for side in (high, low):
                 if not self.is_symmetric(self.translate(side), side.rows):
                     raise Undecided(
-                        f"{_quoted(side)} was not shown to be symmetric, as the semidefinite order requires"
+                        f"{_quoted(side)} was not shown to be symmetric, as the semidefinite "
+                        "order requires"
                     )
         found = _UNKNOWN
         for shown in self._attempts(high, low, gap, value):
@@ -309,7 +311,7 @@ class Order(Definite):
         return self.simplify(total(terms)), over
 
     def _as_form(self, value: Polynomial, size: t.Size) -> Shown:
-        """The sign of a matrix that holds sums, from its quadratic form in a vector that is not 0."""
+        """The sign of a matrix that holds sums, from its form in a vector that is not 0."""
         taken = {letter.name for letter in find(t.Letter, self.claim.goal, *self.claim.given)}
         name = next(x for x in ("v" + "'" * k for k in count()) if x not in taken)
         direction = self.letter(t.Letter(name, (size, sp.S.One)))
@@ -345,7 +347,7 @@ def _has_reason(formula: Written) -> bool:
 
 
 def _apart(factors: Sequence[Written]) -> tuple[list[Written], list[Written]]:
-    """The numbers in a product and its matrices. A 1 x 1 run counts as a number unless it is all."""
+    """The numbers in a product and its matrices. A 1 x 1 run before more is a number."""
     numbers: list[Written] = []
     matrices: list[Written] = []
     for factor in factors:
@@ -355,67 +357,3 @@ def _apart(factors: Sequence[Written]) -> tuple[list[Written], list[Written]]:
             numbers, factor = [*numbers, -t.ONE], factor.body
         (numbers if factor.is_number else matrices).append(factor)
     return numbers, matrices
-
-
-def _classics(parts: Sequence[Written]) -> Iterator[tuple[Written, str]]:
-    """The standard inequalities that bear on some formulas, each as what is not negative."""
-    variances = [x for x in parts if isinstance(x, t.Moment) and x.operator == "V" and x.is_number]
-    for a, b in combinations(variances, 2):
-        if (a.given, a.law) == (b.given, b.law):
-            parts = [*parts, t.Moment("Cov", (*a.operands, *b.operands), a.given, a.law)]
-    sizes = [x for x in parts if isinstance(x, t.Call) and x.function == "abs"]
-    for (a, b), way in product(combinations(sizes, 2), (t.ONE, -t.ONE)):
-        yield a * b + way * a.argument * b.argument, r"$|xy| \ge xy$"
-    for x in [part for part in parts if part.is_number]:
-        if isinstance(x, t.Moment) and x.operator == "E" and x.given:
-            spread = t.Moment("V", x.operands, x.given)
-            for each in (spread, t.Moment("E", (spread,))):
-                yield each, f"${spread.tex}$ is a variance"
-        match x:
-            case t.Moment("Cov", (a, b), given, law):
-                spreads = [t.Moment("V", (each,), given, law) for each in (a, b)]
-                yield spreads[0] * spreads[1] - x**2, "the Cauchy-Schwarz inequality"
-            case t.Moment("E", (body,)) | t.Sum(body):
-                for a, b in _splits(body):
-                    first, second = (_with_body(x, each**2) for each in (a, b))
-                    is_variance = isinstance(x, t.Moment) and a is t.ONE
-                    name = (
-                        "a variance is not negative"
-                        if is_variance
-                        else "the Cauchy-Schwarz inequality"
-                    )
-                    yield first * second - x**2, name
-                if (
-                    isinstance(x, t.Moment)
-                    and isinstance(body, t.Call)
-                    and body.function in ("log", "sqrt", "exp", "abs")
-                ):
-                    gap = t.Call(body.function, _with_body(x, body.argument)) - x
-                    yield gap if body.function in ("log", "sqrt") else -gap, "Jensen's inequality"
-            case t.Multiply(factors) if not any(factor.is_number for factor in factors):
-                for k in range(1, len(factors)):
-                    row, column = reduce(mul, factors[:k]), reduce(mul, factors[k:])
-                    if row.rows == 1 and row.columns == column.rows != 1:
-                        yield (
-                            row * row.T * (column.T * column) - x**2,
-                            "the Cauchy-Schwarz inequality",
-                        )
-            case t.Call("log", a):
-                yield a - 1 - x, r"$\log x \le x - 1$"
-            case t.Call("exp", a):
-                yield x - 1 - a, r"$e^x \ge 1 + x$"
-            case t.Call("abs", a):
-                yield from ((x + a, r"$|x| \ge -x$"), (x - a, r"$|x| \ge x$"))
-
-
-def _splits(body: Written) -> Iterator[tuple[Written, Written]]:
-    yield t.ONE, body
-    if isinstance(body, t.Multiply) and all(factor.is_number for factor in body.factors):
-        for k in range(1, len(body.factors)):
-            yield reduce(mul, body.factors[:k]), reduce(mul, body.factors[k:])
-
-
-def _with_body(outer: Written, body: Written) -> Written:
-    if isinstance(outer, t.Moment):
-        return t.Moment("E", (body,), outer.given, outer.law)
-    return type(outer)(body, *outer.values[1:])

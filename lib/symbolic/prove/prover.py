@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from lib.symbolic.claim import Proof
 from lib.symbolic.errors import Undecided
+from lib.symbolic.prove.consequences import SIGN_OF_NUMBER, equations_of
 from lib.symbolic.prove.definite import FEW_RULES, OF_MATRIX
-from lib.symbolic.prove.hypotheses import SIGN_OF_NUMBER, equations_of
 from lib.symbolic.prove.limits import prove_limit
 from lib.symbolic.prove.normal import prove_law
 from lib.symbolic.prove.optima import why_optimal

@@ -200,9 +200,9 @@ class Sums(Blocks):
         """Split a term into groups that share no index, and name the sum of each."""
         if any(self.atoms[x].places & bound for x in word if x not in self.unit_places):
             sizes = self.atoms[word[0]].shape[0], self.atoms[word[-1]].shape[1]
-            row, column = dummies(sizes, bound | self.places(monomial(word, scalars)))
-            entry = self.sum(self.entry(monomial(word, scalars), row, column), bound)
-            return self._tables(entry, [row, column])
+            outer = dummies(sizes, bound | self.places(monomial(word, scalars)))
+            entry = self.sum(self.entry(monomial(word, scalars), *outer), bound)
+            return self._tables(entry, outer)
         column, _, row = self.split(word)
         sides = [self.unit_places.get(x) for x in (column[-1:], row[:1])]
         first, last = (side if side in bound else None for side in sides)
@@ -323,9 +323,10 @@ class Sums(Blocks):
         is_news, rules = super().rebuild(), self.rewriter.rules
         fractions = [x for x in rules if not x.word and self._reciprocals(x.scalars)]
         tables = [self._table_in(x.word) for x in rules if not self.split(x.word)[1]]
-        tables = list(dict.fromkeys(min(x, self.flip(x)) for x in tables if x))
+        others: list[Rule | str] = [*fractions]
+        others += dict.fromkeys(min(x, self.flip(x)) for x in tables if x)
         for char in [char for char, atom in self.atoms.items() if atom.operation == "sum"]:
-            for other in [x for x in (*fractions, *tables) if (char, x) not in self._related]:
+            for other in [x for x in others if (char, x) not in self._related]:
                 self.budget.tick()
                 self._related.add((char, other))
                 found = (

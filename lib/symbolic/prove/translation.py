@@ -99,8 +99,8 @@ class Translator(Moments):
                 return self.function(name, shaped, is_density, tuple(placed))
             case t.Integral(body, variable):
                 # Under its own name, the variable would obey what is assumed of the letter.
-                inner = t.Letter(OUTCOME.name + "'" * _depth(body))
-                return self.integral(value(substitute(body, {variable: inner})), inner)
+                dummy = t.Letter(OUTCOME.name + "'" * _depth(body))
+                return self.integral(value(substitute(body, {variable: dummy})), dummy)
             case t.Moment(operator, operands, given, law):
                 known = self.condition(given, scope)
                 own = None if law is None else self.law(law)

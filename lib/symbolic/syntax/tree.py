@@ -10,14 +10,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal, NoReturn, TypeVar, dataclass_transform
+from typing import Any, Literal, NoReturn, TypeAlias, TypeVar, dataclass_transform
 from weakref import WeakValueDictionary
 
 import sympy as sp
 
 from lib.symbolic.errors import NotationError, ShapeError
 
-Size = sp.Expr  # a positive whole number, or an expression in the symbols made by `size_symbol`
+Size: TypeAlias = sp.Expr  # a whole number, or an expression in the symbols of `size_symbol`
 Shape = tuple[Size, ...]
 Kind = Literal["random", "constant"] | None
 
@@ -322,7 +322,7 @@ class Defined(Written):
 
 @node
 class Indexed(Written):
-    """One member of a family. A place is an `Index`, a whole `Number`, or the last, a `Dimension`."""
+    """One member of a family. A place is an `Index`, a `Number`, or the last, a `Dimension`."""
 
     family: Letter | Defined
     places: tuple[Written, ...]
@@ -816,7 +816,7 @@ class ForAll(Statement):
 
 @node
 class Optimum(Statement):
-    """That the objective is largest, or least, over a letter's range when the letter has a value."""
+    """That the objective is largest, or least, over a letter's range at one value of it."""
 
     objective: Written
     letter: Written

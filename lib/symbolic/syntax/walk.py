@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
+from types import UnionType
 from typing import Any, TypeVar
 
 from lib.symbolic.syntax import tree as t
@@ -21,6 +22,11 @@ def walk(*formulas: Written) -> Iterator[Written]:
             seen.add(formula)
             yield formula
             stack += reversed(formula.children)
+
+
+def has(kinds: type | UnionType, *formulas: Written) -> bool:
+    """Whether there is a node of some classes."""
+    return any(isinstance(each, kinds) for each in walk(*formulas))
 
 
 def find(kind: type[Node], *formulas: Written) -> list[Node]:
@@ -108,7 +114,7 @@ def substitute(formula: Written, values: Mapping[Any, Written]) -> Any:
 
     @cache
     def visit(x: Written) -> Written:
-        if x in general and not x.ranges:  # type: ignore[attr-defined]
+        if isinstance(x, t.Letter) and x in general and not x.ranges:
             return _assembled(general[x], values[general[x]])
         if isinstance(x, t.Indexed) and x.family in general:
             key, places = general[x.family], tuple(map(visit, x.places))
