@@ -8,7 +8,10 @@
 ('proved', 'refuted')
 """
 
+from lib.symbolic.checking import check
+from lib.symbolic.derivation import Derivation, StepError
 from lib.symbolic.errors import NotationError, ShapeError
+from lib.symbolic.exercises import Exercise, FindTheWrongStep, Mark
 from lib.symbolic.refute import Counterexample
 from lib.symbolic.syntax.notation import (
     blocks,
@@ -88,15 +91,21 @@ magic.register()
 __all__ = [
     "Counterexample",
     "Cov",
+    "Derivation",
     "E",
+    "Exercise",
+    "FindTheWrongStep",
+    "Mark",
     "NotationError",
     "ShapeError",
     "Statement",
+    "StepError",
     "Var",
     "Verdict",
     "Written",
     "at",
     "blocks",
+    "check",
     "check_work",
     "chi_squared",
     "converges",

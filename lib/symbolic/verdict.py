@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice, product
 from typing import Any, Literal
 
 from lib.symbolic.refute import Counterexample
 from lib.symbolic.render.counterexample import explained
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row
 from lib.symbolic.render.small_print import small_print, stated
+from lib.symbolic.setting import Setting
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.walk import shown
 
 Status = Literal["proved", "refuted", "undecided"]
+_MOST_DEFINED = 8
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,8 +94,29 @@ class Verdict(Report):
     def objection(self) -> list[Passage]:
         """Why there is no proof: the reason, the counterexample, or both."""
         said = [Paragraph(f"The checker says: {self.reason.rstrip('.')}.")] if self.reason else []
-        example = self.counterexample
-        return [*said, *(explained(example, self.claim, self.hypotheses) if example else ())]
+        return [*said, *self.refutation()]
+
+    def refutation(self, rhs_name: str = "") -> list[Passage]:
+        """The counterexample, if there is one, with the values of the defined letters typed."""
+        if (example := self.counterexample) is None:
+            return []
+        defined, setting = {}, Setting.of(self.hypotheses)
+        for letter in islice(_defined_letters(self.claim, example.point), _MOST_DEFINED):
+            if (value := example.value_of and example.value_of(setting.read(letter))) is not None:
+                defined[letter] = value
+        return explained(example, self.claim, self.hypotheses, rhs_name, defined)
+
+
+def _defined_letters(claim: t.Statement, point: Mapping[t.Written, Any]) -> Iterator[Any]:
+    """Each defined letter or member that shows in a claim, but for one that is a whole side."""
+    for part in shown(claim):
+        if isinstance(part, t.Defined) and part not in claim.children:
+            counts = [range(1, size.xreplace(_sizes(point)) + 1) for size in part.ranges]
+            yield from (part[places] if places else part for places in product(*counts))
+
+
+def _sizes(point: Mapping[t.Written, Any]) -> dict[Any, Any]:
+    return {t.size_symbol(key): x for key, x in point.items() if isinstance(key, t.Dimension)}
 
 
 def _subject(need: t.Statement) -> t.Written:

@@ -11,11 +11,8 @@ from lib.symbolic import (
     converges,
     define,
     dimensions,
-    entries,
-    entrywise,
     equal,
     explicit,
-    gradient,
     identity,
     iid,
     indexed,
@@ -117,19 +114,12 @@ def test_a_refutation_shows_the_values_and_both_sides():
     assert shown.count(r"\begin{bmatrix}") == 3
 
 
-def test_steps_may_not_assume_contrary_things():
-    """Given ab = 0, this would turn b into a."""
+def test_a_step_on_the_way_may_not_assume_the_result():
+    """Given ab = 0, this would turn b into 0."""
     a, b = scalars("a b")
-    u, v, i = vector("u", n), vector("v", n), indices("i", n)
-    by_entries = entrywise(entries(u)[i], i)
-    chain = (
-        Derivation(b * by_entries, given=equal(a * b, 0))
-        .step(a * b / a * by_entries, "divide by $a$")
-        .step(a * b / a * u, "as a vector")
-        .step(0 * gradient(u.T * v, v), "zero")
-    )
-    with pytest.raises(StepError, match=r"together|need not hold"):
-        chain.step(a * b / b * u, "divide by $b$")
+    chain = Derivation(b, given=equal(a * b, 0))
+    with pytest.raises(StepError, match="need not hold"):
+        chain.step(a * b / a, "divide by $a$").step(0, "given")
 
 
 def test_a_derivation_that_starts_from_a_statement_solves():

@@ -72,7 +72,8 @@ def test_every_answer_gets_a_mark(answer, outcome):
 
 
 def test_a_wrong_answer_comes_with_a_counterexample():
-    assert "X = [" in repr(SQUARE.mark(P))
+    told = repr(SQUARE.mark(I + P))
+    assert all(f"  {letter} = " in told for letter in ("n", "X", "P", "M", "your answer"))
 
 
 def test_the_first_wrong_step_is_named():

@@ -46,12 +46,12 @@ def assuming(*formulas, given=()):
     ("formulas", "expected"),
     [
         ([inv(X.T * X), inv((X.T * X).T), inv(1 / n * X.T * X)], "X' X is invertible."),
-        ([inv((X * C).T * X * C), inv(C.T), inv(C), inv(X.T * X)], "C and X' X are invertible."),
-        ([inv((M * Z).T * M * Z), inv(Z.T * M * Z)], "X' X and Z' M Z are invertible."),
+        ([inv((X * C).T * X * C), inv(C.T), inv(C), inv(X.T * X)], "(X C)' X C is invertible."),
+        ([inv((M * Z).T * M * Z), inv(Z.T * M * Z)], "X' X and (M Z)' M Z are invertible."),
         ([inv(inv(C))], "C is invertible."),
         ([inv(ones(n).T * ones(n)) / n], ""),
         ([u / (1 - h)], "X' X is invertible and 1 - h ≠ 0."),
-        ([inv(a * C), inv(C)], "a C and C are invertible."),
+        ([inv(a * C), inv(C)], "a C is invertible."),
         ([inv(C + C.T), inv(C - C.T)], "C + C' and C - C' are invertible."),
         (
             [inv(X.T * X), X.T * inv(X * C * X.T + identity(n)) * X],
@@ -69,7 +69,7 @@ def test_what_is_given_is_not_assumed_again():
 
 def test_a_sum_is_quoted_as_it_was_typed():
     Q = total(x[i] * x[i].T, i)
-    assert assuming(inv(Q)) == f"{Q!r} is invertible."
+    assert assuming(inv(Q)) == "Σ_{i=1}^n x_i x_i' is invertible."
 
 
 def test_a_positive_definite_matrix_is_known_to_have_an_inverse():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from lib.symbolic.judge import judge
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.walk import letter_of
+from lib.symbolic.syntax.walk import letter_of, shown
 
 _UNWORKED = t.Moment | t.Derivative | t.Integral | t.At
 
@@ -136,19 +136,6 @@ def contains(answer: t.Written, question: t.Written) -> bool:
 
 def _runs(factors: tuple[t.Written, ...], length: int) -> list[tuple[t.Written, ...]]:
     return [factors[start : start + length] for start in range(len(factors) - length + 1)]
-
-
-def shown(formula: t.Written, stop: Any = ()) -> Iterator[t.Written]:
-    """Each part that a reader sees, so nothing inside a defined letter or a node of type `stop`."""
-    seen, stack = set(), [formula]
-    while stack:
-        if (part := stack.pop()) not in seen:
-            seen.add(part)
-            yield part
-            if isinstance(part, t.Group):
-                stack.append(part.body)
-            elif not isinstance(part, t.Defined) and not isinstance(part, stop):
-                stack += reversed(part.operands if isinstance(part, t.Moment) else part.children)
 
 
 def not_allowed(answer: t.Written, using: Iterable[t.Written]) -> list[t.Written]:

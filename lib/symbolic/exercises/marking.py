@@ -13,17 +13,15 @@ from lib.symbolic.exercises.form import (
     not_allowed,
     outline,
     restates,
-    shown,
     simplifies,
     working,
 )
 from lib.symbolic.judge import judge, judge_step
-from lib.symbolic.render.counterexample import explained
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row
 from lib.symbolic.render.small_print import dimensions_of, in_prose, small_print
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.names import require_distinct
-from lib.symbolic.syntax.walk import find, letters
+from lib.symbolic.syntax.walk import find, letters, shown
 from lib.symbolic.verdict import Verdict
 from lib.symbolic.worksheet.slips import slip
 
@@ -178,8 +176,7 @@ def _explain(verdict: Verdict) -> list[Passage]:
     if random := _still_random(verdict.lhs, verdict.rhs):
         told = f"Your answer still depends on {in_prose(random)}, which the question averages over."
         return [Paragraph(told, "Not right.")]
-    example = verdict.counterexample
-    values = explained(example, verdict.claim, rhs_name="your answer") if example else []
+    values = verdict.refutation("your answer")
     return [Paragraph(_slip(verdict), "Not right."), *(values or verdict.objection())]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,6 +30,8 @@ class Counterexample:
         The law, in words, of each symbol in `outcomes` that stands for an independent draw.
     compared : str
         What `lhs` and `rhs` are, if not the claim's own sides, such as "the variances".
+    value_of : callable
+        The value at `point` of another plain formula in its letters, or None if it has none.
     """
 
     point: Mapping[Written, Any]
@@ -38,6 +40,7 @@ class Counterexample:
     outcomes: tuple[tuple[Any, Mapping[Written, Any]], ...] = ()
     noise: Mapping[Any, str] = field(default_factory=dict)
     compared: str = ""
+    value_of: Callable[[Written], Any] | None = field(default=None, compare=False, repr=False)
 
     @property
     def values(self) -> dict[Any, Any]:

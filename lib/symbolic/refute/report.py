@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import sympy as sp
 
+from lib.symbolic.budget import Budget
+from lib.symbolic.errors import Undecided
 from lib.symbolic.refute import laws, matrices, ranges, reals
 from lib.symbolic.refute import polynomials as poly
 from lib.symbolic.refute.evaluator import Scope
@@ -17,6 +20,8 @@ from lib.symbolic.refute.problem import Problem, coefficients_of, concrete
 from lib.symbolic.refute.truth import Failure
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
+
+_SECONDS = 0.2  # for one more value, which is only shown
 
 
 def counterexample(problem: Problem, failure: Failure) -> Counterexample:
@@ -58,6 +63,15 @@ def counterexample(problem: Problem, failure: Failure) -> Counterexample:
     like = max(goal.children, key=lambda x: len(x.shape)) if not failure.compared else None
     like = goal.objective if isinstance(goal, t.Optimum) else like
     lhs, rhs = [*(value(side, like, {}) for side in failure.sides), None][:2]
+
+    def value_of(formula: Written) -> Any:
+        scope.world.budget = Budget(_SECONDS)
+        with suppress(Undecided, reals.Undefined, reals.Intractable, KeyError):
+            found = scope.value(formula, failure.at)
+            if scope.world.is_exact and (failure.pins or not poly.variables(matrices.flat(found))):
+                return value(found, formula, pins)
+        return None
+
     return Counterexample(
         point,
         lhs,
@@ -65,6 +79,7 @@ def counterexample(problem: Problem, failure: Failure) -> Counterexample:
         tuple((scalar(p), dict(zip(random, row, strict=True))) for row, p in chances.items()),
         {z: _law(v, scalar) for v, z in symbols.items()},
         failure.compared,
+        value_of,
     )
 
 

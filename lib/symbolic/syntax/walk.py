@@ -29,6 +29,19 @@ def has(kinds: type | UnionType, *formulas: Written) -> bool:
     return any(isinstance(each, kinds) for each in walk(*formulas))
 
 
+def shown(formula: Written, stop: Any = ()) -> Iterator[Written]:
+    """Each part that a reader sees, so nothing inside a defined letter or a node of type `stop`."""
+    seen, stack = set(), [formula]
+    while stack:
+        if (part := stack.pop()) not in seen:
+            seen.add(part)
+            yield part
+            if isinstance(part, t.Group):
+                stack.append(part.body)
+            elif not isinstance(part, t.Defined) and not isinstance(part, stop):
+                stack += reversed(part.operands if isinstance(part, t.Moment) else part.children)
+
+
 def find(kind: type[Node], *formulas: Written) -> list[Node]:
     """The nodes of one class."""
     return [each for each in walk(*formulas) if isinstance(each, kind)]
