@@ -22,7 +22,7 @@ def stride_for(n: int, p: int) -> int:
 def warm_start(sample: Any, pilot: Any, rough: Array, bread: Array, close: float) -> Array | None:
     """A β whose ηᵢ are all within about `close` of the fitted ones, or None if that is hard.
 
-    `sample` and `pilot` are ``glm.GLMLikelihood``s of all the rows and of some. `bread` is the pilot's
+    `sample` and `pilot` are the likelihoods of all the rows and of some. `bread` is the pilot's
     (X'X)⁻¹, and `rough` is any guess at β.
     """
     rows = pilot.B[:: len(pilot.B) // 2000 + 1].copy()
