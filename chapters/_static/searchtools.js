@@ -70,7 +70,8 @@ addEventListener("DOMContentLoaded", async () => {
     const { page, title, text } = byAddress.get(id);
     const link = element("a", { href: siteAddress(id) }, ...excerpt(title, []));
     const source = element("small", {}, page === title ? "" : ` ${page}`);
-    return element("li", {}, link, source, element("p", {}, ...excerpt(text, terms)));
+    const quoted = excerpt(text, id.includes("#lib.") ? [] : terms); // an entry opens with its gist
+    return element("li", {}, link, source, element("p", {}, ...quoted));
   });
   const count = found.length > MOST ? `The best ${MOST} of ${found.length}` : found.length || "No";
   const summary = `${count} ${found.length === 1 ? "passage" : "passages"} for “${query}”.`;

@@ -69,7 +69,8 @@ class Appendices:
         return f"({label})=\n" if self._myst else ""
 
     def _chapter_heading(self, chapter: int) -> str:
-        return f"## {chapter}. {self._outline.places[self._outline.chapters[chapter]][0].heading}"
+        title = self._outline.places[self._outline.chapters[chapter]][0]
+        return f"## Chapter {chapter}: {title.heading}"
 
     def _claims(self, claims: list[tuple[Claim, Line]]) -> Iterator[str]:
         for chapter, members in groupby(claims, lambda pair: pair[0].chapter):
@@ -101,7 +102,8 @@ class Appendices:
             yield self._chapter_heading(chapter)
             for claim in members:
                 assumes = f" Assumes {claim.assumes}." if claim.assumes else ""
-                letters = f"\\\n  {claim.letters.removesuffix('.')}." if claim.letters else ""
+                sentence = claim.letters[:1].upper() + claim.letters[1:].removesuffix(".")
+                letters = f"\\\n  {sentence}." if sentence else ""
                 name = self._link(claim.name, claim)
                 yield f"- **{name}.**{assumes}\\\n  $\\displaystyle {claim.formula}${letters}"
 

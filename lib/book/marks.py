@@ -20,7 +20,7 @@ class EvidenceMark:
         """The mark that a notebook stored as this Markdown."""
         match = _MARK.search(markdown)
         if not match:
-            return cls(["checked"], "")
+            raise ValueError("A stored mark cannot be read. Run `make refresh`.")
         return cls(match["labels"].split(", "), match["body"].strip())
 
     def __repr__(self) -> str:

@@ -47,6 +47,8 @@ OPEN_TOGGLES = """() => {
 
 def serious_faults(page, rules):
     options = {"runOnly": rules, "resultTypes": ["violations"], "preload": False}
+    # KaTeX's thousands of spans would take most of the time, and are not ours to mend.
+    page.evaluate("document.querySelectorAll('.katex').forEach((k) => k.replaceChildren('x'))")
     results = Axe().run(page, "article.bd-article", options)
     return [
         (violation["id"], violation["nodes"][0]["html"], violation["nodes"][0]["failureSummary"])

@@ -5,7 +5,6 @@ import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -18,8 +17,7 @@ from lib.book.register import Claim, register
 
 OUTLINE = Outline(book_root())
 ON_THE_SHEET = [claim for claim in register().values() if getattr(claim, "formula", "")]
-# The title of the box or section that has this anchor.
-TITLE = """(id) => document.getElementById(id).closest(".box, section").querySelector(
+TITLE = """document.querySelector(":target").closest(".box, section").querySelector(
   ":scope > :is(.admonition-title, h1, h2, h3)").textContent"""
 TOP = "document.querySelector(':target').getBoundingClientRect().top"
 
@@ -28,17 +26,16 @@ def letters(text):
     return re.sub("[^a-z]", "", text.lower())
 
 
-def test_each_line_of_the_sheet_leads_to_where_its_claim_is_stated(visit):
-    links = visit("chapters/appendix/formulas").locator("article li strong a")
-    addresses = links.evaluate_all("(all) => all.map((a) => [a.pathname, a.hash.slice(1)])")
-    assert len(addresses) == len(ON_THE_SHEET) > 50
-    for number, path in OUTLINE.chapters.items():
-        page = visit(f"chapters/{path.stem}")
-        for claim, (file, anchor) in zip(ON_THE_SHEET, addresses, strict=True):
-            if claim.chapter == number:
-                assert Path(file).stem == path.stem
-                assert claim.stated_in, claim.id
-                assert letters(claim.stated_in) in letters(page.evaluate(TITLE, anchor))
+def test_each_line_of_the_sheet_leads_to_where_its_claim_is_stated(browser, site):
+    with browser.new_page(java_script_enabled=False) as page:
+        page.goto((site / "chapters" / "appendix" / "formulas.html").as_uri())
+        links = page.locator("article li strong a").evaluate_all("(all) => all.map((a) => a.href)")
+        assert len(links) > 50
+        for claim, link in zip(ON_THE_SHEET, links, strict=True):
+            page.goto(link)
+            assert OUTLINE.chapters[claim.chapter].stem in link
+            assert claim.stated_in, claim.id
+            assert letters(claim.stated_in) in letters(page.evaluate(TITLE))
 
 
 @pytest.mark.parametrize("width", [390, 1200])
@@ -93,7 +90,7 @@ def test_a_public_name_leads_to_its_entry_and_then_to_its_code(visit):
 @pytest.mark.parametrize(
     ("query", "address", "excerpt"),
     [
-        ("Slutsky", r"09_\w+\.html#theorem-9-\d", "then"),
+        ("Slutsky", r"09_\w+\.html#(slutsky|theorem-9-5)", "Slutsky"),
         ("FWL", r"08_\w+\.html#the", "regress"),
         ("heteroscedasticity", r"05_\w+\.html#.", "heteroskedastic"),
         ("anihilator", r"02_\w+\.html#.", "matrix"),
