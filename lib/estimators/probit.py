@@ -52,9 +52,12 @@ def log_density(y: Array, eta: Array) -> Array:
     return special.log_ndtr((2 * y - 1) * eta)
 
 
+@np.errstate(all="ignore")
 def inverse_mills(z: Array) -> Array:
-    """φ(z)/Φ(z), in a form that stays accurate where both underflow."""
-    return np.sqrt(2 / np.pi) / special.erfcx(-z / np.sqrt(2))
+    """φ(z)/Φ(z)."""
+    ratio, tail = slope(z) / special.ndtr(z), z < -6
+    ratio[tail] = np.sqrt(2 / np.pi) / special.erfcx(-z[tail] / np.sqrt(2))  # where both underflow
+    return ratio
 
 
 def residual(y: Array, eta: Array) -> Array:
@@ -65,12 +68,13 @@ def residual(y: Array, eta: Array) -> Array:
 
 def weight(eta: Array) -> Array:
     """φ²/(Φ(1 − Φ)), the expected value of λ(λ + η)."""
-    return inverse_mills(-np.abs(eta)) * slope(eta) / special.ndtr(np.abs(eta))
+    phi, lam = slope(eta), inverse_mills(-np.abs(eta))
+    return phi * lam / (1 - phi / lam)  # φ/λ is the smaller of Φ and 1 − Φ
 
 
 def slope(eta: Array) -> Array:
     """dΦ/dη = φ(η)."""
-    return np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi)
+    return np.exp(-(eta**2) / 2) / (2 * np.pi) ** 0.5
 
 
 def bend(eta: Array) -> Array:

@@ -46,7 +46,7 @@ def run(race):
     # Taking turns spreads any disturbance of the machine over all of them.
     for _ in range(QUICK_ROUNDS if min(best.values()) < SHORTEST_TIMING else ROUNDS):
         for name, work in contenders.items():
-            if spent[name] < SECONDS_EACH and best[name] < SECONDS_EACH:
+            if spent[name] < SECONDS_EACH:
                 start = time.perf_counter()
                 loops = max(1, int(SHORTEST_TIMING / best[name]))
                 best[name] = min(best[name], _time(work, loops, race.clocks_itself)[0])

@@ -35,6 +35,12 @@ def test_a_probit_ignores_an_extreme_point_on_the_right_side(far):
     assert_allclose(fit.coef, stats.norm.ppf(0.75) * np.array([-1, 2]), rtol=1e-12)
 
 
+def test_a_probit_has_a_score_however_far_a_row_is_on_the_wrong_side():
+    for z in (-5.9, -6.1, -50, -1000):
+        expected = np.exp(stats.norm.logpdf(z) - stats.norm.logcdf(z))
+        assert probit.score(np.array([z]), np.ones(1), np.ones((1, 1))) == pytest.approx(expected)
+
+
 def test_a_probit_refuses_separation():
     with pytest.raises(lib.NoMaximumError, match="'treated' splits"):
         lib.probit("y ~ treated", {"treated": [0] * 6 + [1] * 4, "y": [0, 1] * 3 + [1] * 4})
