@@ -12,6 +12,7 @@ from lib.symbolic.checking import check
 from lib.symbolic.derivation import Derivation, StepError
 from lib.symbolic.errors import NotationError, ShapeError
 from lib.symbolic.exercises import Exercise, FindTheWrongStep, Mark
+from lib.symbolic.instances import evaluate, written_out
 from lib.symbolic.refute import Counterexample
 from lib.symbolic.syntax.notation import (
     blocks,
@@ -120,6 +121,7 @@ __all__ = [
     "entries",
     "entrywise",
     "equal",
+    "evaluate",
     "exp",
     "explicit",
     "factorial",
@@ -164,5 +166,6 @@ __all__ = [
     "tr",
     "underbrace",
     "vector",
+    "written_out",
     "zeros",
 ]

@@ -16,7 +16,7 @@ LAYERS = [
     {"setting", "text"},
     {"domain"},
     {"prove", "refute"},
-    {"verdict"},
+    {"verdict", "instances"},
     {"judge"},
     {"checking", "derivation"},
     {"worksheet"},

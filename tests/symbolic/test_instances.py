@@ -28,6 +28,7 @@ from lib.symbolic import (
     scalar,
     sqrt,
     total,
+    vector,
     written_out,
 )
 
@@ -37,7 +38,6 @@ a, s, q = scalar("a"), scalar("s", positive=True), probability("q")
 y, u, A = indexed("y", n), indexed("u", n, nonnegative=True), matrix("A", n, n)
 N = indexed("N", n, n, symmetric=True)
 theta, c = define_indexed("theta", exp(y[i]), i), define_indexed("c", a, i)
-t = sp.Symbol("t")
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_writing_out_keeps_the_sign_under_a_logarithm(formula, value):
 
 def test_what_is_written_out():
     assert repr(written_out(total(theta[i], i), {n: 2})) == "θ_1 + θ_2"
-    assert repr(written_out(log(product(s * exp(y[i]), i)), {n: 1})) == "log(s) + y_1"
+    assert repr(written_out(log(product(s * exp(y[i]), i)), {n: 1})) == "log(s exp(y_1))"
     assert check(written_out(total(N[i, j], i, j != i), {n: 2}), 2 * N[1, 2])
     row = define_indexed("r", total(entries(A)[i, j], j), i)
     assert repr(written_out(row[i], {n: 2, i: 2})) == "A_(2 1) + A_(2 2)"
@@ -71,7 +71,6 @@ def test_what_is_written_out():
         (y[3], {n: 2}, "not defined at these sizes"),
         (total(y[i], i), {n: 5000}, "too many"),
         (product(density("f", y[i], a), i), {n: 2}, "unspecified function"),
-        (sp.Sum(A.expr, (t, 1, 2)), {n: 2}, "must be of scalars"),
     ],
 )
 def test_what_cannot_be_written_out(formula, sizes, message):
@@ -79,12 +78,25 @@ def test_what_cannot_be_written_out(formula, sizes, message):
         written_out(formula, sizes)
 
 
+def test_least_squares_on_many_rows():
+    X, Y = matrix("X", n, dimensions("p")), vector("Y", n)
+    design, outcome = np.split(np.random.default_rng(0).normal(size=(100_000, 4)), [3], axis=1)
+    fitted = evaluate(X * inv(X.T * X) * X.T * Y, {X: design, Y: outcome})
+    assert fitted == pytest.approx(design @ np.linalg.lstsq(design, outcome[:, 0])[0])
+
+
+def test_a_likelihood_that_underflows_has_a_logarithm_and_a_score():
+    ell, counts = log(product(s ** u[i] * exp(-s) / factorial(u[i]), i)), np.arange(5000) % 7
+    assert evaluate(ell, {u: counts, s: 2}) == pytest.approx(stats.poisson(2).logpmf(counts).sum())
+    assert evaluate(partial(ell, s), {u: counts, s: 2}) == pytest.approx((counts / 2 - 1).sum())
+
+
 def test_special_functions_on_data():
     values = np.array([0.5, 2.0, 3.0])
     cases = [
         (normal_cdf(u[i]), stats.norm.cdf(values)),
         (factorial(u[i]), special.gamma(values + 1)),
-        (partial(log(factorial(u[i])), u[i], u[i]), special.polygamma(1, values + 1)),
+        (log(factorial(100 * u[i])), special.gammaln(100 * values + 1)),
         (i * u[i], [0.5, 4, 9]),
     ]
     for formula, expected in cases:
@@ -100,14 +112,13 @@ def test_special_functions_on_data():
         (total(i, i), {n: 2.5}, "declared whole"),
         (N[1, 2], {N: [[0, 1], [2, 0]]}, "declared symmetric"),
         (y[5], {y: [1, 2]}, "from 1 to 2"),
-        (sp.Sum(y[1].expr.base[t], (t, 0, 1)), {y: [1, 2, 4]}, "from 1 to 3"),
         (y[1], {y: np.eye(2)}, "needs 1 axes"),
-        (y[1], {scalar("y"): 2}, "do not have 1 axes"),
+        (y[1], {scalar("y"): 2}, "no value for y"),
         (y[1], {y[i]: [1, 2]}, "whole letters"),
         (c[1], {c: [1, 2]}, "defined by a formula"),
-        (inv(A), {A: np.eye(2)}, "an inverse"),
+        (inv(A), {A: [[0.1, 0.3], [0.2, 0.6]]}, "singular"),
         (total(1 / (y[i] + y[j] + y[k]), i, j, k), {y: np.ones(400)}, "nested sums"),
-        (sp.sin(a.expr), {a: 1}, "no rules"),
+        (sp.sin(a.expr), {a: 1}, "cannot read"),
     ],
 )
 def test_what_cannot_be_evaluated(formula, data, message):

@@ -15,7 +15,15 @@ from lib.symbolic.refute import ranges
 from lib.symbolic.refute.truth import adjective, parts
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Letter, Statement, Written
-from lib.symbolic.syntax.walk import find, free_indices, is_whole, letter_of, letters, places_of, walk
+from lib.symbolic.syntax.walk import (
+    find,
+    free_indices,
+    is_whole,
+    letter_of,
+    letters,
+    places_of,
+    walk,
+)
 
 LIMITS = ("->p", "->d")
 _LAWS = (t.Distributed, t.Draws, t.Independent)
