@@ -1,6 +1,6 @@
 """What the chapters use to show their results and enter them in the ledger."""
 
-from lib.book.evidence import counterexample, record
+from lib.book.evidence import counterexample, prove, record
 from lib.book.figures import (
     BLUE,
     GREEN,
@@ -25,6 +25,7 @@ __all__ = [
     "RED",
     "SKY",
     "counterexample",
+    "prove",
     "record",
     "say",
     "show",

@@ -16,8 +16,11 @@ from nbformat import NotebookNode
 from lib.book.ledger import Line, count_simulations, ledger
 from lib.book.outline import Outline
 from lib.book.register import NOTE_KINDS, Claim, Note
+from lib.book.theorems import PART, WHOLE, Part, parts
+from lib.symbolic.render.prose import listed
 from lib.verify.monte_carlo import STANDARD_ERRORS_ALLOWED
 
+RESULTS = ("Theorem", "Lemma", "Corollary")
 _PLACEHOLDER = re.compile(r"<!-- (.+) -->")
 
 
@@ -40,10 +43,10 @@ class Appendices:
         claims = [(line.entry, line) for line in lines if isinstance(line.entry, Claim)]
         notes = [(line.entry, line) for line in lines if isinstance(line.entry, Note)]
         self._parts = {
-            "tally": _tally(claims, count_simulations(notebooks)),
+            "tally": f"{self._results(claims)}\n\n{_tally(claims, count_simulations(notebooks))}",
             "claims": "\n\n".join(self._claims(claims)),
             "notes": "\n\n".join(self._notes(notes)),
-            "formulas": "\n\n".join(self._formulas([c for c, _ in claims if c.formula])),
+            "formulas": "\n\n".join(self._formulas([c for c, _ in claims if c.name])),
             "data credit": files("lib.datasets").joinpath("CREDIT.md").read_text(encoding="utf-8"),
         }
 
@@ -78,10 +81,14 @@ class Appendices:
             for claim, line in members:
                 place = self._outline.place_of(claim)
                 where = self._link((place and place.box) or f"Chapter {chapter}", claim)
+                printed = [part for part in parts(claim) if not part.is_case]
+                checked = "".join(f"\\\n{_in_full(part)}" for part in printed)
                 assumes = f" *Assumes* {claim.assumes}." if claim.assumes else ""
+                in_words = f"\\\n*Argued in words:* {claim.in_words}." if claim.in_words else ""
                 beyond = "" if claim.on_slides else " · beyond the slides"
                 yield (
-                    f"{self._anchor(f'ledger-{claim.id}')}{claim.statement}{assumes}\\\n"
+                    f"{self._anchor(f'ledger-{claim.id}')}{claim.statement}{assumes}{checked}"
+                    f"{in_words}\\\n"
                     f"{where} · **{line.summary}**{beyond}"
                 )
 
@@ -101,11 +108,47 @@ class Appendices:
         for chapter, members in groupby(claims, lambda claim: claim.chapter):
             yield self._chapter_heading(chapter)
             for claim in members:
-                assumes = f" Assumes {claim.assumes}." if claim.assumes else ""
-                sentence = claim.letters[:1].upper() + claim.letters[1:].removesuffix(".")
-                letters = f"\\\n  {sentence}." if sentence else ""
-                name = self._link(claim.name, claim)
-                yield f"- **{name}.**{assumes}\\\n  $\\displaystyle {claim.formula}${letters}"
+                printed = [part for part in parts(claim) if not part.is_case]
+                shown = [(x.assumptions(), x.formula()) for x in printed]
+                body = "\\\n  ".join(
+                    f"Assumes {assumes}.\\\n  " * bool(assumes) + f"$\\displaystyle {formula}$"
+                    for assumes, formula in shown or [(claim.assumes, claim.formula)]
+                )
+                notes = [*dict.fromkeys(x.letters() for x in printed), claim.letters]
+                notes = [x[:1].upper() + x[1:].removesuffix(".") + "." for x in notes if x]
+                letters = "\\\n  " + " ".join(notes) if notes else ""
+                gap = " " if body.startswith("Assumes") else "\\\n  "
+                yield f"- **{self._link(claim.name, claim)}.**{gap}{body}{letters}"
+
+    def _results(self, claims: list[tuple[Claim, Line]]) -> str:
+        """How many of the numbered results the checker proves whole, and which it does not."""
+        lines: dict[str, list[Line]] = {
+            box: [] for box in self._outline.boxes if box.startswith(RESULTS)
+        }
+        for claim, line in claims:
+            place = self._outline.place_of(claim)
+            if place and place.box in lines and claim.needs != "definition":
+                lines[place.box].append(line)
+        kinds = {box: [line.kinds[:1] for line in own] for box, own in lines.items()}
+        whole = [box for box, own in kinds.items() if own and all(x == [WHOLE] for x in own)]
+        others = [box for box in kinds if box not in whole]
+        part = [box for box in others if [WHOLE] in kinds[box] or [PART] in kinds[box]]
+        rest = [box for box in others if box not in part]
+        return (
+            f"Of the {len(lines)} numbered results, the checker proves {len(whole)} whole."
+            + f" It proves a part of {listed(part)}." * bool(part)
+            + f" The rest are cited or argued in words: {listed(rest)}." * bool(rest)
+        )
+
+
+def _in_full(part: Part) -> str:
+    assumes, letters = part.assumptions(), part.letters()
+    return (
+        f"${part.formula()}$"
+        + f", where {letters}" * bool(letters)
+        + f". *Assumes* {assumes}" * bool(assumes)
+        + "."
+    )
 
 
 def _tally(claims: list[tuple[Claim, Line]], simulations: int) -> str:

@@ -2,34 +2,42 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from IPython.core.formatters import DisplayFormatter
 from IPython.display import display
 
 from lib.book.marks import EvidenceMark, split_fine_print
-from lib.book.register import FAMILIES, Claim, Note, register
+from lib.book.register import Claim, Note, register
+from lib.book.theorems import Proof, concluded, extent, proof_of
 from lib.symbolic import Derivation, Mark, Verdict
+from lib.symbolic.worksheet import Report
 from lib.verify import Comparison, MonteCarlo
 
-Check = Derivation | Verdict | Mark | Comparison
+Check = Derivation | Report | Verdict | Mark | Comparison
 
 EXERCISE_ID = re.compile(r"exercise-\d+\.\d+|midterm\d?-\d+[a-z]?")
 
 
-def record(claim: str, *checks: Check, family: str | None = None, quiet: bool = False) -> None:
+def record(claim: str, *checks: Check, quiet: bool = False) -> None:
     """File checks that support a claim, under one mark. A symbolic one must have been proved.
 
-    Algebra stays in view unless ``quiet``, and numeric checks fold into the mark.
-    ``family`` names the distribution that a proof is limited to.
+    Algebra stays in view unless ``quiet``, and numeric checks fold into the mark. A claim is marked
+    "proved" only by algebra that concludes its theorem.
     """
-    if family not in (None, *FAMILIES):
-        raise ValueError(f"family must be one of {', '.join(FAMILIES)}, not {family!r}.")
     kinds = [_kind(check, "proved") for check in checks]
-    if family:
-        kinds = [f"proved for {family}" if kind == "proved" else kind for kind in kinds]
-    is_note = isinstance(register().get(claim), Note)
-    labels = ["example" if is_note and kind == "computed" else kind for kind in kinds]
-    _file(claim, checks, kinds, labels, quiet)
+    entry, found = register().get(claim), list[int]()
+    if isinstance(entry, Claim):
+        proofs = [check for check in checks if isinstance(check, Proof)]
+        found = sorted({goal for proof in proofs for goal in concluded(entry, proof)})
+        kinds = [extent(entry, found) if kind == "proved" else kind for kind in kinds]
+    labels = ["example" if isinstance(entry, Note) and x == "computed" else x for x in kinds]
+    _file(claim, checks, {"kinds": kinds, "goals": found}, labels, quiet)
+
+
+def prove(claim: str, working: str, *checks: Check, part: int = 1, quiet: bool = False) -> None:
+    """Check a worksheet in the setting of a claim's theorem, and record it with any more checks."""
+    record(claim, proof_of(claim, working, part), *checks, quiet=quiet)
 
 
 def counterexample(claim: str, *checks: Check, quiet: bool = False) -> None:
@@ -37,7 +45,7 @@ def counterexample(claim: str, *checks: Check, quiet: bool = False) -> None:
     kinds = [_kind(check, "refuted") for check in checks]
     # Filed under a true claim, it shows where that claim stops and is no evidence for it.
     role = "limit shown" if isinstance(register().get(claim), Claim) else "counterexample"
-    _file(claim, checks, [f"{role}, {kind}" for kind in kinds], ["counterexample"], quiet)
+    _file(claim, checks, {"kinds": [f"{role}, {x}" for x in kinds]}, ["counterexample"], quiet)
 
 
 def _kind(check: Check, status: str) -> str:
@@ -47,7 +55,7 @@ def _kind(check: Check, status: str) -> str:
         if not check.correct:
             raise AssertionError(f"This should have been marked right:\n{check!r}")
         return "marked"
-    if not isinstance(check, Derivation | Verdict):
+    if not isinstance(check, Derivation | Report | Verdict):
         raise TypeError(f"Expected the result of a check, not {type(check).__name__}.")
     if check.status != status:
         raise AssertionError(f"This should have been {status}:\n{check!r}")
@@ -57,7 +65,7 @@ def _kind(check: Check, status: str) -> str:
 
 
 def _file(
-    claim: str, checks: tuple[Check, ...], kinds: list[str], labels: list[str], quiet: bool
+    claim: str, checks: tuple[Check, ...], evidence: dict[str, Any], labels: list[str], quiet: bool
 ) -> None:
     if claim not in register() and not EXERCISE_ID.fullmatch(claim):
         raise ValueError(f"{claim!r} is not in the register of claims, lib/book/claims.")
@@ -73,7 +81,7 @@ def _file(
             folded.append(fine_print)
             display(bundle, raw=True)
     mark = EvidenceMark(labels, "\n\n".join(dict.fromkeys(filter(None, folded))))
-    display(mark, metadata={"evidence": {"id": claim, "kinds": kinds}})
+    display(mark, metadata={"evidence": {"id": claim, **evidence}})
 
 
 def _as_solution(check: Check) -> Check:

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-FAMILIES = ("Bernoulli", "Poisson", "normal", "exponential")
-
 EVIDENCE_NEEDED = {
     "proved": {"proved", "computed"},
-    "families": {"proved", "simulated", *(f"proved for {family}" for family in FAMILIES)},
+    "proved and simulated": {"proved", "simulated"},
     "instance": {"instance"},
     "simulated": {"simulated"},
     "computed": {"computed"},
@@ -36,15 +34,23 @@ NOTE_KINDS = {
 class Claim:
     """A statement that a chapter makes.
 
-    ``stated_in`` is the name of its box, or a heading. ``name``, ``formula`` (LaTeX) and
-    ``letters``, which defines any that the table of notation lacks, are for the formula sheet.
+    ``theorem`` states it for the checker: a worksheet, or one for each setting, of ``use``, ``let``
+    and ``assume`` lines and then statements. ``cases`` are more of the same, to be proved but not
+    printed. ``in_words`` names any part of the claim that those leave out.
+
+    ``stated_in`` is the name of its box, or a heading. A ``name`` puts it on the formula sheet,
+    which prints the theorem. A claim with none, such as a definition, gives its own ``formula``
+    (LaTeX) and what it ``assumes``. ``letters`` explains any that the table of notation lacks.
     """
 
     id: str
     chapter: int
     statement: str
-    assumes: str
     needs: str
+    theorem: tuple[str, ...] = ()
+    cases: tuple[str, ...] = ()
+    in_words: str = ""
+    assumes: str = ""
     name: str = ""
     formula: str = ""
     letters: str = ""
@@ -76,5 +82,8 @@ def register() -> dict[str, Claim | Note]:
             for name, fields in tables.get(table, {}).items():
                 if name in entries:
                     raise ValueError(f"{path.name} repeats the id {name!r}.")
+                for key in {"theorem", "cases"} & set(fields):
+                    texts = fields[key]
+                    fields[key] = (texts,) if isinstance(texts, str) else tuple(texts)
                 entries[name] = kind(name, int(path.stem), **fields)
     return entries

@@ -19,7 +19,7 @@ from lib.symbolic.setting import Randomness, Setting
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.names import require_distinct
 from lib.symbolic.syntax.solving import compares_indices
-from lib.symbolic.syntax.tree import Letter, Relation, Statement
+from lib.symbolic.syntax.tree import Letter, Relation, Statement, Written
 from lib.symbolic.syntax.walk import find, free_indices
 from lib.symbolic.verdict import Verdict
 
@@ -57,6 +57,13 @@ def judge(
         return replace(verdict, reason="the formula is nested too deeply")
 
 
+def needs(goal: Written, given: Sequence[Statement] = ()) -> tuple[Statement, ...]:
+    """What must hold, beyond the hypotheses, for a statement to be defined."""
+    assert isinstance(goal, Statement)
+    trial = _Trial(Verdict("undecided", goal, tuple(given)), (), Budget(SECONDS))
+    return trial.prover(trial.claim(), trial.budget)[1]
+
+
 class _Trial:
     """One statement before the prover and the search."""
 
@@ -65,6 +72,8 @@ class _Trial:
         self.setting = Setting.of(verdict.hypotheses)
         self.goal = self.setting.read(verdict.claim)
         self.letters: Randomness = self.setting.randomness(self.goal)
+        stated = *verdict.hypotheses, verdict.claim
+        self.conditions = dict.fromkeys(x for each in stated for x in domain.conditions(each))
 
     def claim(self, also_random: Sequence[Letter] = ()) -> Claim:
         return self.setting.claim(self.goal, self.letters.random | set(also_random))
@@ -103,24 +112,26 @@ class _Trial:
     def _refuted(self, evidence: Evidence) -> Verdict:
         return replace(self.verdict, status="refuted", counterexample=evidence.counterexample)
 
-    def _proved(self, claim: Claim, budget: Budget) -> Verdict:
-        stated = [self.verdict.claim, *self.verdict.hypotheses]
-        prover, needs = Prover(claim, budget, stated), []
-        typed = domain.conditions(self.verdict.claim)
-        implied = [x for each in self.verdict.hypotheses for x in domain.conditions(each)]
-        for condition in dict.fromkeys([*implied, *typed]):
+    def prover(self, claim: Claim, budget: Budget) -> tuple[Prover, tuple[Statement, ...]]:
+        """A prover that takes the statement to be defined, and what that adds to the hypotheses."""
+        prover, added = Prover(claim, budget, [self.verdict.claim, *self.verdict.hypotheses]), []
+        for condition in self.conditions:
             plain = self.setting.limited(self.setting.read(condition))
             if not prover.is_evident(plain):
-                needs.append(condition)
+                added.append(condition)
                 prover.assume(plain)
+        return prover, tuple(added)
+
+    def _proved(self, claim: Claim, budget: Budget) -> Verdict:
+        prover, added = self.prover(claim, budget)
         # A lemma may be used only if it assumes nothing that this statement does not.
-        usable = [x for x in self.lemmas[-_MOST_LEMMAS:] if x and {*x.needs} <= {*typed, *implied}]
+        usable = [x for x in self.lemmas[-_MOST_LEMMAS:] if x and {*x.needs} <= {*self.conditions}]
         lemmas = list(self._general(usable))
         proof = prover.prove(self.goal, lemmas)
         return replace(
             self.verdict,
             status="proved",
-            needs=tuple(needs),
+            needs=added,
             fixed=self.letters.fixed,
             rules=proof.rules,
             because=proof.because,
@@ -231,8 +242,8 @@ def judge_step(
         return verdict
     whole = ends([*before, verdict])
     own = {*domain.conditions(whole), *(x for each in given for x in domain.conditions(each))}
-    needs = tuple(dict.fromkeys(x for step in (*before, verdict) for x in step.needs))
-    if not (extra := [x for x in needs if x not in own]):
+    used = tuple(dict.fromkeys(x for step in (*before, verdict) for x in step.needs))
+    if not (extra := [x for x in used if x not in own]):
         return verdict
     overall = judge(whole, given, lemmas, seconds)
     if overall:
@@ -242,7 +253,7 @@ def judge_step(
         return replace(
             overall, reason=f"the lines on the way assume {assumed}, which need not hold"
         )
-    if not judge(Relation("=", whole.lhs, whole.lhs), [*given, *needs], seconds=seconds):
+    if not judge(Relation("=", whole.lhs, whole.lhs), [*given, *used], seconds=seconds):
         reason = f"taking this step together with those before it, {_NO_WITNESS}"
         return replace(verdict, status="undecided", reason=reason)
     return verdict

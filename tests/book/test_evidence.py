@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from IPython.core.formatters import DisplayFormatter
 
-from lib.book import counterexample, evidence, record, show_source
+from lib.book import counterexample, evidence, prove, record, show_source
+from lib.book.register import Claim, register
 from lib.symbolic import Derivation, Exercise, check, dimensions, explicit, matrix
 from lib.verify import assert_close, assert_mean
 
@@ -32,7 +33,33 @@ def test_the_kind_of_evidence_comes_from_the_check(filed):
         assert_mean("A coin", np.arange(1000) % 2, 0.5, rival=("zero", 0)),
     )
     counterexample("full-rank", FALSE)
-    assert filed == ["proved", "instance", "computed", "simulated", "counterexample, exact"]
+    assert filed == ["steps checked", "instance", "computed", "simulated", "counterexample, exact"]
+
+
+THEOREM = """
+let A, B be n x n
+assume AB = BA
+(A + B)(A - B) = AA - BB
+AAB = BAA
+"""
+
+
+@pytest.mark.parametrize(
+    ("working", "label"),
+    [
+        ("(A + B)(A - B) = AA - AB + BA - BB = AA - BB\nBAA = AAB", "proved"),
+        ("AAB = ABA = BAA", "proved in part"),
+        ("A = A", "steps checked"),
+        ("AAB = ABA", "steps checked"),
+        ("assume A = I\nAAB = BAA", "steps checked"),
+        ("assume BA = AB\nAAB = BAA", "proved in part"),
+        ("AAB = A^-1 A ABA = BAA", "steps checked"),
+    ],
+)
+def test_proved_means_that_the_theorem_follows_from_no_more(filed, monkeypatch, working, label):
+    monkeypatch.setitem(register(), "made-up", Claim("made-up", 1, "", "proved", (THEOREM,)))
+    prove("made-up", working)
+    assert filed == [label]
 
 
 @pytest.mark.parametrize("failed", [FALSE, Derivation(A), Exercise(A + A).mark(A), True])
@@ -52,8 +79,8 @@ def test_a_record_needs_a_known_claim_and_a_check():
         record("p-idempotant", TRUE)
     with pytest.raises(ValueError, match="No check"):
         record("p-idempotent")
-    with pytest.raises(ValueError, match="Poisson"):
-        record("p-idempotent", TRUE, family="poisson")
+    with pytest.raises(ValueError, match="no theorem with a part 9"):
+        prove("p-idempotent", "PP = P", part=9)
 
 
 def test_the_books_own_answer_shows_its_working_without_praise(capsys):
@@ -82,7 +109,7 @@ def test_algebra_stays_in_view_and_the_rest_folds_into_one_mark(shown):
     summary, findings = mark.split("</summary>")
     assert "swap the terms" in algebra
     assert "checked" not in algebra
-    assert "✓ proved, computed" in summary
+    assert "✓ steps checked, computed" in summary
     assert "checked" in findings
     assert "One: 1, as expected" in findings
     assert "p-idempotent" not in mark

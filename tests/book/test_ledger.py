@@ -3,9 +3,10 @@
 import nbformat
 import pytest
 
-from lib.book.appendices import false_alarm_bound
+from lib.book.appendices import RESULTS, false_alarm_bound
 from lib.book.ledger import count_simulations, ledger
 from lib.book.notebooks import book_root, notebook_paths
+from lib.book.outline import Outline
 from lib.book.register import NOTE_KINDS, Note, register
 
 # Listed apart from the register, so that a claim cannot be dropped or weakened there unnoticed.
@@ -31,7 +32,7 @@ CLAIMS = {
         lln clt slutsky gram-limit cross-limit ols-consistent ols-asymptotic-normal
         mle-asymptotic-normal
     """,
-    "families": """
+    "proved and simulated": """
         score-mean-zero information-equality
     """,
 }
@@ -82,6 +83,14 @@ def test_an_id_may_not_be_registered_twice(tmp_path, monkeypatch):
         register.__wrapped__()
 
 
-def test_each_line_of_the_formula_sheet_has_a_name():
+def test_a_claim_has_a_theorem_or_its_own_formula_and_never_both():
     claims = [line.entry for line in LINES.values() if not isinstance(line.entry, Note)]
-    assert [claim.id for claim in claims if bool(claim.name) != bool(claim.formula)] == []
+    assert [x.id for x in claims if x.theorem and (x.formula or x.assumes)] == []
+    assert [x.id for x in claims if not x.theorem and bool(x.name) != bool(x.formula)] == []
+
+
+def test_every_numbered_result_has_a_claim():
+    outline = Outline(book_root())
+    claims = [line.entry for line in LINES.values() if not isinstance(line.entry, Note)]
+    stated = {outline.place_of(claim).box for claim in claims}
+    assert [box for box in outline.boxes if box.startswith(RESULTS) and box not in stated] == []

@@ -27,7 +27,7 @@ def small_print(
     claims = [verdict.claim for verdict in verdicts]
     given = _unique(x for verdict in verdicts for x in verdict.hypotheses)
     laws = _unique(x.law for x in find(t.Moment, *claims, *given) if x.law is not None)
-    declared = _declarations([*claims, *given])
+    declared = declarations([*claims, *given])
     ranges = [x for law in find(t.Distribution, *given, *laws) for x in parameter_ranges(law)]
     needs = [_unlabelled(x) for verdict in verdicts for x in verdict.needs] + ranges
     needs = [x for x in _unique(needs) if x not in given and not _is_declared(x)]
@@ -103,8 +103,11 @@ def _sizes(verdicts: Sequence[Verdict]) -> str:
     return "at the fixed sizes shown " + (f"and {every}" if every else "only")
 
 
-def _declarations(statements: Sequence[t.Statement]) -> str:
-    """What the letters were declared to be. Their kinds matter only if chance is mentioned."""
+def declarations(statements: Sequence[t.Written], brief: bool = False) -> str:
+    """What the letters were declared to be. Their kinds matter only if chance is mentioned.
+
+    A brief list leaves out "random", which assumes nothing.
+    """
     parts = list(walk(*statements))
     has_chance = any(
         (isinstance(x, _ABOUT_CHANCE) or getattr(x, "sign", "") == "->p") for x in parts
@@ -112,7 +115,8 @@ def _declarations(statements: Sequence[t.Statement]) -> str:
     groups: dict[str, list[str]] = {}
     for part in parts:
         if isinstance(part, t.Letter):
-            words = [part.kind] * has_chance + sorted(part.properties)
+            is_said = has_chance and not (brief and part.kind == "random")
+            words = [part.kind] * is_said + sorted(part.properties)
             entrywise = bool(part.shape) and not part.properties.isdisjoint(t.ENTRY_PROPERTIES)
             if phrase := listed(_ADJECTIVES.get(word, word) for word in words if word):
                 groups.setdefault(phrase + " (entry by entry)" * entrywise, []).append(part.tex)

@@ -1,0 +1,160 @@
+"""A claim's statement in checkable form, and which parts of it a proof concludes."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations, pairwise
+
+from lib.book.register import Claim, register
+from lib.symbolic import Derivation, NotationError, Verdict, check_work
+from lib.symbolic.judge import ends, judge, needs
+from lib.symbolic.render.small_print import declarations, stated
+from lib.symbolic.setting import opened
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.walk import find
+from lib.symbolic.worksheet import Line, Report, read_work
+
+Proof = Derivation | Report | Verdict
+
+EXTENTS = (
+WHOLE, PART, CASE, STEPS = EXTENTS
+    "proved",
+    "proved in part",
+    "special case proved",
+    "steps checked",
+)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Statements that are made in one setting."""
+
+    setting: str
+    goals: tuple[Line, ...]
+    definitions: tuple[t.Defined, ...]  # those that it makes itself
+    is_case: bool  # a special case, which is proved but left off the formula sheet
+
+    @property
+    def given(self) -> tuple[t.Statement, ...]:
+        return self.goals[0].given
+
+    def formula(self) -> str:
+        """The statements in LaTeX."""
+        text = ""
+        for goal in self.goals:
+            if goal.continues and isinstance(goal.tree, t.Relation):
+                text += goal.tree.tex.removeprefix(goal.tree.lhs.tex)
+            else:
+                text += r", \quad " * bool(text) + goal.tree.tex
+        return text
+
+    def assumptions(self) -> str:
+        """Everything that the statements rest on, in prose."""
+        trees = [goal.tree for goal in self.goals]
+        needed = dict.fromkeys(x for tree in trees for x in needs(tree, self.given))
+        found = [declarations([*trees, *self.given], brief=True), stated([*self.given, *needed])]
+        return "; ".join(filter(None, found))
+
+    def letters(self) -> str:
+        """The definitions that a reader needs, in prose."""
+        used = find(t.Defined, *(goal.tree for goal in self.goals), *self.given)
+        return stated(letter.definition for letter in self.definitions if letter in used)
+
+
+@cache
+def parts(claim: Claim) -> tuple[Part, ...]:
+    """The parts of a claim's theorem, and then its cases."""
+    texts = [(x, False) for x in claim.theorem] + [(x, True) for x in claim.cases]
+    return tuple(_part(claim, text, is_case) for text, is_case in texts)
+
+
+def _part(claim: Claim, text: str, is_case: bool) -> Part:
+    sheet = read_work(text)
+    if sheet.error or not sheet.steps or sheet.prose:
+        raise ValueError(f"The theorem of {claim.id!r} cannot be read.\n{sheet!r}")
+    if any(line.kind != "step" and line.number > sheet.steps[0].number for line in sheet.lines):
+        raise ValueError(f"In the theorem of {claim.id!r}, put the setting above the statements.")
+    setting = "\n".join(text.splitlines()[: sheet.steps[0].number - 1])
+    made = [line.tree for line in sheet.lines if line.kind == "let"]
+    definitions = tuple(x for x in made if isinstance(x, t.Defined))
+    return Part(setting, tuple(sheet.steps), definitions, is_case)
+
+
+def goals(claim: Claim) -> list[Line]:
+    return [goal for part in parts(claim) for goal in part.goals]
+
+
+def proof_of(claim: str, working: str, part: int = 1) -> Report:
+    """Check some working in the setting of one part of a claim's theorem, counted from 1."""
+    entry = register().get(claim)
+    if not isinstance(entry, Claim) or not 1 <= part <= len(parts(entry)):
+        raise ValueError(f"{claim!r} has no theorem with a part {part} in lib/book/claims.")
+    return check_work(working, parts(entry)[part - 1].setting)
+
+
+def concluded(claim: Claim, proof: Proof) -> list[int]:
+    """Which of a claim's goals a proof concludes, at all sizes and from no more than is assumed."""
+    found = [links for links in _stretches(proof) if all(link.general for link in links)]
+    return [
+        number
+        for number, goal in enumerate(goals(claim))
+        if any(_concludes(links, goal) for links in found)
+    ]
+
+
+def extent(claim: Claim, found: Collection[int]) -> str:
+    """What to call algebra that concludes some of a claim's goals."""
+    printed = sum(len(part.goals) for part in parts(claim) if not part.is_case)
+    if printed and set(found) >= set(range(printed)) and not claim.in_words:
+        return WHOLE
+    if any(goal < printed for goal in found):
+        return PART
+    return CASE if found else STEPS
+
+
+def _stretches(proof: Proof) -> Iterator[list[Verdict]]:
+    """Each step of a proof, and each run of steps that is a chain."""
+    if isinstance(proof, Derivation):
+        steps = [step.verdict for step in proof.steps]
+    else:
+        steps = proof.verdicts if isinstance(proof, Report) else [proof]
+    for start, stop in combinations(range(len(steps) + 1), 2):
+        links = steps[start:stop]
+        pairs = pairwise(links)
+        if all(links) and all(a.rhs is not None and a.rhs is b.lhs for a, b in pairs):
+            yield links
+
+
+def _concludes(links: list[Verdict], goal: Line) -> bool:
+    try:
+        conclusion = ends(links) if links[1:] else links[0].claim
+    except NotationError:
+        return False
+    if _meaning(conclusion) != _meaning(goal.tree):
+        return False
+    assert isinstance(goal.tree, t.Statement)
+    allowed = (*goal.given, *needs(goal.tree, goal.given))
+    used = dict.fromkeys(x for link in links for x in (*link.hypotheses, *link.needs))
+    known = set(map(opened, allowed))
+    return all(opened(x) in known or _follows(x, allowed) for x in used)
+
+
+def _follows(statement: t.Statement, given: tuple[t.Statement, ...]) -> bool:
+    try:
+        verdict = judge(statement, given)
+    except NotationError:
+        return False
+    return bool(verdict) and verdict.general and all(_follows(x, given) for x in verdict.needs)
+
+
+def _meaning(statement: t.Written) -> object:
+    """What a statement says, whichever side of it is written first."""
+    match opened(statement):
+        case t.Relation("=" | "!=" as sign, lhs, rhs):
+            return sign, {lhs, rhs}
+        case t.Relation(">" | ">=" as sign, lhs, rhs):
+            return t.Relation(sign.replace(">", "<"), rhs, lhs)  # type: ignore[arg-type]
+        case plain:
+            return plain
