@@ -15,6 +15,7 @@ from lib.book.figures import (
     use_style,
 )
 from lib.book.listings import show_source
+from lib.book.solutions import model_answer
 
 __all__ = [
     "BLUE",
@@ -25,6 +26,7 @@ __all__ = [
     "RED",
     "SKY",
     "counterexample",
+    "model_answer",
     "prove",
     "record",
     "say",

@@ -10,6 +10,7 @@ from IPython.display import display
 from lib.book.marks import EvidenceMark, split_fine_print
 from lib.book.register import Claim, Note, register
 from lib.book.theorems import Proof, concluded, extent, proof_of
+from lib.practice.derivations import as_task
 from lib.symbolic import Derivation, Mark, Verdict
 from lib.symbolic.worksheet import Report
 from lib.verify import Comparison, MonteCarlo
@@ -79,9 +80,16 @@ def _file(
         else:
             bundle["text/markdown"], fine_print = split_fine_print(bundle["text/markdown"])
             folded.append(fine_print)
-            display(bundle, raw=True)
+            if bundle["text/markdown"]:
+                display(bundle, raw=True, metadata=_to_try(claim, check))
     mark = EvidenceMark(labels, "\n\n".join(dict.fromkeys(filter(None, folded))))
     display(mark, metadata={"evidence": {"id": claim, **evidence}})
+
+
+def _to_try(claim: str, check: Check) -> dict[str, object]:
+    """A proof in text, from which the site makes "Try it yourself"."""
+    is_proof = isinstance(check, Derivation | Report) and check.status == "proved"
+    return {"derivation": {"claim": claim, **task}} if is_proof and (task := as_task(check)) else {}  # type: ignore[arg-type]
 
 
 def _as_solution(check: Check) -> Check:

@@ -15,6 +15,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from lib.book.exercises import lay_out
 from lib.book.frames import FIGURES
 from lib.book.outline import page_paths
 
@@ -47,7 +48,7 @@ def notebook_paths(root: Path) -> list[Path]:
 
 def execute(path: Path, figures: str = "still") -> Run:
     """Run a notebook from the top in a new kernel. An error or a warning is a failure."""
-    notebook = nbformat.read(path, as_version=4)
+    notebook = lay_out(nbformat.read(path, as_version=4), path)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     if not code:
         return Run(path, notebook, None)

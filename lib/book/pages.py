@@ -13,6 +13,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_output
 
+from lib.book.exercises import SOLUTION
 from lib.book.marks import EvidenceMark
 from lib.book.outline import BOX_TITLE, Outline, box_label, chapter_number
 from lib.book.references import PAGE_LINK, is_dropped, linked_page, references
@@ -80,13 +81,16 @@ def _cells(
             cell.source = as_myst(cell.source, page, outline)
         elif cell.cell_type == "code":
             tags = cell.metadata.setdefault("tags", [])
+            if "answer" in tags:
+                continue
+            cell.source = cell.source.removeprefix(SOLUTION)
             # A check's code repeats its output, so only JupyterLab shows it unasked.
             if {"check", "hide-input"} & set(tags):
                 tags.append("remove-input" if printed else "hide-input")
             for name in sorted(unanchored.intersection(map(_claim_of, cell.outputs))):
                 unanchored.remove(name)
                 yield new_markdown_cell(f"(claim-{name})=")
-            cell.outputs = [output for output in cell.outputs if not _asks_for_an_answer(output)]
+            cell.outputs = [output for output in cell.outputs if not _is_for_lab(output)]
             for data in (output.get("data", {}) for output in cell.outputs):
                 if "text/markdown" in data:
                     data["text/markdown"] = _relink(data["text/markdown"], page, outline)
@@ -95,9 +99,10 @@ def _cells(
         yield cell
 
 
-def _asks_for_an_answer(output: NotebookNode) -> bool:
-    """Whether this is the mark for a blank, which a reader of the site cannot fill in."""
-    return output.get("metadata", {}).get("outcome") == "unanswered"
+def _is_for_lab(output: NotebookNode) -> bool:
+    """Whether this is the mark for a blank, or the cover on a solution."""
+    metadata = output.get("metadata", {})
+    return metadata.get("outcome") == "unanswered" or "cover" in metadata
 
 
 def _attach_caption(cell: NotebookNode, printed: bool) -> None:

@@ -64,6 +64,13 @@ def needs(goal: Written, given: Sequence[Statement] = ()) -> tuple[Statement, ..
     return trial.prover(trial.claim(), trial.budget)[1]
 
 
+def provable(goal: Statement, given: Sequence[Statement] = ()) -> bool:
+    """Whether the prover alone gets there. With no search for a witness, this is no verdict."""
+    with suppress(NotationError, Undecided, RecursionError):
+        return _Trial(Verdict("undecided", goal, tuple(given)), (), Budget(SECONDS)).holds(())
+    return False
+
+
 class _Trial:
     """One statement before the prover and the search."""
 
@@ -146,7 +153,7 @@ class _Trial:
             if {*lemma.hypotheses} <= {*self.verdict.hypotheses} and not is_local:
                 yield self.setting.read(lemma.claim)
 
-    def _holds(self, random: Sequence[Letter]) -> bool:
+    def holds(self, random: Sequence[Letter]) -> bool:
         with suppress(Undecided):
             return bool(self._proved(self.claim(random), self.budget.share(0.3)))
         return False
@@ -154,10 +161,10 @@ class _Trial:
     def _ask_what_is_random(self) -> None:
         """Name the undeclared letters on which the verdict turns, if it does."""
         undeclared = self.letters.undeclared
-        if self._holds(()):
+        if self.holds(()):
             harmless: list[Letter] = []
             for letter in undeclared:
-                harmless += [letter] if self._holds([*harmless, letter]) else []
+                harmless += [letter] if self.holds([*harmless, letter]) else []
             raise _undeclared([x for x in undeclared if x not in harmless] or undeclared)
         if search(self.claim(undeclared), self.budget.share(0.8), thorough=True).counterexample:
             raise _undeclared(undeclared)

@@ -39,7 +39,7 @@ def read_work(text: str, setting: Setting = "") -> Report:
         return Report(
             (), above.scope, error=TextError(f"Line {line} of the setting: {cause}", None)
         )
-    return _Sheet(above.scope.copy(), above.given).read(text)
+    return replace(_Sheet(above.scope.copy(), above.given).read(text), source=f"{setting}\n{text}")
 
 
 @lru_cache(maxsize=100)

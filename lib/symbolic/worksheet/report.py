@@ -50,6 +50,7 @@ class Report(display.Report):
     error: TextError | None = None
     prose: tuple[int, ...] = ()  # the numbers of lines that were skipped as words
     conclusions: tuple[t.Statement, ...] = ()
+    source: str = ""  # the setting and then the text, if both were text
 
     def __bool__(self) -> bool:
         return self.status == "proved"

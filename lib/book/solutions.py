@@ -1,0 +1,74 @@
+"""What a solution cell uses: the model answer, and a fold that Run All does not open."""
+
+import html
+import os
+from dataclasses import replace
+from typing import Any
+
+from IPython import get_ipython
+from IPython.display import Markdown, display
+from IPython.utils.capture import CapturedIO, capture_output
+
+from lib.book.exercises import SOLUTION
+from lib.book.frames import FIGURES
+from lib.practice import numbers, problem
+from lib.symbolic.exercises import Mark
+from lib.symbolic.render.report import Paragraph
+
+
+def model_answer(name: str, computed: float | None = None) -> Mark:
+    """Mark the book's own answer to a problem. A number must agree with the one ``computed``."""
+    asked = problem(name)
+    if (asked.kind == "number") == (computed is None):
+        raise TypeError("Give the computed value for a problem whose answer is a number, only.")
+    if computed is None:
+        return asked.mark(asked.answer)
+    if not numbers.is_near(asked, float(computed)):
+        raise AssertionError(f"The answer to {name} is {asked.answer}, but came out as {computed}.")
+    told = Paragraph(f"The code confirms the answer, {asked.answer}.", quiet=True)
+    return replace(asked.mark(asked.answer), working=[told])
+
+
+class _Fold:
+    """Gathers what a solution cell shows into one closed toggle, as JupyterLab unfolds outputs."""
+
+    capture: capture_output | None = None
+
+    def before(self, cell: Any) -> None:
+        if not cell.raw_cell.startswith(SOLUTION):
+            return
+        if FIGURES in os.environ:
+            # The book is being built. A folded output shows its first line, so that says nothing.
+            display(Markdown("Solution"), metadata={"cover": True})
+        else:
+            self.capture = capture_output(stderr=False)
+            self.shown = self.capture.__enter__()
+
+    def after(self, result: Any) -> None:
+        if self.capture is not None:
+            self.capture.__exit__(None, None, None)
+            self.capture = None
+            if body := _as_markdown(self.shown):
+                display(
+                    Markdown(f"<details><summary>Worked solution</summary>\n\n{body}\n\n</details>")
+                )
+
+
+def _as_markdown(shown: CapturedIO) -> str:
+    forms = {
+        "text/markdown": str,
+        "image/png": "![A figure](data:image/png;base64,{})".format,
+        "text/html": str,
+        "text/plain": lambda text: f"<pre>{html.escape(text)}</pre>",
+    }
+    bundles = [{"text/plain": shown.stdout}] * bool(shown.stdout) + [x.data for x in shown.outputs]
+    return "\n\n".join(
+        next((form(data[kind]) for kind, form in forms.items() if kind in data), "")  # type: ignore[operator]
+        for data in bundles
+    )
+
+
+if shell := get_ipython():
+    _fold = _Fold()
+    shell.events.register("pre_run_cell", _fold.before)
+    shell.events.register("post_run_cell", _fold.after)

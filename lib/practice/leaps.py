@@ -1,0 +1,160 @@
+"""Whether a true proof shows its work. The model answer sets the standard."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+from typing import NamedTuple
+
+from lib.practice import working
+from lib.practice.moves import moves
+from lib.practice.question import Question, question
+from lib.practice.reasons import cited_results
+from lib.practice.statement import Problem
+from lib.symbolic.exercises.form import contains, outline
+from lib.symbolic.exercises.form import working as unpadded
+from lib.symbolic.judge import ends
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.walk import letters
+from lib.symbolic.worksheet import Line, Report
+
+_MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+class Standard(NamedTuple):
+    """The most moves in one step of the model, its lines of working, and its goals stated outright."""
+
+    moves: int = 1
+    lines: int = 1
+    outright: int = 0
+
+
+def gist(formula: t.Written) -> Hashable:
+    """A formula or a statement, less padding, with like terms collected, read either way round."""
+    match formula:
+        case t.Relation(sign, lhs, rhs):
+            sides = gist(lhs), gist(rhs)
+            return frozenset({(sign, *sides), (_MIRRORED.get(sign), *sides[::-1])})
+        case t.ForAll(statement, over, conditions):
+            return gist(statement), frozenset(over), frozenset(map(gist, conditions))
+        case t.Property(subject, adjective):
+            return gist(subject), adjective
+        case t.Statement() | t.Distribution():
+            return formula
+    total: Counter[Hashable] = Counter()
+    for term, times in outline(formula):
+        total[term._replace(number=Fraction(1))] += term.number * times  # type: ignore[assignment]
+    return frozenset(item for item in total.items() if item[1])
+
+
+def conclusion(chain: list[Line]) -> t.Written:
+    """What a chain says of its two ends."""
+    links = [step.tree for step in chain if isinstance(step.tree, t.Relation)]
+    return ends(links) if chain[1:] else chain[0].tree
+
+
+@lru_cache(maxsize=200)
+def model(problem: Problem) -> Report:
+    """The model answer, as read."""
+    return working.read(question(problem), problem.answer)
+
+
+@lru_cache(maxsize=200)
+def standard(problem: Problem) -> Standard:
+    """How much working a proof has to show."""
+    asked, proof = question(problem), model(problem)
+    if not proof.steps:
+        return Standard(*problem.standard)
+    return Standard(
+        max(_size(asked, step, known) for step, known in with_lemmas(proof)),
+        _lines_of_working(asked, proof),
+        sum(_is_goal(asked, step.tree) for step in proof.steps),
+    )
+
+
+def with_lemmas(proof: Report) -> Iterator[tuple[Line, tuple[t.Statement, ...]]]:
+    """Each step, with what the chains above its own concluded."""
+    known: tuple[t.Statement, ...] = ()
+    for chain in working.chains(proof):
+        yield from ((step, known) for step in chain)
+        known += (conclusion(chain),)  # type: ignore[assignment]
+
+
+def first_leap(asked: Question, proof: Report) -> Line | None:
+    """The first step that skips the work, if there is one."""
+    printed = {gist(step.tree) for step in model(asked.problem).steps}
+    for step, known in with_lemmas(proof):
+        if gist(step.tree) not in printed and _is_leap(asked, step, known):
+            return step
+    return None
+
+
+def is_thin(asked: Question, proof: Report) -> bool:
+    """Whether a proof has under a third of the model's lines of working."""
+    ours = _lines_of_working(asked, model(asked.problem))
+    if not model(asked.problem).steps:
+        ours = standard(asked.problem).lines
+    return _lines_of_working(asked, proof) < math.ceil(ours / 3)
+
+
+def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> bool:
+    size, bar = _size(asked, step, known), standard(asked.problem)
+    if _is_goal(asked, step.tree) and not bar.outright and size >= _size(asked, step, ()):
+        return True
+    if size > 1 and _lines_skipped(asked, step) > 1:
+        return True
+    if size <= bar.moves:
+        return False
+    return 2 * size > max(len(moves(goal, step.given)) for goal in asked.trees)
+
+
+def _size(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> int:
+    """The moves in a step. To quote a result is one, however much its own proof took."""
+    quoted = tuple(x for x in cited_results(asked, step) if not _is_goal(asked, x))
+    return len(moves(step.tree, (*step.given, *quoted), known))
+
+
+def _is_goal(asked: Question, statement: t.Written) -> bool:
+    return gist(statement) in map(gist, asked.trees)
+
+
+def _lines_skipped(asked: Question, step: Line) -> int:
+    """How many of the model's lines lie between the two sides of a step, if both are there."""
+    if isinstance(step.tree, t.Relation):
+        for chain in working.chains(model(asked.problem)):
+            lines, sides = list(map(gist, _formulas(chain))), map(gist, step.tree.children)
+            if len(places := [lines.index(side) for side in sides if side in lines]) == 2:
+                return abs(places[0] - places[1]) - 1
+    return 0
+
+
+def _formulas(chain: list[Line]) -> list[t.Written]:
+    links = [step.tree for step in chain if isinstance(step.tree, t.Relation)]
+    return [links[0].lhs, *(link.rhs for link in links)] if links else []
+
+
+def _lines_of_working(asked: Question, proof: Report) -> int:
+    """How many different lines bear on a goal and are more than a goal or a given, padded."""
+    found: set[Hashable] = set()
+    wanted = frozenset().union(*map(letters, asked.trees))
+    for chain in working.chains(proof):
+        formulas, said = _formulas(chain), conclusion(chain)
+        if not letters(said) & wanted and not _is_goal(asked, said):
+            continue
+        if formulas:
+            first, last = formulas[0], formulas[-1]
+            if gist(first) == gist(last):
+                continue
+            start = getattr(next((x for x in asked.trees if gist(x) == gist(said)), 0), "lhs", None)
+            is_compound = start is not None and isinstance(start, t.Multiply | t.Moment)
+            found |= {
+                gist(line)
+                for line in unpadded(formulas)
+                if not (is_compound and contains(line, start))  # type: ignore[arg-type]
+            } - {gist(first), gist(last)}
+        if not _is_goal(asked, said) and gist(said) not in map(gist, proof.given):
+            found.add(gist(said))
+    return len(found)

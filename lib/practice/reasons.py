@@ -1,0 +1,77 @@
+"""Whether the reason beside a true step is enough for it.
+
+A reason is checked when it names an assumption of the setting, cites a result that is listed in
+``results.txt``, or is itself a statement. Other words are the student's own business.
+"""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+
+from lib.practice.moves import moves
+from lib.practice.question import Question
+from lib.symbolic.errors import NotationError
+from lib.symbolic.judge import judge, provable
+from lib.symbolic.render.prose import listed
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.solving import compares_indices
+from lib.symbolic.syntax.text import read_statements
+from lib.symbolic.worksheet import Line, read_work
+
+_FILLER = {"the", "a", "an", "of", "is", "are", "by", "error", "errors", "assump"}
+
+
+def objection(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> str:
+    """What is amiss with a step's reason, or nothing."""
+    assert isinstance(step.tree, t.Statement)
+    stated = _stated(step.reason, asked.problem.setting)
+    for statement in stated:
+        if _status(statement, step.given) == "refuted":
+            return f"Its reason, ${statement.tex}$, does not always hold."
+    named = [x for x in asked.setting.lines if x.kind == "assume" and _stems(x.reason)]
+    invoked = [x.tree for x in named if _stems(x.reason) <= _stems(step.reason)]
+    cited = tuple(dict.fromkeys([*invoked, *cited_results(asked, step)]))
+    if not cited:
+        return ""
+    others = {x.tree: x.reason for x in named if x.tree not in cited}
+    free = (*(x for x in step.given if x not in others and x not in cited), *known)
+    if not provable(step.tree, (*free, *cited)):  # type: ignore[arg-type]
+        needed = [x for x in moves(step.tree, tuple(others), (*free, *cited)) if x in others]
+        if needed and provable(step.tree, (*step.given, *known)):
+            return f"Its reason is not enough: it also needs {listed(others[x] for x in needed)}."  # type: ignore[index]
+    elif not set(cited) & set(used := moves(step.tree, cited, free)) and used:
+        return "It does not follow from what its reason cites. Say what the step really uses."
+    return ""
+
+
+def cited_results(asked: Question, step: Line) -> tuple[t.Statement, ...]:
+    """The statements that a step's reason makes or cites, and that hold in its setting."""
+    found = _stated(step.reason, asked.problem.setting)
+    return tuple(x for x in found if _status(x, step.given) == "proved")
+
+
+@lru_cache(maxsize=1_000)
+def _stated(reason: str, setting: str) -> tuple[t.Statement, ...]:
+    """The clauses of a reason that read as statements."""
+    scope, found = read_work("", setting).scope, []
+    for clause in re.split(r";|,? \band\b ", reason.replace("$", "")):
+        with suppress(NotationError):
+            text = re.sub(r"(?i)^\s*(since|because|as|by|using|use)\b", "", clause)
+            found += read_statements(text, scope)
+    return tuple(x for x in found if not compares_indices(x))
+
+
+@lru_cache(maxsize=1_000)
+def _status(statement: t.Statement, given: tuple[t.Statement, ...]) -> str:
+    try:
+        return judge(statement, given).status
+    except NotationError:
+        return "undecided"
+
+
+def _stems(words: str) -> set[str]:
+    """Enough of each word that "exogenous" matches "exogeneity", and each number whole."""
+    found = re.findall(r"\d+(?:\.\d+)*|[a-z]+", re.sub(r"\$.*?\$", " ", words.lower()))
+    return {word if word[0].isdigit() else word[:6] for word in found} - _FILLER

@@ -1,0 +1,47 @@
+"""Every exercise in the book has a box, whose right answer is right and whose wrong one is not."""
+
+from collections import Counter
+
+import nbformat
+import pytest
+
+from lib.book.exercises import exercises_in, number_of
+from lib.book.notebooks import book_root, notebook_paths
+from lib.practice import Problem
+from lib.practice.auditing import audit
+from lib.practice.catalogue import problems_of
+
+NOTEBOOKS = {path.stem: nbformat.read(path, as_version=4) for path in notebook_paths(book_root())}
+PAGES = [page for page, notebook in NOTEBOOKS.items() if exercises_in(notebook)]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_each_exercise_has_a_box_and_each_box_an_exercise(page):
+    assert set(map(number_of, problems_of(page))) == set(exercises_in(NOTEBOOKS[page]))
+
+
+@pytest.mark.parametrize(
+    ("page", "problem"),
+    [pytest.param(x, y, id=f"{x}-{y.name}") for x in PAGES for y in problems_of(x)],
+)
+def test_the_model_answer_is_right_and_the_typical_slip_is_wrong(page, problem):
+    assert problem.answer
+    assert problem.wrong or problem.kind not in ("work out", "prove", "number")
+    audit(problem)
+    if problem.kind == "number":
+        code = "".join("".join(cell.source for cell in NOTEBOOKS[page].cells).split())
+        assert f'model_answer("{problem.name}",' in code
+
+
+def test_names_are_words_and_unique():
+    problems = [each for page in PAGES for each in problems_of(page)]
+    assert [x.name for x in problems if x.name == x.label] == []
+    assert [name for name, n in Counter(x.name for x in problems).items() if n > 1] == []
+
+
+@pytest.mark.parametrize("page", NOTEBOOKS)
+def test_each_derivation_passes_when_it_is_tried(page):
+    outputs = [out for cell in NOTEBOOKS[page].cells for out in cell.get("outputs", [])]
+    for task in filter(None, (out.get("metadata", {}).get("derivation") for out in outputs)):
+        problem = Problem("", "", "prove", task["task"], task["setting"], answer=task["answer"])
+        assert (mark := problem.mark(problem.answer)), f"{task['claim']}\n{mark!r}"
