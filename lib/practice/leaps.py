@@ -25,7 +25,7 @@ _MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Standard(NamedTuple):
-    """The most moves in one step of the model, its lines of working, and its goals stated outright."""
+    """A model's most moves in one step, its lines of working, and its goals stated outright."""
 
     moves: int = 1
     lines: int = 1

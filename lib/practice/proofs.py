@@ -69,7 +69,7 @@ def _without_own_letters(formula: t.Written, report: Report) -> t.Written:
 
 
 def _not_true(asked: Question, report: Report) -> list[Mark]:
-    """The mark, if the working is not proved from what is given. A list, as such a mark is falsy."""
+    """The mark, if the working is not proved from what is given. It is falsy, so in a list."""
     added = [x for x in report.lines if x.kind == "assume" and x.tree not in asked.setting.given]
     if added and report.status != "refuted":
         told = f"Line {added[0].number} assumes ${added[0].tree.tex}$. Use only what is given."

@@ -13,8 +13,10 @@ class BundlePackages(BuildHookInterface):
         if version == "editable":
             return
         here = Path(self.root, "lib", "book", "npm")
-        # Importing lib would need NumPy, which a build environment lacks.
-        folder = runpy.run_path(str(here / "__init__.py"))["packages"]()
-        for name in json.loads((here / "package.json").read_bytes())["dependencies"]:
-            source = str((folder / name).resolve())
-            build_data["force_include"][source] = f"lib/book/npm/bundled/{name}"
+        # Importing lib.book would need NumPy, which a build environment lacks.
+        npm = runpy.run_path(str(here / "__init__.py"))
+        names = json.loads((here / "package.json").read_bytes())["dependencies"].keys()
+        sources = {name: npm["packages"]() / name for name in names - {"pyodide"}}
+        sources |= {f"runtime/{name}": path for name, path in npm["runtime"]().items()}
+        for name, source in sources.items():
+            build_data["force_include"][str(source.resolve())] = f"lib/book/npm/bundled/{name}"
