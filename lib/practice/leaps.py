@@ -108,7 +108,8 @@ def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> boo
         return True
     if size <= bar.moves:
         return False
-    return 2 * size > max(len(moves(goal, step.given)) for goal in asked.trees)
+    whole = max(len(moves(goal, step.given)) for goal in asked.trees)
+    return size >= whole or size > max(2, whole / 2)
 
 
 def _size(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> int:

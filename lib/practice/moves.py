@@ -16,7 +16,7 @@ from lib.symbolic.errors import NotationError
 from lib.symbolic.judge import provable
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.walk import free_indices, letters, walk
+from lib.symbolic.syntax.walk import find, free_indices, letters, walk
 
 Move = Hashable  # a defined letter, an assumption, or the name of a kind of formula
 
@@ -89,6 +89,8 @@ def _move(part: t.Written, whole: t.Written) -> Move:
 
 def _holds_without(withheld: set[Move], step: t.Statement, given: tuple[t.Statement, ...]) -> bool:
     masks: dict[t.Written, t.Written] = {}
+    # A mask must still come out of an expectation that is conditional on what it hides.
+    fixed = {y for x in find(t.Moment, step) for each in x.given for y in letters(each)}
 
     @cache
     def masked(whole: t.Written) -> t.Written:
@@ -100,7 +102,7 @@ def _holds_without(withheld: set[Move], step: t.Statement, given: tuple[t.Statem
         key, places = (part.family, part.places) if isinstance(part, t.Indexed) else (part, own)
         if key not in masks:
             ranges = key.ranges if is_member else tuple(index.size for index in own)  # type: ignore[attr-defined]
-            is_random = any(letter.kind == "random" for letter in letters(part))
+            is_random = any(letter.kind == "random" for letter in letters(part) - fixed)
             name = rf"\mathrm{{mask}}_{{{len(masks)}}}"
             kind: t.Kind = "random" if is_random else "constant"
             masks[key] = t.Letter(name, part.shape, kind, ranges=ranges)
