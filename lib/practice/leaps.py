@@ -21,6 +21,7 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import letters
 from lib.symbolic.worksheet import Line, Report
 
+_SMALL = 3  # moves
 _MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -113,8 +114,9 @@ def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> boo
 
 
 def _size(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> int:
-    """The moves in a step. To quote a result is one, however much its own proof took."""
-    quoted = tuple(x for x in cited_results(asked, step) if not _is_goal(asked, x))
+    """The moves in a step. To quote a small result, such as MX = 0, is one."""
+    cited = (x for x in cited_results(asked, step) if not _is_goal(asked, x))
+    quoted = tuple(x for x in cited if len(moves(x, step.given)) <= _SMALL)
     return len(moves(step.tree, (*step.given, *quoted), known))
 
 
