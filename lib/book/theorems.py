@@ -19,12 +19,12 @@ from lib.symbolic.worksheet import Line, Report, read_work
 Proof = Derivation | Report | Verdict
 
 EXTENTS = (
-WHOLE, PART, CASE, STEPS = EXTENTS
     "proved",
     "proved in part",
     "special case proved",
     "steps checked",
 )
+WHOLE, PART, CASE, STEPS = EXTENTS
 
 
 @dataclass(frozen=True)
