@@ -59,7 +59,7 @@ def test_what_is_written_out():
     assert repr(written_out(log(product(s * exp(y[i]), i)), {n: 1})) == "log(s exp(y_1))"
     assert check(written_out(total(N[i, j], i, j != i), {n: 2}), 2 * N[1, 2])
     row = define_indexed("r", total(entries(A)[i, j], j), i)
-    assert repr(written_out(row[i], {n: 2, i: 2})) == "A_(2 1) + A_(2 2)"
+    assert repr(written_out(row[i], {n: 2, i: 2})) == "A_21 + A_22"
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from lib.symbolic.refute.reals import Intractable, Number, Real, Undefined
 
 Values = Mapping[Variable, Scalar]
 _MOST_GUESSES = 60
-_MOST_ITERATIONS = 16
+_MOST_ITERATIONS = 24
 
 
 class Solver:
@@ -95,17 +95,23 @@ def newton(
 
     So few iterations reach 60 digits only at a simple root, and never along an asymptote.
     """
-    point = {v: Fraction(reals.ball(poly.number(x))[0]) for v, x in start.items()}
+    point = before = {v: reals.ball(poly.number(x))[0] for v, x in start.items()}
     for _ in range(_MOST_ITERATIONS):
         group = object()
         steps = {v: poly.variable("step", group=group) for v in point}
-        linear = residuals({v: point[v] + step.scalar for v, step in steps.items()})
-        moves = Solver(budget).solve(linear, dict.fromkeys(steps.values(), 0))
-        sizes = {v: reals.ball(poly.number(moves[step]))[0] for v, step in steps.items()}
-        if (longest := max(map(abs, sizes.values()))) < Decimal("1e-54"):
-            yield {v: reals.ratio(x.limit_denominator(10**4), 1) for v, x in point.items()}
-            yield {v: Real(reals.ball(x)[0], Decimal("1e-52")) for v, x in point.items()}
+        try:
+            linear = residuals({v: Fraction(point[v]) + step.scalar for v, step in steps.items()})
+        except Undefined:  # the last move left the domain
+            if point is before:
+                raise
+            point = {v: (x + 3 * before[v]) / 4 for v, x in point.items()}
+            continue
+        solved = Solver(budget).solve(linear, dict.fromkeys(steps.values(), 0))
+        moves = {v: reals.ball(poly.number(solved[step]))[0] for v, step in steps.items()}
+        if (longest := max(map(abs, moves.values()))) < Decimal("1e-54"):
+            yield {v: Fraction(x).limit_denominator(10**4) for v, x in point.items()}
+            yield {v: Real(x, Decimal("1e-52")) for v, x in point.items()}
             return
-        if longest > 1000:
+        if longest > 10**4:
             return
-        point = {v: Fraction(reals.ball(x)[0] + sizes[v]) for v, x in point.items()}
+        before, point = point, {v: x + moves[v] for v, x in point.items()}

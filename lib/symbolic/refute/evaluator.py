@@ -98,13 +98,15 @@ class Scope:
         return length(size, self.world.sizes)
 
     def zeros(self, like: Written) -> Matrix:
-        return [[0] * self.length(like.columns) for _ in range(self.length(like.rows))]
+        return matrices.filled(self.length(like.rows), self.length(like.columns), lambda r, c: 0)
 
     def places(
         self, over: Sequence[t.Index], at: Places, conditions: Sequence[t.Relation] = ()
     ) -> Iterator[Places]:
         """Each value of some indices that meets the conditions."""
-        for values in product(*(range(1, self.length(index.size) + 1) for index in over)):
+        lengths = [self.length(index.size) for index in over]
+        matrices.require_small(*lengths)
+        for values in product(*(range(1, k + 1) for k in lengths)):
             self.world.budget.tick()
             here = {**at, **dict(zip(over, values, strict=True))}
             if all(self.compares(condition, here) for condition in conditions):
@@ -330,6 +332,9 @@ class Scope:
             cells = matrices.flat(self.cells(law.outcome, here))
             source.label = cells[0]
             table.update(zip(cells, matrices.flat(self.draw(law, here, source)), strict=True))
+            for adjective in letter.properties & reals.RANGES.keys():
+                if not all(laws.stays(reals.RANGES[adjective], table[cell]) for cell in cells):
+                    raise Undefined  # the law belies the letter's declaration
         return self.child({letter: table}), set(source.made.values())
 
     def draw(self, law: t.Distributed, at: Places, source: laws.Source) -> Matrix:

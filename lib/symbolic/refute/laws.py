@@ -6,12 +6,12 @@ import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction as F
 
-from lib.symbolic.refute import matrices
+from lib.symbolic.refute import functions, matrices
 from lib.symbolic.refute import polynomials as poly
-from lib.symbolic.refute.functions import HALF, positive, reciprocal, whole_power
+from lib.symbolic.refute.functions import HALF, reciprocal, whole_power
 from lib.symbolic.refute.matrices import Matrix
 from lib.symbolic.refute.polynomials import Scalar, Variable
-from lib.symbolic.refute.reals import Intractable, Undefined, is_whole, ratio
+from lib.symbolic.refute.reals import Intractable, Undefined, is_whole, ratio, sign
 
 _TINY, _HUGE = F(1, 10**9), 10**9
 LINE = (1, -1, 2, -2, 3, HALF, -3, F(-1, 3), 5, F(7, 4), -_HUGE, _HUGE)
@@ -125,6 +125,25 @@ def _variable(family: str, *parameters: Scalar) -> Variable:
 def _stirling(k: int, j: int) -> int:
     ways = sum((-1) ** (j - m) * math.comb(j, m) * m**k for m in range(j + 1))
     return ways // math.factorial(j)
+
+
+def positive(x: Scalar) -> Scalar:
+    """A parameter, which must be positive. It may be a line in an earlier draw."""
+    if not poly.variables([x], "draw"):
+        return functions.positive(x)
+    if len(poly.variables([x])) > 1 or any(monomial[1:] for monomial in x.terms):
+        raise Intractable
+    if not stays(lambda value: sign(value) > 0, x):
+        raise Undefined
+    return x
+
+
+def stays(is_inside: Callable[[Scalar], bool], x: Scalar) -> bool:
+    """Whether a draw is in a range, judged by a few of its values and by both extremes."""
+    x = poly.standard_part(x)
+    every = poly.variables([x])
+    tries = ({v: v.support[k] for v in every} for k in (0, 1, -2, -1))
+    return all(v.support for v in every) and all(is_inside(poly.substituted(x, k)) for k in tries)
 
 
 def indicator(case: dict[Variable, int]) -> Scalar:

@@ -24,6 +24,13 @@ from lib.symbolic.refute.polynomials import (
 from lib.symbolic.refute.reals import Intractable, Real, Undefined, ball, ratio, sign
 
 Matrix = list[list[Scalar]]
+_MOST_ENTRIES = 20_000
+
+
+def require_small(*lengths: int) -> None:
+    """Refuse a table so large that making it would overrun the budget unnoticed."""
+    if math.prod(lengths) > _MOST_ENTRIES:
+        raise Intractable
 
 
 def flat(*matrices: Matrix) -> list[Scalar]:
@@ -35,6 +42,7 @@ def folded(entries: list[Scalar], columns: int) -> Matrix:
 
 
 def filled(rows: int, columns: int, entry: Callable[[int, int], Scalar]) -> Matrix:
+    require_small(rows, columns)
     return [[entry(r, c) for c in range(columns)] for r in range(rows)]
 
 
@@ -43,7 +51,7 @@ def diagonal(entries: list[Scalar]) -> Matrix:
 
 
 def identity(size: int) -> Matrix:
-    return diagonal([1] * size)
+    return filled(size, size, lambda r, c: int(r == c))
 
 
 def mapped(function: Callable[[Any], Any], matrix: Matrix) -> Matrix:
@@ -77,6 +85,7 @@ def multiply(first: Matrix, second: Matrix) -> Matrix:
         return scaled(first[0][0], second)
     if len(second) == len(second[0]) == 1:
         return scaled(second[0][0], first)
+    require_small(len(first), len(second[0]))
     entries = flat(first, second)
     if {int, Fraction}.issuperset(map(type, entries)):
         # Over one denominator the work is in ints, which is several times as fast.
@@ -103,6 +112,7 @@ def casewise(function: Callable[[Matrix], Matrix], matrix: Matrix) -> Matrix:
 
 def _reduced(matrix: Matrix, width: int) -> tuple[Matrix, list[Scalar]]:
     """Gauss-Jordan elimination of the first columns, with the pivots, signed for exchanges."""
+    require_small(len(matrix), width, min(len(matrix), width))
     rows, pivots = list(matrix), []
     for c in range(width):
         top = len(pivots)

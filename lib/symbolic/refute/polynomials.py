@@ -54,7 +54,7 @@ def variable(role: Role, **details: Any) -> Variable:
 
 
 def coin(chance: Scalar) -> Variable:
-    return variable("coin", moment=lambda _: chance, parameters=(chance,), support=(0, 1))
+    return variable("coin", moment=lambda _: chance, parameters=(chance,), support=(0, 1, 0, 1))
 
 
 Monomial = tuple[Variable, ...]

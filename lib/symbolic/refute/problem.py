@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from random import Random
 from typing import Any
@@ -55,6 +56,7 @@ class Problem:
         self.hypotheses: list[Statement] = []
         for each in given:
             self._assume(each)
+        self.hypotheses += self._on_parameters(claim.random)
         self.formulas = [goal, *self.hypotheses, *self.conditions]
         self.nodes = list(walk(*self.formulas))
         free = frozenset().union(*map(free_letters, self.formulas))
@@ -92,6 +94,20 @@ class Problem:
         if law.independent and free_indices(law.outcome):
             given = (*law.given, *parts(law.distribution))
             self.hypotheses.append(t.Draws((law.outcome,), False, given))
+
+    def _on_parameters(self, random: frozenset[Letter]) -> list[Statement]:
+        """What a stated moment says of a law's parameters, which are settled before the draw."""
+        laws = [x for x in self.hypotheses if isinstance(x, t.Distributed) and not x.given]
+        laws = [x for x in laws if letter_of(x.outcome) and not letters(x.distribution) & random]
+
+        def under_law(x: Written) -> Any:
+            for law in laws if isinstance(x, t.Moment) and not (x.given or x.law) else ():
+                if letters(x) & random == letters(law.outcome) and not find(t.Moment, *x.children):
+                    return replace(x, law=law) if len(parts(x)) == 1 else x  # type: ignore[call-arg]
+            return x.map(under_law)
+
+        stated = [x for x in self.hypotheses if laws and isinstance(x, t.Relation)]
+        return [x for x in map(under_law, stated) if x not in stated]
 
     def _moves_a_law(self) -> bool:
         """Whether a letter is varied inside a moment whose law may depend on that letter."""

@@ -12,19 +12,9 @@ from lib.symbolic.refute import polynomials as poly
 from lib.symbolic.refute.evaluator import Cell, Sizes, Table, kept, length
 from lib.symbolic.refute.matrices import Matrix, gram, identity, multiply, subtract, transpose
 from lib.symbolic.refute.polynomials import Scalar
-from lib.symbolic.refute.reals import Number, is_whole, sign
+from lib.symbolic.refute.reals import RANGES, Number, sign
 from lib.symbolic.syntax import tree as t
 
-_ENTRIES: dict[str, Callable[[Number], bool]] = {
-    "positive": lambda x: sign(x) > 0,
-    "nonnegative": lambda x: sign(x) >= 0,
-    "negative": lambda x: sign(x) < 0,
-    "nonpositive": lambda x: sign(x) <= 0,
-    "nonzero": lambda x: sign(x) != 0,
-    "integer": is_whole,
-    "binary": lambda x: not sign(x * (1 - x)),
-    "probability": lambda x: sign(x * (1 - x)) > 0,
-}
 # These adjectives say that something vanishes.
 EQUATIONS: dict[str, Callable[[Matrix], Matrix]] = {
     "zero": lambda a: a,
@@ -50,8 +40,8 @@ _RARE = (F(3, 4), F(1, 5), F(4, 5), 7, -5, 10, -10, F(1, 10), F(9, 10), F(-1, 10
 
 def has(adjective: str, matrix: Matrix) -> bool:
     """Whether a matrix of numbers has a property."""
-    if adjective in _ENTRIES:
-        return all(_ENTRIES[adjective](poly.number(x)) for x in matrices.flat(matrix))
+    if adjective in RANGES:
+        return all(RANGES[adjective](poly.number(x)) for x in matrices.flat(matrix))
     if adjective in EQUATIONS:
         return matrices.is_zero(EQUATIONS[adjective](matrix))
     if adjective == "from 0 to 1":
@@ -73,6 +63,7 @@ def declared(letter: t.Letter) -> list[t.Property]:
 
 
 def members(letter: t.Letter, sizes: Sizes) -> list[Cell]:
+    matrices.require_small(*(length(size, sizes) for size in (*letter.ranges, *letter.shape)))
     every = product(*(range(1, length(size, sizes) + 1) for size in letter.ranges))
     return [member for member in every if kept(letter, member) == member]
 
@@ -111,7 +102,7 @@ def arbitrary(letter: t.Letter, sizes: Sizes) -> Table:
 @lru_cache(maxsize=1000)
 def palette(adjectives: frozenset[str], landmarks: tuple[Number, ...]) -> Sequence[Number]:
     """The numbers to draw an entry from, the simplest first."""
-    tests = [_ENTRIES[each] for each in adjectives if each in _ENTRIES]
+    tests = [RANGES[each] for each in adjectives if each in RANGES]
     every = dict.fromkeys((*_PLAIN, *_RARE, *landmarks))
     return [x for x in every if all(test(x) for test in tests)] or [0]
 

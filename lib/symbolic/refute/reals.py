@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
@@ -14,13 +15,14 @@ _ROUNDING = Decimal("1e-58")
 _MARGIN = 10**10
 _FAINT = Decimal("1e-35")
 _LONGEST_FORM = 12
+_MOST_BITS = 20_000
 
 
 class Undefined(Exception):
     """A formula has no value at this point, or the point breaks a hypothesis."""
 
 
-class Intractable(Exception):
+class Intractable(ArithmeticError):
     """A value cannot be worked out exactly. An argument is the variable that is in the way."""
 
 
@@ -99,10 +101,24 @@ def is_whole(x: Number) -> bool:
     return type(x) is not Real and x.denominator == 1
 
 
+RANGES: dict[str, Callable[[Number], bool]] = {
+    "positive": lambda x: sign(x) > 0,
+    "nonnegative": lambda x: sign(x) >= 0,
+    "negative": lambda x: sign(x) < 0,
+    "nonpositive": lambda x: sign(x) <= 0,
+    "nonzero": lambda x: sign(x) != 0,
+    "integer": is_whole,
+    "binary": lambda x: not sign(x * (1 - x)),
+    "probability": lambda x: sign(x * (1 - x)) > 0,
+}
+
+
 def power(base: Number, exponent: Number) -> Number:
     """Any power of a positive number, or a whole power of any number."""
-    if type(exponent) is not Real and abs(exponent) > 1000:
-        raise Intractable
+    if Real not in (type(base), type(exponent)):
+        bits = max(abs(base.numerator), base.denominator).bit_length() - 1
+        if bits * abs(exponent) > _MOST_BITS:
+            raise Intractable
     if type(exponent) is not Real and exponent.denominator == 1:
         if exponent < 0 and not sign(base):
             raise Undefined

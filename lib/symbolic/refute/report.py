@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from decimal import localcontext
 from typing import Any
 
 import sympy as sp
 
-from lib.symbolic.budget import Budget
+from lib.symbolic.budget import Budget, OutOfTime
 from lib.symbolic.errors import Undecided
 from lib.symbolic.refute import laws, matrices, ranges, reals
 from lib.symbolic.refute import polynomials as poly
@@ -16,10 +17,13 @@ from lib.symbolic.refute.evaluator import Scope
 from lib.symbolic.refute.evidence import Counterexample
 from lib.symbolic.refute.matrices import Matrix
 from lib.symbolic.refute.polynomials import Scalar
-from lib.symbolic.refute.problem import Problem, coefficients_of, concrete
+from lib.symbolic.refute.problem import Problem, coefficients_of, concrete, free_letters
+from lib.symbolic.refute.reals import Undefined
+from lib.symbolic.refute.sizes import dimensions
 from lib.symbolic.refute.truth import Failure
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
+from lib.symbolic.syntax.walk import find, free_indices
 
 _SECONDS = 0.2  # for one more value, which is only shown
 
@@ -55,6 +59,23 @@ def counterexample(problem: Problem, failure: Failure) -> Counterexample:
     pins = {v: v.support[0] for v in every} | dict(failure.pins)
     point |= {k: value(x, k, pins) for k, x in shown.items() if failure.pins or k not in random}
     point |= {f: _expression(f, scope, scalar) for f in problem.functions}
+
+    def value_of(formula: Written) -> Any:
+        scope.world.budget = Budget(1.0)
+        with localcontext(reals.DIGITS), suppress(Undefined, ArithmeticError, OutOfTime):
+            is_known = free_letters(formula) <= set(problem.letters) and not find(
+                t.Function, formula
+            )
+            if (
+                is_known
+                and {*free_indices(formula)} <= {*failure.at}
+                and {*dimensions(formula)} <= {*scope.world.sizes}
+            ):
+                x = scope.value(formula, failure.at)
+                if failure.pins or not poly.variables(matrices.flat(x)):
+                    return value(x, formula, pins)
+        return None
+
     chances: dict[tuple[Any, ...], Any] = {}
     for case in poly.cases(coins) if random else ():
         row = tuple(value(x, key, case) for key, x in random.items())
@@ -80,6 +101,7 @@ def counterexample(problem: Problem, failure: Failure) -> Counterexample:
         {z: _law(v, scalar) for v, z in symbols.items()},
         failure.compared,
         value_of,
+        value_of,
     )
 
 
@@ -97,6 +119,7 @@ def _law(v: poly.Variable, scalar: Callable[[Scalar], Any]) -> str:
 
 
 def _expression(function: t.Function, scope: Scope, scalar: Callable[[Scalar], Any]) -> Any:
-    weights = {key.expr: scalar(x[0][0]) for key, x in _members(scope, list(scope.tables))
-               if isinstance(key, t.Indexed) and key.family is coefficients_of(function)}  # fmt: skip
-    return concrete(function).expr.xreplace(weights).doit()
+    weights = _members(scope, [coefficients_of(function)])
+    return (
+        concrete(function).expr.xreplace({key.expr: scalar(x[0][0]) for key, x in weights}).doit()
+    )

@@ -103,7 +103,7 @@ class Sampler:
         if self.problem.random:
             return draw, set(source.touched)
         pins = {
-            v: self.choices.number(("outcome", law, place, k), v.support[:-2] or v.support)
+            v: self.choices.number(("outcome", law, place, k), v.support[:-2])
             for k, v in enumerate(source.touched)
         }
         return matrices.mapped(lambda x: poly.substituted(x, pins), draw), set()

@@ -70,7 +70,7 @@ class _Search:
             try:
                 # One costly point must not use up the time of all the others.
                 trial = self.trial(point, Choices(seed), self._within(0.25 if witnesses else 0.7))
-            except (Undefined, Intractable, OutOfTime) as obstacle:
+            except (Undefined, ArithmeticError, OutOfTime) as obstacle:
                 misses.append(
                     (
                         point,
@@ -134,7 +134,7 @@ class _Search:
         budget = self._within(_SHRINKING[1])
 
         def failing(point: Point, choices: Choices) -> Trial | None:
-            with suppress(Undefined, Intractable):
+            with suppress(Undefined, ArithmeticError):
                 if (trial := self.trial(point, choices, budget)).failure is not None:
                     return trial
             return None
@@ -189,6 +189,6 @@ def _obstacle(causes: Counter[object]) -> str:
         return "no values were found at which the hypotheses hold and everything is defined"
     if isinstance(cause, t.Statement) and not any("#" in i.name for i in free_indices(cause)):
         return f"no values were found at which ${cause.tex}$ holds along with the other hypotheses"
-    if cause in (Intractable, OutOfTime):
+    if cause is not Unmet and isinstance(cause, type):
         return "the formulas are too large, or too hard, to be tried on numbers"
     return "no values were found at which all the hypotheses hold"

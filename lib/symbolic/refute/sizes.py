@@ -13,7 +13,7 @@ from lib.symbolic.refute.problem import Problem, is_inverse
 from lib.symbolic.refute.reals import Intractable, Undefined
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
-from lib.symbolic.syntax.walk import find, letters, places_of
+from lib.symbolic.syntax.walk import find, letters, places_of, walk
 
 Tie = tuple[int, ...]  # the first dimension is the sum of the others or, if alone, is 1
 Need = tuple[tuple[Written, ...], t.Size]  # the ranks of these terms must add up to the size
@@ -107,10 +107,14 @@ def _points(count: int, extra: tuple[int, ...]) -> list[tuple[int, ...]]:
     return sorted(islice(product(pool, repeat=count), 5000), key=awkwardness)
 
 
+def dimensions(*formulas: Written) -> tuple[str, ...]:
+    nodes = list(walk(*formulas))
+    names = [symbol.name for x in nodes for size in _extents(x) for symbol in _symbols(size)]
+    return tuple(dict.fromkeys(names + [x.name for x in nodes if isinstance(x, t.Dimension)]))
+
+
 def grid_of(problem: Problem) -> Grid:
     extents = dict.fromkeys(size for x in problem.nodes for size in _extents(x))
-    names = [symbol.name for size in extents for symbol in _symbols(size)]
-    names += [x.name for x in problem.nodes if isinstance(x, t.Dimension)]
     stated = [x for x in problem.hypotheses if isinstance(x, t.Relation) and not letters(x)]
     stated = [x for x in stated if x.lhs.is_number and x.rhs.is_number]
     needs: list[Need] = [((x.children[0],), x.rows) for x in problem.nodes if is_inverse(x)]
@@ -120,7 +124,7 @@ def grid_of(problem: Problem) -> Grid:
     marks = {int(x.value) for x in find(t.Number, *stated, *places)}
     extra = sorted({k for mark in marks if mark > 3 for k in (mark - 1, mark, mark + 1)})
     compound = tuple(size for size in extents if not size.is_Atom)
-    return _grid(tuple(dict.fromkeys(names)), compound, tuple(stated), tuple(needs), tuple(extra))
+    return _grid(dimensions(*problem.formulas), compound, tuple(stated), tuple(needs), tuple(extra))
 
 
 _grid = lru_cache(maxsize=500)(Grid)

@@ -31,6 +31,7 @@ class Layout:
 
     axes: tuple[int, ...] = ()
     is_identical: bool = False
+    is_tangled: bool = False  # whether the first noises are products of the most coins
     own: dict[Cell, list[Variable]] = field(default_factory=dict)
     borrowed: dict[Cell, list[Variable]] = field(default_factory=dict)
 
@@ -65,6 +66,7 @@ class Layout:
                 chance = coin.parameters[0]
                 z = (coin.scalar - chance) * reals.power(chance * (1 - chance), F(-1, 2))
                 noises += [z * earlier for earlier in noises]
+            noises[1:] = noises[:0:-1] if self.is_tangled else noises[1:]
             mine = [cell for cell in cells if self.unit(cell) == unit]
             spare = len(noises) - 2 ** len(mine).bit_length()
             for slot, cell in enumerate(mine):
@@ -87,7 +89,8 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
     layouts: dict[Letter, Layout] = {}
     holders: dict[Letter, list[Letter]] = {}  # the letters that use each letter's coins
     random = [letter for letter in problem.letters if letter in problem.random]
-    for letter in sorted(random, key=lambda x: (x not in problem.conditioners, not samples[x][0])):
+    random.sort(key=lambda x: (x not in problem.conditioners, not samples[x][0]))
+    for letter in choices.pick(("space", "order"), (random, random, random[::-1])):
         axes, is_identical, given = samples[letter]
         layout, cells = Layout(axes, is_identical), ranges.cells(letter, sizes)
         units = list(dict.fromkeys(map(layout.unit, cells)))
@@ -97,6 +100,7 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
             count = choices.pick(("space", letter, "coins"), (0, 1, 1), usual=int(bool(axes)))
         elif any(is_averaged(x, letter) for x in problem.equations):
             needed = (len(cells) // len(units)).bit_length()
+            layout.is_tangled = choices.pick(("space", letter, "tangled"), (False, True))
             count = choices.pick(("space", letter, "coins"), (needed, needed, max(needed, 2)))
         else:
             count = choices.pick(("space", letter, "coins"), (0, 1, 1, 2), usual=1)
