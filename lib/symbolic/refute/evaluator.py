@@ -304,7 +304,7 @@ class Scope:
         if x.law is None:
             self.world.is_exact &= not self.is_pinned
             scope = self
-            mean = laws.conditioning(matrices.flat(*(self.value(g, at) for g in x.given)))
+            mean = self._conditioning(matrices.flat(*(self.value(g, at) for g in x.given)))
         else:
             scope, own = self._drawn(x.law)
 
@@ -321,6 +321,15 @@ class Scope:
         centred = matrices.subtract(operands[0], means[0])
         other = centred if x.operator == "V" else operands[1]
         return matrices.mapped(mean, matrices.multiply(centred, matrices.transpose(other)))
+
+    def _conditioning(self, given: list[Scalar]) -> Callable[[Scalar], Scalar]:
+        try:
+            return laws.conditioning(given)
+        except Intractable:
+            if poly.variables(given, "unknown"):
+                raise
+        self.world.is_exact = False  # it would take Bayes' rule on a named law
+        return poly.mean
 
     def _drawn(self, law: t.Distributed) -> tuple[Scope, set[Variable]]:
         """The scope in which a law's outcome is drawn afresh, and the variables that took."""

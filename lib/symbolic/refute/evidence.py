@@ -31,8 +31,6 @@ class Counterexample:
     compared : str
         What `lhs` and `rhs` are, if not the claim's own sides, such as "the variances".
     value_of : callable
-        The value there of any plain formula in the claim's letters, or None if it has no one value.
-    value_of : callable
         The value at `point` of another plain formula in its letters, or None if it has none.
     """
 
@@ -42,7 +40,6 @@ class Counterexample:
     outcomes: tuple[tuple[Any, Mapping[Written, Any]], ...] = ()
     noise: Mapping[Any, str] = field(default_factory=dict)
     compared: str = ""
-    value_of: Callable[[Written], Any] = field(default=lambda _: None, compare=False, repr=False)
     value_of: Callable[[Written], Any] | None = field(default=None, compare=False, repr=False)
 
     @property

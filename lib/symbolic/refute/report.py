@@ -9,7 +9,7 @@ from typing import Any
 
 import sympy as sp
 
-from lib.symbolic.budget import Budget, OutOfTime
+from lib.symbolic.budget import Budget
 from lib.symbolic.errors import Undecided
 from lib.symbolic.refute import laws, matrices, ranges, reals
 from lib.symbolic.refute import polynomials as poly
@@ -17,13 +17,10 @@ from lib.symbolic.refute.evaluator import Scope
 from lib.symbolic.refute.evidence import Counterexample
 from lib.symbolic.refute.matrices import Matrix
 from lib.symbolic.refute.polynomials import Scalar
-from lib.symbolic.refute.problem import Problem, coefficients_of, concrete, free_letters
-from lib.symbolic.refute.reals import Undefined
-from lib.symbolic.refute.sizes import dimensions
+from lib.symbolic.refute.problem import Problem, coefficients_of, concrete
 from lib.symbolic.refute.truth import Failure
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
-from lib.symbolic.syntax.walk import find, free_indices
 
 _SECONDS = 0.2  # for one more value, which is only shown
 
@@ -59,23 +56,6 @@ def counterexample(problem: Problem, failure: Failure) -> Counterexample:
     pins = {v: v.support[0] for v in every} | dict(failure.pins)
     point |= {k: value(x, k, pins) for k, x in shown.items() if failure.pins or k not in random}
     point |= {f: _expression(f, scope, scalar) for f in problem.functions}
-
-    def value_of(formula: Written) -> Any:
-        scope.world.budget = Budget(1.0)
-        with localcontext(reals.DIGITS), suppress(Undefined, ArithmeticError, OutOfTime):
-            is_known = free_letters(formula) <= set(problem.letters) and not find(
-                t.Function, formula
-            )
-            if (
-                is_known
-                and {*free_indices(formula)} <= {*failure.at}
-                and {*dimensions(formula)} <= {*scope.world.sizes}
-            ):
-                x = scope.value(formula, failure.at)
-                if failure.pins or not poly.variables(matrices.flat(x)):
-                    return value(x, formula, pins)
-        return None
-
     chances: dict[tuple[Any, ...], Any] = {}
     for case in poly.cases(coins) if random else ():
         row = tuple(value(x, key, case) for key, x in random.items())
@@ -87,7 +67,8 @@ def counterexample(problem: Problem, failure: Failure) -> Counterexample:
 
     def value_of(formula: Written) -> Any:
         scope.world.budget = Budget(_SECONDS)
-        with suppress(Undecided, reals.Undefined, reals.Intractable, KeyError):
+        failures = Undecided, reals.Undefined, ArithmeticError, KeyError
+        with localcontext(reals.DIGITS), suppress(*failures):
             found = scope.value(formula, failure.at)
             if scope.world.is_exact and (failure.pins or not poly.variables(matrices.flat(found))):
                 return value(found, formula, pins)
@@ -100,7 +81,6 @@ def counterexample(problem: Problem, failure: Failure) -> Counterexample:
         tuple((scalar(p), dict(zip(random, row, strict=True))) for row, p in chances.items()),
         {z: _law(v, scalar) for v, z in symbols.items()},
         failure.compared,
-        value_of,
         value_of,
     )
 

@@ -169,7 +169,15 @@ def holds(sign, left, right, at):
 def scalar(rng, depth=1):
     if depth and rng.random() < 0.55:
         x, other = scalar(rng, depth - 1), scalar(rng, depth - 1)
-        options = [x + other, x - other, x * other, number(2) * x, E(x), E(x, z), v.T * column(rng, 0)]
+        options = [
+            x + other,
+            x - other,
+            x * other,
+            number(2) * x,
+            E(x),
+            E(x, z),
+            v.T * column(rng, 0),
+        ]
         return rng.choice(options)
     return rng.choice([u, u, z, y, a, c])
 
@@ -193,21 +201,48 @@ def kin(rng):
     two, fit = number(2), G * X.T * Y
     spread, plain = Cov(x, x, *on), Cov(e, e, *on)
     families = [
-        [E(x * w, *on), E(x, *on) * E(w, *on), x * E(w, *on), Cov(x, w, *on) + E(x, *on) * E(w, *on)],
+        [
+            E(x * w, *on),
+            E(x, *on) * E(w, *on),
+            x * E(w, *on),
+            Cov(x, w, *on) + E(x, *on) * E(w, *on),
+        ],
         [spread, E(x * x, *on) - E(x, *on) * E(x, *on), E(x * x, *on), Cov(x, x), zero],
         [Cov(t := k * x + w, t, *on), k * k * spread, k * spread, k * k * spread + Cov(w, w, *on)],
-        [Cov(t := x - w, t), Cov(x, x) - Cov(w, w), Cov(x, x) + Cov(w, w) - two * Cov(x, w), Cov(x, x) + Cov(w, w)],
+        [
+            Cov(t := x - w, t),
+            Cov(x, x) - Cov(w, w),
+            Cov(x, x) + Cov(w, w) - two * Cov(x, w),
+            Cov(x, x) + Cov(w, w),
+        ],
         [E(E(x, *on)), E(x), E(E(x, z), *on), E(x, *on), E(E(x, z, X), z), E(x, z), x],
         [Cov(x, x), E(spread) + Cov(t := E(x, *on), t), E(spread), Cov(t, t)],
         [E(y), a + c * a, a + c * E(u), a, E(y, z), E(u * y) - E(u) * E(y), c * Cov(u, u)],
         [E(A * f, *on), A * E(f, *on), E(A) * E(f), E(A * E(f, X), *on), zero * b],
         [E(fit, *on), b, b + E(G * X.T * e, *on), b + G * X.T * E(e, *on), fit],
         [Cov(fit, fit, *on), sigma * sigma * G, G * X.T * plain * X * G, sigma * sigma * E(G)],
-        [E(f.T * g, *on), tr(Cov(f, g, *on)) + E(f, *on).T * E(g, *on), tr(Cov(f, g, *on)), tr(E(g * f.T, *on))],
-        [E(e.T * (I - P) * e, *on), sigma * sigma * (size - tr(P)), size * sigma * sigma, E(e.T * e, *on)],
+        [
+            E(f.T * g, *on),
+            tr(Cov(f, g, *on)) + E(f, *on).T * E(g, *on),
+            tr(Cov(f, g, *on)),
+            tr(E(g * f.T, *on)),
+        ],
+        [
+            E(e.T * (I - P) * e, *on),
+            sigma * sigma * (size - tr(P)),
+            size * sigma * sigma,
+            E(e.T * e, *on),
+        ],
         [Cov(t := total(f), t, *on), tr(Cov(f, f, *on)), size * sigma * sigma, E(t * t, *on)],
         [f.T * f, f.T * P * f, f.T * P * f + (t := f - P * f).T * t, tr(f * f.T), zero],
-        [(a + c) * (a + c), a * a + c * c, a * a * a * inv(a) + c * c, a * a, c * c * c * inv(c), c * c],
+        [
+            (a + c) * (a + c),
+            a * a + c * c,
+            a * a * a * inv(a) + c * c,
+            a * a,
+            c * c * c * inv(c),
+            c * c,
+        ],
     ]
     return rng.sample(family := rng.choice(families), len(family))
 

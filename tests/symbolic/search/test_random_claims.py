@@ -9,10 +9,10 @@ from itertools import pairwise
 from random import Random
 
 import numpy as np
-from oracle import HYPOTHESES, case, holds, world, world_of
 
 from lib.symbolic import Derivation, NotationError, StepError, check, equal, judge
 from lib.symbolic.refute import Evidence
+from tests.symbolic.search.oracle import HYPOTHESES, case, holds, world, world_of
 
 SEEDS = range(int(os.environ.get("CLAIM_SEEDS", 60)))
 SECONDS = 0.25
@@ -30,7 +30,9 @@ def verdicts(seeds):
         names, lines, given, worlds = setting(seed)
         for left, right in pairwise(lines):
             is_order = seed % 3 == 0 and left.formula.rows == left.formula.columns
-            claim = left.formula >= right.formula if is_order else equal(left.formula, right.formula)
+            claim = (
+                left.formula >= right.formula if is_order else equal(left.formula, right.formula)
+            )
             sign = ">=" if is_order else "="
             is_false = False in [holds(sign, left, right, each) for each in worlds]
             verdict = check(claim, given=given, seconds=SECONDS)
