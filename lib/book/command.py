@@ -77,6 +77,7 @@ def mark(paths: list[Path]) -> None:
     """Check the working in text, Markdown or LaTeX files."""
     from lib.symbolic.worksheet.marking import mark_file  # only this command needs SymPy
 
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     if not all(list(map(mark_file, paths))):
         sys.exit(1)
 

@@ -106,23 +106,14 @@ class Report(display.Report):
         return "" if self.steps else "There is nothing to check. Add a line such as `PX = X`."
 
     def passages(self) -> list[Passage]:
-        shown = [line for line in self.lines if line.kind != "let" or not self]
-        passages: list[Passage] = []
-        for is_step, lines in groupby(shown, lambda line: line.kind == "step"):
-            rows = [self._row(line) for line in lines if is_step or not self]
-            if rows := [row for row in rows if isinstance(row.tree, t.Statement)]:
-                passages.append(Chain(rows))
+        shown = [x for x in self.lines if isinstance(x.tree, t.Statement | t.Defined)]
+        runs = groupby(shown, lambda line: line.kind == "step")
+        is_proved = bool(self)
+        passages: list[Passage] = [Chain([_row(x, is_proved) for x in run]) for _, run in runs]
         if self.prose:
             numbers = f"line{'s' * bool(self.prose[1:])} {listed(map(str, self.prose))}"
             passages.append(Paragraph(f"The words in {numbers} were not checked.", quiet=True))
         return passages + self._outcome()
-
-    def _row(self, line: Line) -> Row:
-        if line.kind != "step":
-            reason = line.reason or {"let": "definition", "assume": "assumed"}[line.kind]
-            return Row(getattr(line.tree, "definition", line.tree), reason)
-        mark = "" if line.verdict is None or self else line.verdict.status
-        return Row(line.tree, line.reason, mark, line.continues)
 
     def _outcome(self) -> list[Passage]:
         if self:
@@ -140,3 +131,12 @@ class Report(display.Report):
             place = f"Line {self.line} cannot be read, at column {self.column}."
             return [Paragraph(self.message, place)]
         return [Paragraph(self.message)] if self.message else []
+
+
+def _row(line: Line, is_all_proved: bool) -> Row:
+    """Ticks show how far a proof got, so a whole proof needs none."""
+    if line.kind != "step":
+        reason = line.reason or {"let": "definition", "assume": "assumed"}[line.kind]
+        return Row(getattr(line.tree, "definition", line.tree), reason)
+    mark = "" if line.verdict is None or is_all_proved else line.verdict.status
+    return Row(line.tree, line.reason, mark, line.continues)

@@ -37,7 +37,7 @@ def _attempts(left: t.Written, right: t.Written) -> Iterator[tuple[t.Written, t.
     """The step with a false rule applied on the left, or with its right side repaired."""
     for changed, message in _each_change(left, _false_rules):
         yield changed, right, message
-    for factor in _inner_slopes(left):
+    for factor in dict.fromkeys(_inner_slopes(left)):
         message = f"The chain rule's factor ${factor.tex}$ is missing."
         for changed, _ in _each_change(right, lambda x, by=factor: _times(x, by, right)):  # type: ignore[misc]
             yield left, changed, message
@@ -105,11 +105,19 @@ def _inner_slopes(formula: t.Written) -> Iterator[t.Written]:
     """The derivative of each inner function, for the chain rule."""
     for derivative in find(t.Derivative, formula):
         variable = derivative.variables[-1]
-        for part in walk(opened(derivative.body)):
-            inner = part.children[0] if isinstance(part, t.Call | t.Power) else None
-            if inner and inner is not variable and letters(inner) & letters(variable):
+        outer = (x for x in walk(opened(derivative.body), derivative.body) if isinstance(x, t.Call | t.Power | t.Divide))
+        for part in reversed(list(outer)):
+            inner = part.denominator if isinstance(part, t.Divide) else part.children[0]
+            if inner is not variable and letters(inner) & letters(variable):
                 with suppress(NotationError):
+                    yield t.Derivative(_unsigned(inner), (variable,))
                     yield t.Derivative(inner, (variable,))
+
+
+def _unsigned(formula: t.Written) -> t.Written:
+    if isinstance(formula, t.Multiply):
+        return t.Multiply((_unsigned(formula.factors[0]), *formula.factors[1:]))
+    return formula.body if isinstance(formula, t.Negative) else formula
 
 
 def _times(part: t.Written, factor: t.Written, whole: t.Written) -> Change:

@@ -66,6 +66,7 @@ def test_an_undeclared_kind_gets_the_line_to_type():
         (RANDOM, "E[xy] = E[x] E[y]", "mean of a product"),
         (RANDOM, "Var(x + y) = Var(x) + Var(y)", "covariances"),
         ("let a, b be numbers", "d/da exp(a b) = exp(a b)", "chain rule"),
+        ("use logit", "d pi_i/d beta_k = pi_i (1 - pi_i)", "chain rule"),
     ],
 )
 def test_a_classic_slip_is_named(setting, text, slip):

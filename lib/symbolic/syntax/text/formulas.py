@@ -296,6 +296,11 @@ class Reader(Letters):
             return t.Transpose(t.Power(base, t.written(-1)) if signs else base)
         if last.startswith("*"):
             raise NotationError(f"Declare {base!r:.60}^* with `let`, as a letter of its own.")
+        if (signs, last) == (["-"], "1") and base.rows != base.columns:
+            raise NotationError(
+                f"Cannot invert {t.described(base)}, which is not square. The inverse of a product "
+                "splits into the inverses of its factors only if each of them is square."
+            )
         return t.Power(base, self.one(exponent))
 
     def evaluated(self, body: t.Written, script: Syntax) -> t.Written:
