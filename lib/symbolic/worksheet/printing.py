@@ -7,7 +7,9 @@ from functools import cache
 
 from lib.symbolic.render.prose import unicode_math
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.walk import find, letter_of, letters
+from lib.symbolic.syntax.text.declarations import loose_indices
+from lib.symbolic.syntax.text.scope import name_in
+from lib.symbolic.syntax.walk import find, free_indices, letter_of, letters
 
 Step = t.Statement | tuple[t.Statement, str]
 
@@ -18,22 +20,26 @@ def as_worksheet(given: Iterable[t.Written], lines: Iterable[Step]) -> tuple[str
     Each of the `lines` is a statement, or a statement and its reason. The statements among `given`
     are assumed, and the letters of any other formula there are declared.
     """
-    steps = [(x, "") if isinstance(x, t.Written) else x for x in lines]
-    formulas = [*given, *(statement for statement, _ in steps)]
-    assumed = [x for x in formulas[: len(formulas) - len(steps)] if isinstance(x, t.Statement)]
-    # A law's own moments hold every other letter fixed, and take its draws to be independent.
-    laws = list(dict.fromkeys(x.law for x in find(t.Moment, *formulas) if x.law is not None))
+    given, steps = list(given), [(x, "") if isinstance(x, t.Written) else x for x in lines]
+    moments = find(t.Moment, *given, *(statement for statement, _ in steps))
+    laws = list(dict.fromkeys(x.law for x in moments if x.law is not None))
     outcomes = {letter_of(law.outcome) for law in laws}
-    assumed += [t.Distributed(x.outcome, x.distribution, x.given, True) for x in laws]
 
     @cache
-    def under_laws(x: t.Written) -> t.Written:
-        if isinstance(x, t.Letter) and laws:
+    def worded(x: t.Written) -> t.Written:
+        """A formula with only what a worksheet can say."""
+        if isinstance(x, t.Letter) and laws:  # a law's own moments hold the other letters fixed
             kind: t.Kind = "random" if x in outcomes else "constant"
             return t.Letter(x.name, x.dimensions, kind, x.properties, x.ranges)
-        return x.map(under_laws)
+        if isinstance(x, t.Defined) and not (x.own or x.parameters) and not _can_be_named(x):
+            return worded(x.body)
+        return x.map(worded)
 
-    setting = [*_declarations([under_laws(x) for x in formulas]), *(f"assume {x}" for x in assumed)]
+    given += [t.Distributed(law.outcome, law.distribution, law.given, True) for law in laws]
+    given = [part for each in given for part in _apart(worded(each))]
+    steps = [(worded(statement), reason) for statement, reason in steps]  # type: ignore[misc]
+    setting = list(_declarations([*given, *(statement for statement, _ in steps)]))
+    setting += [f"assume {each}" for each in given if isinstance(each, t.Statement)]
     working, end = [], None
     for statement, reason in steps:
         text = repr(statement)
@@ -42,6 +48,20 @@ def as_worksheet(given: Iterable[t.Written], lines: Iterable[Step]) -> tuple[str
         working.append(f"{text}   # {' '.join(reason.split())}" if reason else text)
         end = statement.rhs if isinstance(statement, t.Relation) else None
     return "\n".join(dict.fromkeys(setting)), "\n".join(working)
+
+
+def _can_be_named(letter: t.Defined) -> bool:
+    name = name_in(letter.name)
+    return name is not None and all(x.name in name.below for x in loose_indices(letter.body))
+
+
+def _apart(formula: t.Written) -> list[t.Written]:
+    """A law that is printed as equations leaves its independence to a line of its own."""
+    if not isinstance(formula, t.Distributed) or formula.distribution.family not in ("mean", "finite"):
+        return [formula]
+    law = t.Distributed(formula.outcome, formula.distribution, formula.given)
+    is_drawn = formula.independent and free_indices(law.outcome)
+    return [law, t.Draws((law.outcome,), False, law.given)] if is_drawn else [law]
 
 
 def _declarations(formulas: list[t.Written]) -> Iterator[str]:
@@ -62,7 +82,7 @@ def _declarations(formulas: list[t.Written]) -> Iterator[str]:
 
     every = frozenset().union(*map(letters, formulas))
     sizes = {x.name for y in every for size in (*y.shape, *y.ranges) for x in size.free_symbols}
-    for letter in (x for x in find(t.Letter, *formulas)):
+    for letter in sorted(find(t.Letter, *formulas), key=lambda each: bool(each.ranges)):
         yield from visit(letter)
     others = [x.size for x in find(t.Index, *formulas)] + [
         size for x in find(t.Filled, *formulas) for size in x.shape

@@ -157,6 +157,10 @@ def _described(
         raise NotationError(f"Give the shape, {_ADVICE}.")
     shape = _shape(rest, scope, is_vector) if rest else ()
     kind_ = kinds.pop() if kinds else None
+    below = heads[0].name.below
+    is_family = below and not heads[1:] and any(noun.endswith("s") for noun in nouns)
+    if is_family and below[-1].isalpha() and not scope.indices.keys() & set(below):
+        raise NotationError(f"Say how far the index runs: add `, {below[-1]} = 1..n`.")
     are_sizes = all(head.name.stem in set("nmpqkNJK") and not head.name.scripts for head in heads)
     if properties == {"positive", "integer"} and are_sizes and not shape and not kind_:
         return [_add(head.name, (), t.Dimension(head.name.stem), scope) for head in heads]
@@ -193,8 +197,6 @@ def _letter(
     name: Name, shape: t.Shape, kind_: str | None, properties: frozenset[str], scope: Scope
 ) -> t.Written:
     own = [scope.indices[x] for x in dict.fromkeys(name.below) if x in scope.indices]
-    if not own and name.below and set(name.below) <= set("ijk") and not _is_dimension(name, scope):
-        raise NotationError(f"Say how far the index runs: add `, {name.below[0]} = 1..n`.")
     if len(set(name.below)) < len(name.below) and own:
         raise NotationError("Give each index of a family its own letter, as in `w_ij`.")
     labels = [symbol for symbol in name.below if symbol not in scope.indices]
@@ -208,8 +210,7 @@ def _letter(
     return _add(name, tuple(index.name for index in own), letter, scope)
 
 
-def _is_dimension(name: Name, scope: Scope) -> bool:
-    return all(scope.lookup(symbol, ()) for symbol in name.below)
+
 
 
 def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
@@ -223,7 +224,7 @@ def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
     is_plain = all(symbol.strip("\\'").isalnum() for symbol in name.below)
     indices = scope.indices | free if is_plain else {}
     own = tuple(indices[symbol] for symbol in dict.fromkeys(name.below) if symbol in indices)
-    for index in _loose(body):
+    for index in loose_indices(body):
         if index.name not in name.below:
             raise NotationError(
                 f"The right side changes with {index}, so the name needs that subscript too."
@@ -234,13 +235,13 @@ def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
     return _add(name, tuple(index.name for index in own), defined, scope)
 
 
-def _loose(formula: t.Written) -> list[t.Index]:
+def loose_indices(formula: t.Written) -> list[t.Index]:
     """The free indices, but for those in a moment, which is the same for identical draws."""
     if (isinstance(formula, t.Moment) and not formula.given) or not free_indices(formula):
         return []
     if isinstance(formula, t.Index):
         return [formula]
-    inner = {index for child in formula.children for index in _loose(child)}
+    inner = {index for child in formula.children for index in loose_indices(child)}
     return [index for index in free_indices(formula) if index in inner]
 
 

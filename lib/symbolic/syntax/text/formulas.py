@@ -258,6 +258,7 @@ class Reader(Letters):
                     return t.Entrywise(body, tuple(map(self.index, over)))
                 return body
             finally:
+                outer |= {x: self.bound[x] for x in outer if x not in over}
                 self.bound = outer
         return self.one(brackets)
 

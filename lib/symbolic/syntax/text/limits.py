@@ -50,7 +50,8 @@ def repeated(reader: Reader, sign: Syntax, read_body: Callable[[], t.Written]) -
         body = read_body()
         used = [symbol for symbol in limits.running if reader.bound[symbol]]
         if limits.partner and limits.partner not in used and used:
-            del limits.running[limits.partner], reader.bound[limits.partner]
+            del limits.running[limits.partner]
+            reader.bound = outer | {symbol: reader.bound[symbol] for symbol in limits.running}
         elif limits.partner:
             reader.paired.add(limits.partner)
         conditions = tuple(condition(reader, *each) for each in limits.conditions)
@@ -60,6 +61,8 @@ def repeated(reader: Reader, sign: Syntax, read_body: Callable[[], t.Written]) -
         reader.last_summed = over[0]
         return node(body, over, conditions)
     finally:
+        # An outer index may have learned its range in here.
+        outer |= {x: reader.bound[x] for x in outer if x not in limits.running}
         reader.bound = outer
 
 
@@ -114,9 +117,11 @@ class _Limits:
         if not first.strip("\\'").isalpha():
             raise NotationError(_ADVICE)
         if first in reader.bound and second not in reader.bound:
-            first, second = second, first
+            self.running[second] = None
+            return
         self.running[first] = None
-        is_fixed = second in reader.bound or second in reader.free or second in reader.outside
+        in_use = reader.bound.keys() | reader.free.keys() | reader.outside
+        is_fixed = second in in_use and first not in in_use
         # By custom, i != j runs over pairs, and k != j over all k but a given j.
         if not (is_fixed or second < first or reader.is_declared(second)):
             self.partner, self.running[second] = second, None
