@@ -57,7 +57,10 @@ def _can_be_named(letter: t.Defined) -> bool:
 
 def _apart(formula: t.Written) -> list[t.Written]:
     """A law that is printed as equations leaves its independence to a line of its own."""
-    if not isinstance(formula, t.Distributed) or formula.distribution.family not in ("mean", "finite"):
+    if not isinstance(formula, t.Distributed) or formula.distribution.family not in (
+        "mean",
+        "finite",
+    ):
         return [formula]
     law = t.Distributed(formula.outcome, formula.distribution, formula.given)
     is_drawn = formula.independent and free_indices(law.outcome)

@@ -105,7 +105,11 @@ def _inner_slopes(formula: t.Written) -> Iterator[t.Written]:
     """The derivative of each inner function, for the chain rule."""
     for derivative in find(t.Derivative, formula):
         variable = derivative.variables[-1]
-        outer = (x for x in walk(opened(derivative.body), derivative.body) if isinstance(x, t.Call | t.Power | t.Divide))
+        outer = (
+            x
+            for x in walk(opened(derivative.body), derivative.body)
+            if isinstance(x, t.Call | t.Power | t.Divide)
+        )
         for part in reversed(list(outer)):
             inner = part.denominator if isinstance(part, t.Divide) else part.children[0]
             if inner is not variable and letters(inner) & letters(variable):

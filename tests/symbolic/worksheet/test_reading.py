@@ -98,6 +98,8 @@ def test_text_means_what_a_reader_would_take_it_to(text, meaning):
         ("let w be a small number", 12, "assume"),
         ("let a^2 be a number", 1, "Keep one"),
         ("assume a = 0 => b = 0", 14, "line of its own"),
+        (r"assume a = 0 \quad (b > 0)", 14, "seem to limit"),
+        (r"a = 0 \quad \text{or} \quad b = 0", 7, "seem to limit"),
         ("use magic", 1, "Bradley-Terry"),
         (r"\def\x{\x\x} \x = a", 14, "never stops"),
         ("(" * 101 + "a" + ")" * 101 + " = a", 101, "100 deep"),
@@ -119,6 +121,14 @@ def test_a_letter_cannot_be_summed_over_its_own_subscript():
 def test_the_second_index_of_a_pair_runs_only_if_it_is_not_in_use():
     pairs, row = read_work("sum_{i != j} A_ij = 0\nsum_{i != j} A_ij = y_j", SETTING).lines
     assert [len(line.tree.lhs.over) for line in (pairs, row)] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    "limit", ["(i != j)", r"\quad (i \ne j)", r"\quad \text{where } i \neq j", "where i != j"]
+)
+def test_a_limit_on_an_assumption_is_not_taken_for_a_remark(limit):
+    plain = read_work("assume A_ij = 0 for i != j", SETTING).given
+    assert read_work(f"assume A_ij = 0 {limit}", SETTING).given == plain != ()
 
 
 def test_reasons_go_with_their_steps():

@@ -210,9 +210,6 @@ def _letter(
     return _add(name, tuple(index.name for index in own), letter, scope)
 
 
-
-
-
 def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
     name, local = head.name, scope.copy() if head.arguments else scope
     typed = _parameters(head, local)

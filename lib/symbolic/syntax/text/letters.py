@@ -127,7 +127,7 @@ class Letters:
                 example = unicode_math(name.tex([places or "i"]))
                 return NotationError(f"{typed} needs its subscript, as in `{example}`.")
         advice = f"`let {typed} be a number`, `let {typed} be n x p` or `let {typed} = ...`"
-        if name.stem.startswith(r"\bar{"):
+        if name.stem.startswith(r"\bar{") and " " not in name.stem:
             advice = f"`let {typed} = (1/n) sum_i {unicode_math(name.stem[4:])}_i`"
         elif name.below and name.below[-1] in "ijk":
             advice = f"`let {typed} be numbers, {name.below[-1]} = 1..n`"

@@ -52,6 +52,7 @@ _ENDS_A_FACTOR = {"LETTER", "NUMBER", "ONES", "CLOSE", "RIGHT", "ENDBAR"}
 _ENDS_A_FACTOR |= {"PRIME", "SUFFIX", "FACTORIAL", "LABEL"}
 _NUMBER_IN_DOUBT = re.compile(r"([eE][-+]?\d)| \d+(?![\d_'])| ?\\frac\{\d+\}\{\d+\}")
 _ADVICE = {
+    "or": "A statement with `or` cannot be checked. Take each case under its own `assume`.",
     "%": "Write a percentage as a decimal, and put a space before a comment.",
     "->": "Say which limit: `->p` in probability, or `->d` in distribution. For 'so', type `=>`.",
     r"\approx": "An approximation cannot be checked. State an equation, or a limit with `->p`.",
@@ -156,7 +157,7 @@ class _Lexer:
         elif text == "." and peek(stream) in (*SUFFIXES, "T") and not stream[0].spaced:
             if peek(stream) == "T":
                 self.emit("PRIME", "'", stream.popleft())
-        elif text.isascii() and text.isalpha():
+        elif text.isascii() and text.isalpha() and text != "or":
             self._word(token)
         elif name in v.FUNCTIONS and name not in self.known and not self.naming:
             self.emit("FUNCTION", v.FUNCTIONS[name], token)

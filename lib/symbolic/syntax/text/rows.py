@@ -6,6 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import vocabulary as v
@@ -66,6 +67,7 @@ class _Splitter:
         self.open: list[Token] = []  # brackets, and matrices
         self.displays = 0  # in a display, only \\ ends a row
         self.dollars = False
+        self.aligns_signs = False  # whether an & stands at the relations of this display
 
     def rows(self) -> Iterator[Row]:
         while self.stream:
@@ -103,6 +105,8 @@ class _Splitter:
             return not self.open  # a bracket may run on over the break
         elif text in ("&", r"\quad"):
             self._gap(token)
+        elif text == "{" and peek(stream) == "}":
+            stream.popleft()
         elif text.startswith("#"):
             self._reason(token, [token, *self._rest(("\n",))], "#")
         elif text in v.IGNORED_WITH_ARGUMENT or text in (r"\tag", r"\textcolor", r"\intertext"):
@@ -143,6 +147,7 @@ class _Splitter:
             raise TextError("Cases are not read. Check each one under its own `assume`.", token)
         is_matrix = name in v.MATRICES and (name != "array" or bool(self.open))
         if not is_matrix:
+            self.aligns_signs = False
             self.displays = max(0, self.displays + (1 if begins else -1))
             return not self.open and not begins
         if begins:
@@ -160,7 +165,10 @@ class _Splitter:
         gap = [token.text]
         while peek(self.stream) in v.IGNORED | {"&", r"\quad"}:
             gap.append(self.stream.popleft().text)
-        self.row.indented |= not self.row.tokens and r"\quad" in gap
+        if self.row.tokens or peek(self.stream) in v.RELATIONS:
+            self.aligns_signs |= "&" in gap
+        else:
+            self.row.indented |= r"\quad" in gap or self.aligns_signs
         if self.open:
             return
         ahead = peek(self.stream, int(peek(self.stream) in ("(", "[")))
@@ -184,6 +192,8 @@ class _Splitter:
         word, last = peek(self.stream), self.row.tokens[-1]
         if token.text in ("since", "by"):
             return token.text == "since" or bool(_WORD.fullmatch(word))
+        if _compares_indices(list(islice(self.stream, 3))) and peek(self.stream, 3) == ")":
+            return token.spaced and last.text not in ("_", "^")
         if word == "since" or (word == "by" and _WORD.fullmatch(peek(self.stream, 1))):
             return True
         is_apart = token.column > last.column + len(last.source) + 1 and token.line == last.line
@@ -208,8 +218,9 @@ class _Splitter:
 
     def _remark(self, place: Token, taken: list[Token]) -> None:
         if not self.row.tokens and not self.row.indented:  # words that lead in to a formula
-            while self.stream and self.stream.popleft().text != "}":
-                pass
+            while self.stream and (word := self.stream.popleft()).text != "}":
+                if word.text in ("not", "false", "never"):
+                    raise TextError("State what is true. A denial cannot be checked.", word)
             return
         ends = (*_ROW_ENDS, r"\label", r"\tag", r"\nonumber", "&")
         self._reason(place, taken + self._rest(ends, until_relation=True))
@@ -226,6 +237,19 @@ class _Splitter:
         return rest
 
     def _reason(self, place: Token, some: list[Token], mark: str = "") -> None:
+        if mark != "#":
+            asides = {*v.TEXT, *v.IGNORED, *"{}()$", "for", "since"}
+            if _compares_indices(limit := [each for each in some if each.text not in asides]):
+                self.row.tokens += [place.reading("for"), *limit]
+                return
+            words = {each.text for each in some}
+            is_assumed = [each.text for each in self.row.tokens[:1]] == ["assume"]
+            if words & VERBS and (is_assumed or words & {"or", "unless"}):
+                raise TextError(
+                    "These words seem to limit the statement, but only `for i != j` and the like "
+                    "can. Put # before a remark.",
+                    place,
+                )
         reason = as_typed(some).removeprefix(mark).strip() if mark else words_of(some)
         self.row.indented |= bool(mark) and not self.row.tokens and place.column > 1
         self.row.reasons.append((place, reason))
@@ -240,9 +264,15 @@ class _Splitter:
         name = "".join(each.text for each in label if each.text.isalpha()).lower()
         if [each.text for each in sign] == ["->"] and name in ("p", "d"):
             sign = [command.reading("->" + name)]
+        elif command.text == r"\underset" and not any(each.text in VERBS for each in sign):
+            sign += [*map(command.reading, "_{"), *label, command.reading("}")]
         elif [each.text for each in sign] == ["~"]:
             sign += [command.reading({"ind": "independent"}.get(name, name or "?"))]
         self.stream.extendleft(reversed(sign))
+
+
+def _compares_indices(tokens: list[Token]) -> bool:
+    return bool(re.fullmatch("[i-mst](!=|<|>)[i-mst]", "".join(each.text for each in tokens)))
 
 
 def _is_aside(tokens: list[Token]) -> bool:

@@ -127,13 +127,14 @@ class Statements:
             ):
                 raise fault("After `for` come letters or indices, as in `for i != j`.", limit)
             *items, last = _terms(limit.children[0].children[0])
-            if kind(limit) == "chain":
+            is_whole = kind(limit) == "bare" or texts(*limit.children[1:])[:2] == [r"\in", "R"]
+            if kind(limit) == "chain" and not is_whole:
                 sides = ["".join(texts(x)) for x in (last, *limit.children[2::2])]
                 if reader.is_declared(sides[0]) or not sides[0].strip("'").isalpha():
                     raise fault("State a condition on letters in an `assume` line above.", limit)
                 signs = map(str, limit.children[1::2])
                 conditions += map(condition, [reader] * len(sides), sides, signs, sides[1:])
-            for item in [*items, *[last] * (kind(limit) == "bare")]:
+            for item in [*items, *[last] * is_whole]:
                 symbol = "".join(texts(item))
                 if (
                     symbol in "ijk"
@@ -211,6 +212,9 @@ class Statements:
                 raise NotationError("Write this as `b = argmax_c f`.")
         else:
             subject, verb, objective, _, letter = parts
+        for within in letter.find_data("comparison"):
+            if texts(*within.children[1:])[:2] == [r"\in", "R"]:
+                letter = within.children[0]
         over = self.reader.one(letter)
         if not isinstance(over, t.Letter):
             raise fault(f"Optimise over a declared letter, unlike {over}.", letter)

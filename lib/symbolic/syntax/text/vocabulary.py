@@ -66,7 +66,7 @@ SIGNS = _table(
         r"\theta": r"\vartheta",
         r"\ell": "ℓ",
         r"\quad": r"\qquad",
-        "since": r"\because because using",
+        "since": r"\because because using where",
         r"\\": r"\cr \newline",
         "let": "Let define Define",
         "assume": "Assume suppose Suppose",
@@ -91,8 +91,9 @@ PHRASES = {
     "given": r"conditional(ly)? +on",
     "maximises": r"maximi[sz]es",
     "minimises": r"minimi[sz]es",
-    "so": r"it follows that|which (gives|implies)|so that",
+    "so": r"it follows that|we (have|get|obtain|find)( that)?:?|which (gives|implies)|so that",
     "chisq": r"chi-?squared?",
+    "!=": r"\\not *= *",
     "Var": r"\\mathbb\{V\}(\\text|\\mathrm)?(\{ar\}|ar)",
     "Cov": r"\\mathbb\{C\}(\\text|\\mathrm)?(\{ov\}|ov)",
     r"\perp": r"\\perp(\\!| )*\\perp",
@@ -151,7 +152,9 @@ UPRIGHT = _words(r"\mathrm \operatorname \text \textrm \textit \textbf \textnorm
 TEXT = UPRIGHT - {r"\mathrm", r"\operatorname"}
 BOLD = _words(r"\mathbf \boldsymbol \bm \pmb \mathbb \mathbbm \mathds \vec")
 FONTS = (
-    UPRIGHT | BOLD | _words(r"\mathit \mathsf \texttt \mathcal \mathscr \mathop \boxed \ensuremath")
+    UPRIGHT
+    | BOLD
+    | _words(r"\mathit \mathsf \texttt \mathcal \mathscr \mathop \boxed \cancel \ensuremath")
 )
 # These change the look of a formula and not its meaning. The second kind takes an argument.
 IGNORED = _words(

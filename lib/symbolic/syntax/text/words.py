@@ -12,7 +12,7 @@ from lib.symbolic.syntax.text.tokens import TextError, Token, argument
 SUFFIXES = ("hat", "bar", "tilde", "dot", "star")
 OPERATORS = ("sum", "prod", "int", "partial")
 _NAMES = frozenset({*v.GREEK, *v.FUNCTIONS, *SUFFIXES, *OPERATORS})
-_GRAMMAR = VERBS | {"is", "are", "and", "so", "for", "given", "of", "over", "regularity"}
+_GRAMMAR = VERBS | {"is", "are", "and", "so", "for", "given", "of", "over", "or", "regularity"}
 _LONGEST_NAME = 30
 
 
