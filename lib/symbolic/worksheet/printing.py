@@ -7,7 +7,7 @@ from functools import cache
 
 from lib.symbolic.render.prose import unicode_math
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.text.declarations import loose_indices
+from lib.symbolic.syntax.text.letters import loose_indices
 from lib.symbolic.syntax.text.scope import name_in
 from lib.symbolic.syntax.walk import find, free_indices, letter_of, letters
 

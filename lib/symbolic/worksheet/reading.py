@@ -83,6 +83,8 @@ class _Sheet:
     def _row(self, row: Row) -> None:
         row.tokens = _without_dots(row.tokens)
         first, *rest = row.tokens
+        if any(x.text in ("->p", "->d", "plim") for x in rest) and not self.scope.lookup("n", ()):
+            self.scope.learn(t.Dimension("n"))  # limits are taken as n grows
         if first.text in ("let", "assume", "use"):
             self._end_chain()
         if first.text == "use":

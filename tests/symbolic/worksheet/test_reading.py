@@ -39,6 +39,7 @@ DERIVATIONS = Path(__file__).with_name("derivations.txt").read_text(encoding="ut
         ("sum_i sum_j x_ji", "sum_{i=1}^p sum_{j=1}^n x_ji"),
         ("A_ij sum_{i<j} A_ij", "A_ij sum_{i, j : i < j} A_ij"),
         ("y[1] + A[1, 2]", "y_1 + A_12"),
+        ("sum_i y_i - Var(y_i)", "(sum_i y_i) - Var(y_i)"),
         ("a^y_i", "a^(y_i)"),
         ("y^2_i", "(y_i)^2"),
         (r"\frac12 a", "(1/2) a"),
@@ -129,6 +130,10 @@ def test_the_second_index_of_a_pair_runs_only_if_it_is_not_in_use():
 def test_a_limit_on_an_assumption_is_not_taken_for_a_remark(limit):
     plain = read_work("assume A_ij = 0 for i != j", SETTING).given
     assert read_work(f"assume A_ij = 0 {limit}", SETTING).given == plain != ()
+
+
+def test_a_limit_needs_no_declaration_of_n():
+    assert not read_work("let t be a random number\nassume sqrt(n) t ->d N(0, 1)").error
 
 
 def test_reasons_go_with_their_steps():

@@ -14,6 +14,7 @@ from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text import vocabulary as v
 from lib.symbolic.syntax.text.formulas import Reader
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_bracket, kind, parse
+from lib.symbolic.syntax.text.letters import loose_indices
 from lib.symbolic.syntax.text.lexer import terminals
 from lib.symbolic.syntax.text.scope import Meaning, Name, Scope, name_of
 from lib.symbolic.syntax.text.statements import ranges
@@ -230,16 +231,6 @@ def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
     defined = t.Defined(_tex(name, labels), body, own, parameters)
     scope.squared |= {(defined, each) for each in parameters if each not in typed}
     return _add(name, tuple(index.name for index in own), defined, scope)
-
-
-def loose_indices(formula: t.Written) -> list[t.Index]:
-    """The free indices, but for those in a moment, which is the same for identical draws."""
-    if (isinstance(formula, t.Moment) and not formula.given) or not free_indices(formula):
-        return []
-    if isinstance(formula, t.Index):
-        return [formula]
-    inner = {index for child in formula.children for index in loose_indices(child)}
-    return [index for index in free_indices(formula) if index in inner]
 
 
 def _parameters(head: Head, scope: Scope) -> tuple[t.Written, ...]:

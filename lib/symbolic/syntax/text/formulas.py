@@ -14,7 +14,7 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.functions import called, choose
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_bracket, kind, texts
-from lib.symbolic.syntax.text.letters import Letters
+from lib.symbolic.syntax.text.letters import Letters, loose_indices
 from lib.symbolic.syntax.text.products import Products
 from lib.symbolic.syntax.text.scope import Name, Scope, name_of, script_kind, symbols
 from lib.symbolic.syntax.text.tokens import TextError
@@ -84,7 +84,7 @@ class Reader(Letters):
             is_new = index.name not in self.bound.keys() | self.paired and all(
                 index not in free_indices(each) for each in before
             )
-            if is_new and index in free_indices(term):
+            if is_new and index in loose_indices(term):
                 raise fault(
                     f"A sum covers only the product after it, so this {index} is outside it. Put "
                     "brackets round all that is summed, as in `sum_i (a_i + b_i)`.",

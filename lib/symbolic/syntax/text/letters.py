@@ -136,3 +136,13 @@ class Letters:
             f"{typed} has not been declared. Add a line above, such as {advice}."
             + (f" The letters so far are {known}." if known else "")
         )
+
+
+def loose_indices(formula: t.Written) -> list[t.Index]:
+    """The free indices, but for those in a moment, which is the same for identical draws."""
+    if (isinstance(formula, t.Moment) and not formula.given) or not free_indices(formula):
+        return []
+    if isinstance(formula, t.Index):
+        return [formula]
+    inner = {index for child in formula.children for index in loose_indices(child)}
+    return [index for index in free_indices(formula) if index in inner]

@@ -21,7 +21,7 @@ _GROWS = r"n *(?:->|→|\\to|\\rightarrow) *(?:\\infty|∞|inf(?:inity|ty)?\b)"
 _SKIPPED = [
     rf"_\{{ *{_GROWS} *\}}|(?:\bas +|\\text\{{ *as *\}}(?: |\\[,; ])*)\$?{_GROWS}\$?",
     r"(?:(?<! ) {2,}|\\q?quad *)\(\d+(?:\.\d+)?\)(?= *(?:$|\\\\|\$\$))",  # an equation's number
-    r"^ *(?:\d+\.|\(\d+\)|Step \d+[:.]|•) +(?![-+*/=<>^(])",  # an item's number
+    r"^ *(?:\d+\.|\(\d+\)(?! *\()|Step \d+[:.]|•) +(?![-+*/=<>^])",  # an item's number
     r"(?<!\d)%(?!\*%).*|\{#[\w:-]+\}|\bQED\b",
     r"[^\S\n]+|\\[ \t]|\\(?=\n)|[`\ufeff\u200b-\u200f\u2060-\u2063\xad]",
 ]
