@@ -28,7 +28,7 @@ n, p, q = dimensions("n p q")
 X, Z, Y = matrix("X", n, p, "random"), matrix("Z", n, q, "random"), vector("Y", n, "random")
 a, b, D, W = vector("a", p), vector("b", p), matrix("D", p, n, "constant"), matrix("W", n, n)
 e, beta, gamma = vector("e", n, "random"), vector("beta", p, "constant"), vector("g", q, "constant")
-sigma = scalar("sigma", positive=True)
+sigma = scalar("sigma", positive=True, kind="constant")
 I, one = identity(n), ones(n)
 G = inv(X.T * X)
 P = X * G * X.T

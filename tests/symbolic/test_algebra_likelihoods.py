@@ -78,7 +78,7 @@ def test_score_and_estimate(family):
         .step(total(log(f), i), "the log of a product")
         .step(total(log_f, i), "the log of each density")
     )
-    assert any("logarithm" in rule for rule in loglik.rules)
+    assert loglik.general
     (
         Derivation(partial(ell, parameter))
         .step(total(partial(log_f, parameter), i), "differentiate term by term")
@@ -100,7 +100,7 @@ def test_information_equality(family):
         .step(n * information, "identical distributions")
         .step(-model.E(partial(score, parameter)), "the information equality")
     )
-    assert any("independence" in rule for rule in whole_sample.rules)
+    assert "independently" in repr(whole_sample)
     assert check(model.E(score**2), information).status == "refuted"
 
 
@@ -149,8 +149,8 @@ def test_general_argument_needs_regularity():
             .step(0, "a constant")
         )
 
-    assert any("exchange" in rule for rule in mean_of_score([regularity()]).rules)
-    with pytest.raises(StepError, match="regularity"):
+    assert "regularity" in repr(mean_of_score([regularity()]))
+    with pytest.raises(StepError, match="neither proved nor refuted"):
         mean_of_score([])
     score = partial(log(f), t)
     assert check(partial(log(f), t, t), partial(f, t, t) / f - score**2)

@@ -96,11 +96,10 @@ def dimensions_of(*formulas: t.Written) -> list[t.Dimension]:
 def _sizes(verdicts: Sequence[Verdict]) -> str:
     if special := [verdict.reason for verdict in verdicts if verdict.reason]:
         return special[-1]
+    if not all(verdict.general for verdict in verdicts):
+        return "at the fixed sizes shown only"
     sizes = dimensions_of(*(verdict.claim for verdict in verdicts))
-    every = sizes and f"for all {in_prose(sizes)}"
-    if all(verdict.general for verdict in verdicts):
-        return every or ""
-    return "at the fixed sizes shown " + (f"and {every}" if every else "only")
+    return f"for all {in_prose(sizes)}" if sizes else ""
 
 
 def declarations(statements: Sequence[t.Written], brief: bool = False) -> str:
