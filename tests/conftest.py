@@ -5,10 +5,7 @@ import pytest
 from jupyter_book.sphinx import build_sphinx
 from playwright.sync_api import sync_playwright
 
-from lib.book.notebooks import KERNEL_ENVIRONMENT, book_root
-
-# nbval's kernels inherit this environment, and must run as the book's own do.
-os.environ.update(KERNEL_ENVIRONMENT)
+from lib.book.notebooks import book_root
 
 
 @pytest.fixture(scope="session")

@@ -93,7 +93,7 @@ def _fit_to_phone(figure: Figure) -> None:
         ax.set_subplotspec(stack[spec.get_topmost_subplotspec().colspan[0]])
         if len(ax.get_shared_y_axes().get_siblings(ax)) > 1:
             ax.tick_params(labelleft=True)
-    figure.set_size_inches(_PHONE_INCHES, 0.85 * height * columns)
+    figure.set_size_inches(0.9 * _PHONE_INCHES, 0.85 * height * columns)
 
 
 def _display(frames: list[Frame], start: int, caption: str, alt: str) -> None:

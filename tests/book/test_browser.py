@@ -45,10 +45,11 @@ OPEN_TOGGLES = """() => {
 }"""
 
 
-def serious_faults(page, rules):
-    options = {"runOnly": rules, "resultTypes": ["violations"], "preload": False}
-    # KaTeX's thousands of spans would take most of the time, and are not ours to mend.
-    page.evaluate("document.querySelectorAll('.katex').forEach((k) => k.replaceChildren('x'))")
+def serious_faults(page, **options):
+    options |= {"resultTypes": ["violations"], "preload": False}
+    # The spans of KaTeX and of folded code would take most of the time, and are not ours to mend.
+    page.evaluate("""document.querySelectorAll(".katex, details.hide pre")
+      .forEach((e) => e.replaceChildren("x"))""")
     results = Axe().run(page, "article.bd-article", options)
     return [
         (violation["id"], violation["nodes"][0]["html"], violation["nodes"][0]["failureSummary"])
@@ -68,17 +69,22 @@ def test_a_page_is_quiet_legible_and_accessible(visit, name):
     page.set_viewport_size(PHONE)
     assert page.evaluate(CLIPPED) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-    assert serious_faults(page, ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]) == []
+    standards = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
+    assert (
+        serious_faults(page, runOnly=standards, rules={"color-contrast": {"enabled": False}}) == []
+    )
 
 
-@pytest.mark.parametrize("name", ["chapters/03_orthogonality", "chapters/appendix/reference"])
-def test_dark_mode_has_enough_contrast(visit, name):
-    page = visit("chapters/index")
-    page.emulate_media(color_scheme="dark")
-    visit(name)
-    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+@pytest.mark.parametrize("theme", ["light", "dark"])
+@pytest.mark.parametrize(
+    "name", ["08_frisch_waugh_lovell", "appendix/ledger", "appendix/reference"]
+)
+def test_the_pages_that_have_every_style_have_enough_contrast(page, visit, name, theme):
+    page.emulate_media(color_scheme=theme)
+    visit(f"chapters/{name}")
+    expect(page.locator("html")).to_have_attribute("data-theme", theme)
     page.evaluate(OPEN_TOGGLES)
-    assert serious_faults(page, ["color-contrast"]) == []
+    assert serious_faults(page, runOnly=["color-contrast"]) == []
 
 
 def test_the_examples_in_the_reference_fit_a_laptop(visit):
