@@ -95,7 +95,7 @@ class _Search:
             for tie in sizes.ties(witnesses[0])
             if tie not in forced
             and all(sizes.is_tied(tie, point) for point in witnesses)
-            and sum(not sizes.is_tied(tie, point) for point, _ in misses) > 2
+            and sum(not sizes.is_tied(tie, point) for point, _ in misses) > 8
         ]
         remark = f"values were found only where {' and '.join(unsure)}" if unsure else ""
         return Evidence(True, None, tuple(map(self.grid.relation, forced)), remark)

@@ -102,7 +102,9 @@ def _points(count: int, extra: tuple[int, ...]) -> list[tuple[int, ...]]:
     def awkwardness(point: tuple[int, ...]) -> tuple[float, list[int]]:
         repeats = len(point) - len(set(point))
         sums = any(a + b in point for a, b in combinations(point, 2))
-        return sum(point) + 2.5 * point.count(1) + 3 * repeats + 2 * sums, [-k for k in point]
+        is_cramped = count == 3 and point[0] <= sum(point[1:])  # as a rule the first is n
+        flaws = 2.5 * point.count(1) + 3 * repeats + 2 * sums + 3 * is_cramped
+        return sum(point) + flaws, [-k for k in point]
 
     return sorted(islice(product(pool, repeat=count), 5000), key=awkwardness)
 

@@ -64,7 +64,8 @@ class Layout:
             noises: list[Scalar] = [1]
             for coin in own:
                 chance = coin.parameters[0]
-                z = (coin.scalar - chance) * reals.power(chance * (1 - chance), F(-1, 2))
+                scale = reals.power(chance * (1 - chance), F(-1, 2))
+                z = 2 * coin.scalar - 1 if chance == F(1, 2) else (coin.scalar - chance) * scale
                 noises += [z * earlier for earlier in noises]
             noises[1:] = noises[:0:-1] if self.is_tangled else noises[1:]
             mine = [cell for cell in cells if self.unit(cell) == unit]
@@ -89,8 +90,10 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
     layouts: dict[Letter, Layout] = {}
     holders: dict[Letter, list[Letter]] = {}  # the letters that use each letter's coins
     random = [letter for letter in problem.letters if letter in problem.random]
-    random.sort(key=lambda x: (x not in problem.conditioners, not samples[x][0]))
-    for letter in choices.pick(("space", "order"), (random, random, random[::-1])):
+    solved = [x for x in random if any(is_averaged(each, x) for each in problem.equations)]
+    # Borrowed coins multiply the unknowns, so the letters whose moments are solved for come early.
+    random.sort(key=lambda x: (x not in problem.conditioners, not samples[x][0], x not in solved))
+    for letter in choices.pick(("space", "order"), (random,) * 5 + (random[::-1],)):
         axes, is_identical, given = samples[letter]
         layout, cells = Layout(axes, is_identical), ranges.cells(letter, sizes)
         units = list(dict.fromkeys(map(layout.unit, cells)))
@@ -98,13 +101,14 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
             count = 0
         elif letter in problem.conditioners:
             count = choices.pick(("space", letter, "coins"), (0, 1, 1), usual=int(bool(axes)))
-        elif any(is_averaged(x, letter) for x in problem.equations):
+        elif letter in solved:
             needed = (len(cells) // len(units)).bit_length()
             layout.is_tangled = choices.pick(("space", letter, "tangled"), (False, True))
             count = choices.pick(("space", letter, "coins"), (needed, needed, max(needed, 2)))
         else:
             count = choices.pick(("space", letter, "coins"), (0, 1, 1, 2), usual=1)
-        odds = [choices.pick(("space", letter, k), chances, usual=1) for k in range(count)]
+        usual = int(letter not in solved)  # fair coins keep the equations in whole numbers
+        odds = [choices.pick(("space", letter, k), chances, usual) for k in range(count)]
         layout.own = {unit: [poly.coin(chance) for chance in odds] for unit in units}
         layout.borrowed = {unit: [] for unit in units}
         for lender, theirs in layouts.items():
