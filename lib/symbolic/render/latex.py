@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import ClassVar
 
 from lib.symbolic.render.printer import Level, Piece, Printer
 from lib.symbolic.render.prose import prose_tex
@@ -21,7 +22,7 @@ def latex(formula: t.Written, *beside: t.Written) -> str:
 class Latex(Printer):
     """Typesets the formulas that it is made with, or their parts."""
 
-    signs = {
+    signs: ClassVar[dict[str, str]] = {
         "=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge",
         "->p": r"\xrightarrow{p}", "->d": r"\xrightarrow{d}", "~": r"\sim", "|": r"\mid",
         "'": r"^{\top}", "*": r" \cdot ", "x": r" \times ", " ": r" \, ", "...": r"\cdots",

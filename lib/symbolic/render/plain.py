@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import ClassVar
 
 from lib.symbolic.render.printer import Level, Piece, Printer
 from lib.symbolic.render.prose import unicode_math
@@ -15,7 +16,7 @@ def plain(formula: t.Written) -> str:
 
 
 class Plain(Printer):
-    signs = {
+    signs: ClassVar[dict[str, str]] = {
         "=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "->p": "->p", "->d": "->d",
         "~": "~", "|": "|", "'": "'", "*": " · ", "x": " × ", " ": " ", "...": "…",
         "identity": "I", "zeros": "0", "ones": "1",

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal, localcontext
 from enum import IntEnum
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import pairwise
+from typing import ClassVar, NamedTuple
 
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.names import atoms, joined
@@ -41,7 +42,7 @@ class Piece(NamedTuple):
 class Printer(ABC):
     """Prints a tree so that it reads back as the same tree."""
 
-    signs: dict[str, str]
+    signs: ClassVar[dict[str, str]]
 
     def __init__(self) -> None:
         self._printed: dict[t.Written, Piece] = {}
@@ -286,7 +287,7 @@ class Printer(ABC):
         is_phrase = isinstance(factors[0], t.Defined) and first.level == Level.PRODUCT
         last = first if is_negative or is_phrase else self.at(factors[0], Level.FRACTION)
         text = last.text
-        for count, (before, factor) in enumerate(zip(factors, factors[1:], strict=False), 2):
+        for count, (before, factor) in enumerate(pairwise(factors), 2):
             if len(text) > LONGEST:
                 text += " " + self.signs["..."]
                 break
