@@ -21,7 +21,7 @@ from lib.symbolic.render.prose import listed
 from lib.verify.monte_carlo import STANDARD_ERRORS_ALLOWED
 
 RESULTS = ("Theorem", "Lemma", "Corollary")
-_PLACEHOLDER = re.compile(r"<!-- (.+) -->")
+_PLACEHOLDER = re.compile(r"^<!-- (tally|claims|notes|formulas|data credit) -->$", re.M)
 
 
 def false_alarm_bound(simulations: int) -> float:

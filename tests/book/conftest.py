@@ -40,7 +40,7 @@ def write_book(tmp_path):
     The register has nothing for chapters from 21 on.
     """
 
-    def write(chapters, contents=None, front="# A book\n"):
+    def write(chapters, contents=None, front="# A book\n\n<!-- a remark -->\n"):
         root = tmp_path / "book"
         static = "chapters/_static"
         shutil.copytree(book_root() / static, root / static, dirs_exist_ok=True)
