@@ -87,7 +87,7 @@ def test_information_with_fixed_counts():
     assert check(model.E(score[j]), 0)
     assert check(-model.E(H[j, k]), -games[j, k] * pi[j, k] * pi[k, j], given=[j != k])
     assert check(-model.E(H[j, j]), total(games[j, k] * pi[j, k] * pi[k, j], k != j))
-    assert "higher moment" in check(model.Var(W[j, k]), 0).reason
+    assert not check(model.Var(W[j, k]), 0)
 
 
 def test_laplacian():
@@ -115,7 +115,7 @@ def test_three_players_in_full():
     assert verdict
     assert not verdict.general
     assert check(shown * ones(3), 0)
-    assert "w_{1 2}" in shown.tex
+    assert "w_{12}" in shown.tex
 
 
 def test_home_advantage():
