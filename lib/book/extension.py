@@ -6,6 +6,7 @@ from typing import cast
 
 import nbformat
 from docutils import nodes
+from pygments.lexers.special import TextLexer
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
@@ -83,6 +84,7 @@ def setup(app: Sphinx) -> None:
     # For the browser tests, which run beside nbval's check that the stored outputs are current.
     app.add_config_value("use_stored_outputs", False, "env")
     app.setup_extension("lib.book.website")
+    app.add_lexer("work", TextLexer)  # a worksheet in a code block
     app.connect("env-get-outdated", book.execute)
     app.connect("source-read", book.rewrite)
     for transform in (parse_chains, book.link, _fold_solutions, _mark_optional, arrange_for_print):
