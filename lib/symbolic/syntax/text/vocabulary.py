@@ -150,7 +150,7 @@ LAWS = _table(
 ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde", "\u0307": "dot"}
 UPRIGHT = _words(r"\mathrm \operatorname \text \textrm \textit \textbf \textnormal \textup \mbox")
 TEXT = UPRIGHT - {r"\mathrm", r"\operatorname"}
-BOLD = _words(r"\mathbf \boldsymbol \bm \pmb \mathbb \mathbbm \mathds \vec")
+BOLD = _words(r"\symbf \mathbf \boldsymbol \bm \pmb \mathbb \mathbbm \mathds \vec")
 FONTS = (
     UPRIGHT
     | BOLD
