@@ -71,9 +71,15 @@ def check_work(text: str, setting: Setting = "", *, seconds: float = SECONDS) ->
 
 def _judged(line: Line, chain: list[Verdict], lemmas: list[Verdict], seconds: float) -> Verdict:
     assert isinstance(line.tree, t.Statement)
-    if chain and isinstance(line.tree, t.Relation):
-        return judge_step(chain, line.tree, line.given, lemmas, seconds)
-    return judge(line.tree, line.given, lemmas, seconds)
+    try:
+        if chain and isinstance(line.tree, t.Relation):
+            return judge_step(chain, line.tree, line.given, lemmas, seconds)
+        return judge(line.tree, line.given, lemmas, seconds)
+    except NotationError:
+        raise
+    except Exception as fault:  # one student's line must not stop the marking of a whole class
+        reason = f"the checker failed on this step, by a fault of its own ({fault!r:.100})"
+        return Verdict("undecided", line.tree, line.given, reason)
 
 
 def _advice(refusal: NotationError) -> str:

@@ -40,6 +40,7 @@ DERIVATIONS = Path(__file__).with_name("derivations.txt").read_text(encoding="ut
         ("A_ij sum_{i<j} A_ij", "A_ij sum_{i, j : i < j} A_ij"),
         ("y[1] + A[1, 2]", "y_1 + A_12"),
         ("sum_i y_i - Var(y_i)", "(sum_i y_i) - Var(y_i)"),
+        (r"\nabla g(b)", "g'(b)"),
         ("a^y_i", "a^(y_i)"),
         ("y^2_i", "(y_i)^2"),
         (r"\frac12 a", "(1/2) a"),
@@ -114,8 +115,9 @@ def test_bad_text_gets_its_place_and_what_to_type(text, column, advice):
     assert advice in report.message
 
 
-def test_a_letter_cannot_be_summed_over_its_own_subscript():
-    report = read_work("let w_t be a number\nsum_{t=1}^n w_t = n w_t", SETTING)
+@pytest.mark.parametrize("name", ["w_t", "w^{(t)}"])
+def test_a_letter_cannot_be_summed_over_a_part_of_its_name(name):
+    report = read_work(f"let {name} be a number\nsum_{{t=1}}^n {name} = n {name}", SETTING)
     assert (report.status, report.line) == ("unreadable", 2)
 
 

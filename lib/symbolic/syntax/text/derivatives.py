@@ -98,11 +98,15 @@ class Derivatives:
 
     def _gradient(self, sign: Syntax) -> t.Written:
         scripts = {script_kind(each): each for each in sign.children[1:]}
-        if "LOWERED" not in scripts or _order(sign) > 2:
-            raise NotationError(r"Say what the gradient is in, as in `\nabla_b f`.")
-        variable = self.reader.one(scripts["LOWERED"].children[1])
+        body = self._differentiated()
+        options = getattr(body, "parameters", ())
+        if "LOWERED" in scripts:
+            options = (self.reader.one(scripts["LOWERED"].children[1]),)
+        if len(options) != 1 or letter_of(options[0]) is None or _order(sign) > 2:
+            raise NotationError(r"Say which letter the gradient is in, as in `\nabla_b f`.")
+        (variable,) = options
         second = variable if variable.is_number else variable.T
-        return derivative(self._differentiated(), (variable, second)[: _order(sign)])
+        return derivative(body, (variable, second)[: _order(sign)])
 
 
 def derivative(body: t.Written, variables: tuple[t.Written, ...]) -> t.Written:

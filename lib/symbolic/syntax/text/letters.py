@@ -69,6 +69,8 @@ class Letters:
         """What a declared name stands for, and the scripts that are left to apply."""
         scope, others = self.scope, name.others
         if name.above and (meaning := scope.lookup(name.stem, name.below, name.above)):
+            if name.above.strip("()") in self.bound:
+                raise NotationError("An index goes in a subscript: declare and write it as `x_i`.")
             return self._member(meaning, name), others[
                 len(name.above) if "'" in name.above else 1 :
             ]
