@@ -79,6 +79,11 @@ def factors_of(syntax: Syntax) -> list[Syntax]:
     return syntax.children
 
 
+def terms_of(terms: Syntax) -> list[Syntax]:
+    """The formulas of a list, less its commas."""
+    return terms.children[::2]
+
+
 def is_bracket(factor: Syntax, openings: str = r"([\{", scripted: bool = False) -> bool:
     if kind(factor) != "factor" or (factor.children[1:] and not scripted):
         return False

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import sympy as sp
-
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.names import spelling
@@ -13,23 +11,25 @@ from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.formulas import Reader
 from lib.symbolic.syntax.text.grammar import (
     Syntax,
-    factors_of,
     fault,
-    is_bracket,
     kind,
     leaves,
     parse,
+    terms_of,
     texts,
 )
 from lib.symbolic.syntax.text.lexer import terminals
 from lib.symbolic.syntax.text.limits import condition
-from lib.symbolic.syntax.text.scope import Scope, name_of
+from lib.symbolic.syntax.text.predicates import (
+    described,
+    distributed,
+    distribution,
+    finite_law,
+    relation,
+)
+from lib.symbolic.syntax.text.scope import Scope
 from lib.symbolic.syntax.text.tokens import Token
-from lib.symbolic.syntax.text.vocabulary import LAWS
 from lib.symbolic.syntax.walk import free_indices, letter_of
-
-_SIGNS = {r"\succ": ">", r"\prec": "<"}
-_FAMILIES = LAWS | {"N": "normal", "U": "uniform", r"\Gamma": "gamma", r"\chi": "chi-squared"}
 
 
 class Link(NamedTuple):
@@ -74,10 +74,10 @@ class Statements:
         for clauses, limits in groups:
             if limits and not clauses:
                 raise fault("Put `for` after the statement: `a_i = 0 for all i`.", limits[0])
-            finite = self._finite_law(clauses) if clauses else []
+            finite = finite_law(Reader(self.scope), clauses) if clauses else []
             for clause in [] if finite else clauses:
                 links += self._limited(clause, limits, clause is clauses[-1])
-            links += finite
+            links += [Link(law, *_place(clauses[0])) for law in finite]
         return links
 
     def _is_limit(self, clause: Syntax, before: list[Syntax]) -> bool:
@@ -126,7 +126,7 @@ class Statements:
                 or kind(limit.children[0]) != "subject"
             ):
                 raise fault("After `for` come letters or indices, as in `for i != j`.", limit)
-            *items, last = _terms(limit.children[0].children[0])
+            *items, last = terms_of(limit.children[0].children[0])
             is_whole = kind(limit) == "bare" or texts(*limit.children[1:])[:2] == [r"\in", "R"]
             if kind(limit) == "chain" and not is_whole:
                 sides = ["".join(texts(x)) for x in (last, *limit.children[2::2])]
@@ -164,17 +164,17 @@ class Statements:
             case "plim":
                 if parts[-2] != "=" or len(parts[-3].children) > 1:
                     raise NotationError("Write a limit as `plim(a) = b`, or `a ->p b`.")
-                statements = [_relation("->p", reader.one(parts[-3]), reader.one(parts[-1]))]
+                statements = [relation("->p", reader.one(parts[-3]), reader.one(parts[-1]))]
             case "optimum":
                 statements = [self._optimum(parts)]
             case "law":
-                statements = self._law(parts)
+                statements = distributed(reader, parts)
             case _:
-                statements = self._described(parts)
+                statements = described(reader, parts)
         return [Link(sizes.finished(x), *_place(clause)) for x in statements]  # type: ignore[arg-type]
 
     def _single(self, subject: Syntax) -> t.Written:
-        first, *others = _terms(subject.children[0])
+        first, *others = terms_of(subject.children[0])
         if others or subject.children[1:]:
             raise fault("One formula belongs here. A bar for 'given' goes in `E[y | X]`.", subject)
         return self.reader.one(first)
@@ -183,25 +183,25 @@ class Statements:
         reader, start = self.reader, parts[0]
         if kind(start) == "subject":
             subject, *parts = parts
-            items = _terms(subject.children[0])
+            items = terms_of(subject.children[0])
             if parts[0] == r"\perp" and len(parts) == 2:
                 outcomes = reader.whole_letters([*items, parts[1]])
                 return [Link(t.Independent(outcomes), *_place(start))]
             if items[1:] and len(parts) == 2 and not subject.children[1:]:  # a, b > 0
                 sign, right = parts[0], reader.one(parts[1])
-                return [Link(_relation(sign, reader.one(x), right), *_place(x)) for x in items]
+                return [Link(relation(sign, reader.one(x), right), *_place(x)) for x in items]
             self.end = self._single(subject)
         elif self.end is None:
             raise fault(f"`{start}` continues a chain, but there is no formula above it.", start)
         links = []
         for sign, side in zip(parts[::2], parts[1::2], strict=True):
             with reader.at(side):
-                law = self._distribution(side, is_limit=True) if sign == "->d" else None
-                relation = _relation(sign, self.end, law or reader.one(side))
+                law = distribution(reader, side, is_limit=True) if sign == "->d" else None
+                claim = relation(sign, self.end, law or reader.one(side))
             *_, before = leaves(start if not links else parts[2 * len(links) - 1])
             place = start if not links and before.line == sign.line else sign
-            links.append(Link(relation, *_place(place), self.is_linked))
-            self.end, self.is_linked = relation.rhs, True
+            links.append(Link(claim, *_place(place), self.is_linked))
+            self.end, self.is_linked = claim.rhs, True
         return links
 
     def _optimum(self, parts: list[Syntax]) -> t.Statement:
@@ -220,111 +220,6 @@ class Statements:
             raise fault(f"Optimise over a declared letter, unlike {over}.", letter)
         return t.Optimum(self.reader.one(objective), over, self._single(subject), "max" in verb)
 
-    def _subject(self, subject: Syntax) -> tuple[list[Syntax], bool, tuple[t.Written, ...]]:
-        """The things spoken of, whether they are in one bracket, and what is given."""
-        items, factors = _terms(subject.children[0]), factors_of(subject.children[0])
-        is_tuple = len(factors) == 1 and is_bracket(factors[0], r"(\{") and not items[1:]
-        if is_tuple:
-            items = self.reader.items(factors[0].children[0])[0][0]
-        given = _terms(subject.children[2]) if subject.children[1:] else []
-        return items, is_tuple, self.reader.whole_letters(given)
-
-    def _described(self, parts: list[Syntax]) -> list[t.Statement]:
-        reader, statements = self.reader, list[t.Statement]()
-        items, is_tuple, given = self._subject(parts[0])
-        others = reader.whole_letters(_terms(parts[-1])) if kind(parts[-1]) == "terms" else ()
-        is_of = bool(others) and kind(parts[-2]) == "OF"
-        given += () if is_of else others
-        for adjective in (str(each) for each in parts if kind(each) == "ADJECTIVE"):
-            if adjective not in ("iid", "independent"):
-                if given or is_of:
-                    raise NotationError(f"Nothing follows `{adjective}`. Start a new line.")
-                statements += [t.Property(reader.one(item), adjective) for item in items]
-                continue
-            outcomes = reader.whole_letters(items)
-            if adjective == "independent" and (is_of or (items[1:] and not is_tuple)):
-                if given or (is_of and (items[1:] or others[1:])):
-                    raise NotationError(
-                        "State independence as `x, y independent`, with no condition."
-                    )
-                statements.append(t.Independent(outcomes + others))
-            elif is_of or not all(free_indices(each) for each in outcomes):
-                raise NotationError(
-                    f"`{adjective}` is said of draws with an index: `y_i {adjective}`."
-                )
-            else:
-                statements.append(t.Draws(outcomes, adjective == "iid", given))
-        return statements
-
-    def _law(self, parts: list[Syntax]) -> list[t.Statement]:
-        items, is_tuple, given = self._subject(parts[0])
-        words = {str(each) for each in parts if kind(each) == "ADJECTIVE"}
-        side = next(each for each in parts if kind(each) == "sum")
-        factors = factors_of(side)
-        if "iid" in words and len(factors) == 1 and is_bracket(factors[0]) and not items[1:]:
-            return self._two_moments(self.reader.one(items[0]), factors[0], given)
-        law = self._distribution(side)
-        if law is None or words - {"iid", "independent"} or (is_tuple and items[1:]):
-            names = ", ".join(sorted({name.capitalize() for name in LAWS.values()}))
-            raise NotationError(f"Write a law as in `y ~ N(mean, variance)`. The laws are {names}.")
-        outcomes = tuple(map(self.reader.one, items))
-        statements: list[t.Statement] = []
-        for outcome in outcomes:
-            is_drawn = bool(words and free_indices(outcome))
-            parameters = law.parameters
-            if law.family == "normal" and sizes.OPEN in parameters[1].shape:
-                parameters = (parameters[0], sizes.sized(parameters[1], outcome.rows))
-            fitted = t.Distribution(law.family, parameters)
-            statements.append(t.Distributed(outcome, fitted, given, is_drawn))
-            statements += [t.Draws((outcome,), True, given)] * (is_drawn and "iid" in words)
-        return statements + [t.Independent(outcomes)] * bool(words and outcomes[1:])
-
-    def _two_moments(
-        self, outcome: t.Written, pair: Syntax, given: tuple[t.Written, ...]
-    ) -> list[t.Statement]:
-        """What y_i ~ iid(m, v) says."""
-        values = self.reader.arguments(pair.children[0])
-        if len(values) != 2 or not free_indices(outcome):
-            raise NotationError("Write this as `y_i ~ iid(mean, variance)`.")
-        moments = (t.Moment("E", (outcome,), given), t.Moment("V", (outcome,), given))
-        return [t.Draws((outcome,), True, given), *map(_relation, "==", moments, values)]
-
-    def _distribution(self, side: Syntax, is_limit: bool = False) -> t.Distribution | None:
-        reader, factors = self.reader, factors_of(side)
-        head = texts(*factors[:1])
-        family = _FAMILIES.get(head[0]) if head else None
-        if family == "chi-squared" and not factors[1:] and (name := name_of(factors[0])):
-            lowered = [x.children[1] for x in name.scripts if x.children[0] == "_"]
-            return t.Distribution(family, tuple(map(reader.one, lowered)))
-        if family and len(factors) == 2 and is_bracket(factors[1]):
-            parameters = reader.arguments(factors[1].children[0])
-            if family == "normal" and len(parameters) == 2 and parameters[0].shape:
-                parameters[1] = sizes.sized(parameters[1], parameters[0].rows)
-            return t.Distribution(family, tuple(parameters))
-        name = name_of(factors[0]) if factors and not is_limit else None
-        meaning = name and self.scope.lookup(name.stem, name.below)
-        if meaning and getattr(meaning.node, "is_density", False):
-            return t.Distribution("density", (reader.one(side),))
-        return None
-
-    def _finite_law(self, clauses: list[Syntax]) -> list[Link]:
-        """The law that Pr(y = a) = p, Pr(y = b) = q, ... spells out."""
-        reader, events, parameters = Reader(self.scope), set(), []
-        for clause in clauses:
-            parts = clause.children if kind(clause) == "chain" else []
-            factors = factors_of(parts[0]) if len(parts) == 3 and parts[1] == "=" else []
-            if len(factors) != 2 or texts(factors[0]) != ["Pr"] or not is_bracket(factors[1]):
-                return []
-            ((event, *_), *_), given = reader.items(factors[1].children[0])
-            if kind(event) != "comparison" or event.children[1::2] != ["="]:
-                return []
-            events.add((reader.one(event.children[0]), reader.whole_letters(given)))
-            parameters += [reader.one(event.children[2]), reader.one(parts[2])]
-        if len(events) > 1 or sp.cancel(sum(each.expr for each in parameters[1::2])) != 1:
-            return []
-        (outcome, condition), law = events.pop(), t.Distribution("finite", tuple(parameters))
-        return [Link(t.Distributed(outcome, law, condition), *_place(clauses[0]))]
-
 
 def ranges(reader: Reader, clause: Syntax) -> dict[str, t.Index]:
     """The indices of ``i, j = 1..n``."""
@@ -332,25 +227,10 @@ def ranges(reader: Reader, clause: Syntax) -> dict[str, t.Index]:
     if sign not in ("=", r"\in") or texts(start) != ["1"]:
         raise fault("An index runs from 1, as in `i = 1..n`.", clause)
     size = sizes.as_size(reader.one(end))
-    names = ["".join(texts(item)) for item in _terms(subject.children[0])]
+    names = ["".join(texts(item)) for item in terms_of(subject.children[0])]
     if not all(name.strip("\\'").isalpha() for name in names):
         raise fault("An index is one letter, as in `i = 1..n`.", clause)
     return {name: t.Index(spelling(name), size) for name in names}
-
-
-def _relation(sign: str, left: t.Written, right: t.Written) -> t.Relation:
-    if sign in (r"\in", r"\perp"):
-        raise NotationError(f"`{sign}` cannot be checked here. Use an equation or an inequality.")
-    if isinstance(right, t.Distribution) and sizes.OPEN in right.shape:
-        mean, variance = right.parameters
-        right = t.Distribution(right.family, (mean, sizes.sized(variance, left.rows)))
-    relation = t.Relation(_SIGNS.get(sign, str(sign)), *sizes.matched(left, right))  # type: ignore[arg-type]
-    sizes.finished(relation)
-    return relation
-
-
-def _terms(terms: Syntax) -> list[Syntax]:
-    return terms.children[::2]
 
 
 def _place(syntax: Syntax) -> tuple[int, int]:

@@ -1,0 +1,135 @@
+"""What a statement says of its subject: a relation, a property, a law or independence."""
+
+from __future__ import annotations
+
+import sympy as sp
+
+from lib.symbolic.errors import NotationError
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.text import sizes
+from lib.symbolic.syntax.text.formulas import Reader
+from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kind, terms_of, texts
+from lib.symbolic.syntax.text.scope import name_of
+from lib.symbolic.syntax.text.vocabulary import LAWS
+from lib.symbolic.syntax.walk import free_indices
+
+_SIGNS = {r"\succ": ">", r"\prec": "<"}
+_FAMILIES = LAWS | {"N": "normal", "U": "uniform", r"\Gamma": "gamma", r"\chi": "chi-squared"}
+
+
+def relation(sign: str, left: t.Written, right: t.Written) -> t.Relation:
+    if sign in (r"\in", r"\perp"):
+        raise NotationError(f"`{sign}` cannot be checked here. Use an equation or an inequality.")
+    if isinstance(right, t.Distribution) and sizes.OPEN in right.shape:
+        mean, variance = right.parameters
+        right = t.Distribution(right.family, (mean, sizes.sized(variance, left.rows)))
+    made = t.Relation(_SIGNS.get(sign, str(sign)), *sizes.matched(left, right))  # type: ignore[arg-type]
+    sizes.finished(made)
+    return made
+
+
+def _subject(reader: Reader, subject: Syntax) -> tuple[list[Syntax], bool, tuple[t.Written, ...]]:
+    """The things spoken of, whether they are in one bracket, and what is given."""
+    items, factors = terms_of(subject.children[0]), factors_of(subject.children[0])
+    is_tuple = len(factors) == 1 and is_bracket(factors[0], r"(\{") and not items[1:]
+    if is_tuple:
+        items = reader.items(factors[0].children[0])[0][0]
+    given = terms_of(subject.children[2]) if subject.children[1:] else []
+    return items, is_tuple, reader.whole_letters(given)
+
+
+def described(reader: Reader, parts: list[Syntax]) -> list[t.Statement]:
+    statements: list[t.Statement] = []
+    items, is_tuple, given = _subject(reader, parts[0])
+    others = reader.whole_letters(terms_of(parts[-1])) if kind(parts[-1]) == "terms" else ()
+    is_of = bool(others) and kind(parts[-2]) == "OF"
+    given += () if is_of else others
+    for adjective in (str(each) for each in parts if kind(each) == "ADJECTIVE"):
+        if adjective not in ("iid", "independent"):
+            if given or is_of:
+                raise NotationError(f"Nothing follows `{adjective}`. Start a new line.")
+            statements += [t.Property(reader.one(item), adjective) for item in items]
+            continue
+        outcomes = reader.whole_letters(items)
+        if adjective == "independent" and (is_of or (items[1:] and not is_tuple)):
+            if given or (is_of and (items[1:] or others[1:])):
+                raise NotationError("State independence as `x, y independent`, with no condition.")
+            statements.append(t.Independent(outcomes + others))
+        elif is_of or not all(free_indices(each) for each in outcomes):
+            raise NotationError(f"`{adjective}` is said of draws with an index: `y_i {adjective}`.")
+        else:
+            statements.append(t.Draws(outcomes, adjective == "iid", given))
+    return statements
+
+
+def distributed(reader: Reader, parts: list[Syntax]) -> list[t.Statement]:
+    items, is_tuple, given = _subject(reader, parts[0])
+    words = {str(each) for each in parts if kind(each) == "ADJECTIVE"}
+    side = next(each for each in parts if kind(each) == "sum")
+    factors = factors_of(side)
+    if "iid" in words and len(factors) == 1 and is_bracket(factors[0]) and not items[1:]:
+        return _two_moments(reader, reader.one(items[0]), factors[0], given)
+    law = distribution(reader, side)
+    if law is None or words - {"iid", "independent"} or (is_tuple and items[1:]):
+        names = ", ".join(sorted({name.capitalize() for name in LAWS.values()}))
+        raise NotationError(f"Write a law as in `y ~ N(mean, variance)`. The laws are {names}.")
+    outcomes = tuple(map(reader.one, items))
+    statements: list[t.Statement] = []
+    for outcome in outcomes:
+        is_drawn = bool(words and free_indices(outcome))
+        parameters = law.parameters
+        if law.family == "normal" and sizes.OPEN in parameters[1].shape:
+            parameters = (parameters[0], sizes.sized(parameters[1], outcome.rows))
+        fitted = t.Distribution(law.family, parameters)
+        statements.append(t.Distributed(outcome, fitted, given, is_drawn))
+        statements += [t.Draws((outcome,), True, given)] * (is_drawn and "iid" in words)
+    return statements + [t.Independent(outcomes)] * bool(words and outcomes[1:])
+
+
+def _two_moments(
+    reader: Reader, outcome: t.Written, pair: Syntax, given: tuple[t.Written, ...]
+) -> list[t.Statement]:
+    """What y_i ~ iid(m, v) says."""
+    values = reader.arguments(pair.children[0])
+    if len(values) != 2 or not free_indices(outcome):
+        raise NotationError("Write this as `y_i ~ iid(mean, variance)`.")
+    moments = (t.Moment("E", (outcome,), given), t.Moment("V", (outcome,), given))
+    return [t.Draws((outcome,), True, given), *map(relation, "==", moments, values)]
+
+
+def distribution(reader: Reader, side: Syntax, is_limit: bool = False) -> t.Distribution | None:
+    factors = factors_of(side)
+    head = texts(*factors[:1])
+    family = _FAMILIES.get(head[0]) if head else None
+    if family == "chi-squared" and not factors[1:] and (name := name_of(factors[0])):
+        lowered = [x.children[1] for x in name.scripts if x.children[0] == "_"]
+        return t.Distribution(family, tuple(map(reader.one, lowered)))
+    if family and len(factors) == 2 and is_bracket(factors[1]):
+        parameters = reader.arguments(factors[1].children[0])
+        if family == "normal" and len(parameters) == 2 and parameters[0].shape:
+            parameters[1] = sizes.sized(parameters[1], parameters[0].rows)
+        return t.Distribution(family, tuple(parameters))
+    name = name_of(factors[0]) if factors and not is_limit else None
+    meaning = name and reader.scope.lookup(name.stem, name.below)
+    if meaning and getattr(meaning.node, "is_density", False):
+        return t.Distribution("density", (reader.one(side),))
+    return None
+
+
+def finite_law(reader: Reader, clauses: list[Syntax]) -> list[t.Statement]:
+    """The law that Pr(y = a) = p, Pr(y = b) = q, ... spells out."""
+    events, parameters = set(), []
+    for clause in clauses:
+        parts = clause.children if kind(clause) == "chain" else []
+        factors = factors_of(parts[0]) if len(parts) == 3 and parts[1] == "=" else []
+        if len(factors) != 2 or texts(factors[0]) != ["Pr"] or not is_bracket(factors[1]):
+            return []
+        ((event, *_), *_), given = reader.items(factors[1].children[0])
+        if kind(event) != "comparison" or event.children[1::2] != ["="]:
+            return []
+        events.add((reader.one(event.children[0]), reader.whole_letters(given)))
+        parameters += [reader.one(event.children[2]), reader.one(parts[2])]
+    if len(events) > 1 or sp.cancel(sum(each.expr for each in parameters[1::2])) != 1:
+        return []
+    (outcome, condition), law = events.pop(), t.Distribution("finite", tuple(parameters))
+    return [t.Distributed(outcome, law, condition)]
