@@ -251,7 +251,12 @@ def judge_step(
     own = {*domain.conditions(whole), *(x for each in given for x in domain.conditions(each))}
     used = tuple(dict.fromkeys(x for step in (*before, verdict) for x in step.needs))
     if not (extra := [x for x in used if x not in own]):
-        return verdict
+        if any({*used} == {*step.needs} for step in (*before, verdict)):
+            return verdict
+        # What different steps need may hold together only at special sizes.
+        overall = judge(whole, given, [*lemmas, *before, verdict], seconds)
+        is_special = overall and not overall.general
+        return replace(verdict, general=False, reason=overall.reason) if is_special else verdict
     overall = judge(whole, given, lemmas, seconds)
     if overall:
         return verdict

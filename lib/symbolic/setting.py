@@ -6,13 +6,14 @@ The prover and the search share this reading and nothing else, so it never guess
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any
 
 from lib.symbolic.claim import Claim
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.laws import require_range
 from lib.symbolic.syntax.solving import compares_indices, solutions
 from lib.symbolic.syntax.tree import Letter, Statement, Written
 from lib.symbolic.syntax.walk import find, free_indices, has, letter_of, letters, substitute
@@ -35,6 +36,12 @@ def opened(formula: Written) -> Written:
             return opened(t.At(function, formula.parameters, arguments))
         case t.Entry(matrix, places):
             return t.Entry(opened(matrix), places)
+        case t.Distributed(outcome, t.Distribution("density", (f,)), given, independent):
+            density = opened(f)  # its first argument is a dummy, and means the outcome
+            if isinstance(density, t.Function):
+                density = replace(density, arguments=(opened(outcome), *density.arguments[1:]))
+            law = t.Distribution("density", (density,))
+            return t.Distributed(opened(outcome), law, tuple(map(opened, given)), independent)
         case t.Derivative(body, variables):
             result = opened(body)
             for variable in variables:
@@ -104,6 +111,8 @@ class Setting:
                     return t.ForAll(
                         _written_out(inner, list(self._links(moving))), over, conditions
                     )
+                case t.Distributed():
+                    require_range(x)
                 case t.Integral(body, variable):
                     return t.Integral(self._following(body, [variable]), variable)
                 case t.Moment(operator, operands, given, t.Distributed() as law):

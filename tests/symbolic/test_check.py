@@ -147,7 +147,6 @@ def test_an_orthogonal_matrix():
     assert check(A * A, I, [Q.orthogonal(A)]).status == "refuted"
 
 
-@pytest.mark.xfail(run=False, reason="the search outlasts its budget on huge powers")
 def test_what_is_too_large_is_undecided_and_can_be_shown():
     doubled, tower = scalar("s"), matrix("A", n, n) + 2 * I
     for _ in range(40):

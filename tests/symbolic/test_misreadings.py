@@ -111,7 +111,6 @@ def test_a_bound_on_a_product_is_no_bound_on_its_factors():
     assert "assuming x_1 > 0" in " ".join(told.split())
 
 
-@pytest.mark.xfail(reason="the ends of the chain are not tried together")
 def test_steps_that_together_force_a_square_matrix_are_not_general():
     proof = Derivation(P * X).step(X, "cancel").step(inv(X * X.T) * X * X.T * X, "insert")
     assert not proof.general

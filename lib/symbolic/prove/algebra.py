@@ -43,6 +43,7 @@ from lib.symbolic.syntax.tree import Letter, Size, rational, written
 
 _BAND = 2**16  # characters for each class of atoms; a higher class is rewritten into lower ones
 _FIRST = 256
+_LARGEST_WRITTEN_OUT = 4  # of a trace at an explicit size
 
 
 @dataclass
@@ -267,6 +268,9 @@ class Algebra:
         return self._named_trace(min(*rotations(word), *rotations(self.flip(word))))
 
     def _named_trace(self, word: str) -> Polynomial:
+        if (size := self.atoms[word[0]].shape[0]).is_Integer and size <= _LARGEST_WRITTEN_OUT:
+            places = [Place(FIXED, sp.Integer(k + 1), size) for k in range(size)]
+            return total(self.entry(monomial(word), place, place) for place in places)
         return self.atom("trace", (monomial(word), self.atoms[word[0]].shape[0]), self.trace)
 
     def _consequences(self, rule: Rule) -> list[Polynomial]:

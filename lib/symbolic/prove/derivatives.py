@@ -106,6 +106,8 @@ class _Slope:
                 return _sum([None if above is None else above / bottom, lost])
             case t.Power(base, exponent):
                 return self._of_power(x, base, exponent)
+            case t.Call("log", t.Product(body, over, conditions)):
+                return self(t.Sum(t.Call("log", body), over, conditions))
             case t.Call(function, argument) if (d := self(argument)) is not None:
                 return _chain_rule(x, function, argument, d)
             case t.Blocks(grid):

@@ -28,6 +28,7 @@ from lib.symbolic.syntax.walk import (
     find,
     free_indices,
     fresh_index,
+    has,
     letter_of,
     letters,
     places_of,
@@ -187,7 +188,8 @@ class Hypotheses(Translator):
             case _:
                 return
         is_whole = all(isinstance(each, t.Letter) for each in moment.given)
-        if is_whole and x in self.random - self._kept - letters(moment):
+        is_own_mean = moment.operator == "E" and moment.operands[0] is other is x
+        if is_whole and x in self.random - self._kept and (is_own_mean or x not in letters(moment)):
             self.determined.setdefault(x, self.condition(moment.given, {}))
 
     # Equations and signs.
@@ -210,12 +212,16 @@ class Hypotheses(Translator):
                 self.assume(t.Property(x, "full rank"), conditions)
             case t.Relation("!=", t.Call("det", x), t.ZERO):
                 self.assume(t.Property(x, "invertible"), conditions)
-            case t.Relation("!=", x, t.ZERO) if x.columns == 1 and not x.is_number:
-                self.assume(t.Property(x, "full rank"), conditions)
+            case t.Relation("!=", x, y) if (x - y).columns == 1 and not (x - y).is_number:
+                self.assume(t.Property(x - y, "full rank"), conditions)
             case t.Relation("=", lhs, rhs):
                 included = self.product(*(self.indicator(x, scope) for x in conditions))
                 difference = self.product(included, self.value(lhs - rhs, scope))
                 self.assume_zero(difference, (lhs - rhs).shape, list(scope.values()))
+                # As SB = I, the equation B = S^-1 also shows that B's square factors have inverses.
+                for side, other in ((lhs, rhs), (rhs, lhs)):
+                    if isinstance(side, t.Power) and t.rational(side.exponent) == -1 and not scope:
+                        self.rewriter.add(self.value(side.base * other) - ONE)
             case t.Property(subject, adjective):
                 for consequence in equations_of(subject, adjective):
                     self.assume(consequence, conditions)
@@ -228,8 +234,16 @@ class Hypotheses(Translator):
                     self.assume(consequence, conditions)
 
     def is_unconstrained(self, letter: Written, beside: Written | None = None) -> bool:
-        """Whether the hypotheses, but for one, leave a letter free to move over its range."""
-        others = [self.prepared(x) for x in self.remaining if beside not in (x, *x.children)]
+        """Whether the hypotheses, but for one, leave a letter free to move over its range.
+
+        A law does not bear on an equation that has no moment in it.
+        """
+        is_plain = beside is not None and not has(t.Moment, beside)
+        others = [
+            self.prepared(x)
+            for x in self.remaining
+            if beside not in (x, *x.children) and not (is_plain and isinstance(x, t.Distributed))
+        ]
         solved = [lone for lone, _ in self._solved]
         return not any(letters(letter) & letters(x) for x in (*others, *solved))
 
@@ -270,8 +284,10 @@ class Hypotheses(Translator):
         value, over = self.value(subject, scope), list(scope.values())
         if subject.is_number:
             adjective = SIGN_OF_NUMBER.get(adjective, adjective)
+        if adjective == "integer":
+            return
         if adjective not in OF_PROPERTY:
-            self.properties.append((value, subject.shape, adjective, over))
+            self.properties.append((value, (subject.rows, subject.columns), adjective, over))
             self._atom_signs.clear()
             if adjective == "full rank":
                 self.assume_sign(self.size(subject.rows - subject.columns), NONNEGATIVE, [])

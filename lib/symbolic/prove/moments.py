@@ -8,7 +8,7 @@ hypotheses may have something to say.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -231,7 +231,13 @@ class Moments(Integrals):
         draw = self.letter(law.letter, *row) if law.letter.ranges else self.letter(law.letter)
         if not law.letter.ranges and row:
             draw = self.entry(draw, *row)
-        if any(word for word, _ in draw):
+        if law.family == "density" and draw.term and len(word := draw.term[0]) == 1:
+            variable = replace(OUTCOME, dimensions=law.letter.shape)
+            value = self.letter(variable)
+            values = {word: value, self.flip(word): self.transpose(value)}
+            if not any(self.atoms[char].degree for char in scalars):
+                yield self.integral(self.substitute(term * parameters[0], values), variable)
+        elif any(word for word, _ in draw):
             yield from self._of_normal_vector(scalars, draw, law, parameters)
         elif (atom := self.only_atom(draw)) and draw.term:
             char = draw.term[1]
@@ -301,8 +307,11 @@ class Moments(Integrals):
     def _iterated(self, mean: Polynomial, scalars: str, given: Given) -> Iterator[Polynomial]:
         """The equations that iterated expectations give for a new mean."""
         term = monomial("", scalars)
+        inside = set(scalars).union(*(self.atoms[char].contents for char in scalars))
+        earlier = [self.atoms[x].arguments[1] for x in inside if self.atoms[x].operation == "mean"]
         for finer in self._finer(scalars, given):
-            if self.unknown(scalars, finer):
+            # Conditions that are not nested could be taken in turn without end.
+            if self.unknown(scalars, finer) and all(_refines(finer, x) for x in earlier):
                 inner = self.expectation(term, finer)
                 if (atom := self.only_atom(inner)) is None or atom.operation != "mean":
                     self.rules[ITERATED] = None

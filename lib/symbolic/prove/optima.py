@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import permutations, product
+
+import sympy as sp
 
 from lib.symbolic import domain
 from lib.symbolic.errors import Undecided
+from lib.symbolic.prove.definite import Bound, Shown
 from lib.symbolic.prove.rank import Rank
-from lib.symbolic.prove.signs import NONNEGATIVE
+from lib.symbolic.prove.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.laws import parameter_ranges
 from lib.symbolic.syntax.tree import Statement, Written
-from lib.symbolic.syntax.walk import has, letters
+from lib.symbolic.syntax.walk import find, has, letters, substitute
+
+Evident = Callable[[Statement], bool]
 
 
-def why_optimal(
-    algebra: Rank, goal: t.Optimum, is_evident: Callable[[Statement], bool]
-) -> tuple[str, ...]:
+def why_optimal(algebra: Rank, goal: t.Optimum, is_evident: Evident) -> tuple[str, ...]:
     """The reasons why no value of the letter does better, or `Undecided`."""
     letter, best = goal.letter, goal.value
     if not isinstance(letter, t.Letter) or letter in letters(best):
         raise Undecided("an optimum is over one letter, at a value that does not contain it")
     height = goal.objective if goal.is_maximum else -goal.objective
-    if not _is_smooth(algebra, height, letter, is_evident):
+    if not (
+        _holds_at(algebra, letter, best, is_evident)
+        and _is_smooth(algebra, height, letter, is_evident)
+    ):
         gap = t.At(height, (letter,), (best,)) - height
         algebra.learn([gap])
         return algebra.compare(gap, t.ZERO, NONNEGATIVE).reasons
@@ -38,33 +48,80 @@ def why_optimal(
     arguments.append(
         ((best - letter).T * slope, "the function improves on the way there from every side")
     )
-    for formula, argument in arguments:
-        try:
+    for is_thorough, (formula, argument) in product((False, True), arguments):
+        if is_thorough:
             algebra.learn([formula])
-            reasons = algebra.compare(formula, t.ZERO, NONNEGATIVE).reasons
-        except Undecided:
-            continue
-        return (f"the derivative is zero at ${best.tex}$", argument, *reasons)
+        with suppress(Undecided):
+            reasons = algebra.compare(formula, t.ZERO, NONNEGATIVE, is_thorough).reasons
+            return (f"the derivative is zero at ${best.tex}$", argument, *reasons)
+    algebra.budget.tick()
     raise Undecided(
         f"the derivative is zero at ${best.tex}$, but the function was not shown to be {shape}"
     )
 
 
-def _is_smooth(
-    algebra: Rank, height: Written, letter: t.Letter, is_evident: Callable[[Statement], bool]
-) -> bool:
+def _holds_at(algebra: Rank, letter: t.Letter, value: Written, is_evident: Evident) -> bool:
+    """Whether a value lies in the range to which the hypotheses keep a letter."""
+    ranges = [x for law in find(t.Distribution, *algebra.remaining) for x in parameter_ranges(law)]
+    ranges += [x for x in algebra.remaining if _is_half_line(x, letter)]
+    return all(is_evident(substitute(x, {letter: value})) for x in ranges if letter in letters(x))
+
+
+def tangent_bounds(algebra: Rank, formula: Written, is_evident: Evident) -> Iterator[Bound]:
+    """For each function that a formula takes at two points, the gap between it and its tangents."""
+    parts = find(Written, formula)
+    taken = [x for x in find(t.At, formula) if x.is_number and len(x.letters) == 1]
+    for body, letter in dict.fromkeys((x.body, x.letters[0]) for x in taken):
+        points = [x.settings[0] for x in taken if (x.body, x.letters[0]) == (body, letter)]
+        points += [letter] * any(body in x.children for x in parts if not isinstance(x, t.At))
+        if (
+            len(points) < 2
+            or not isinstance(letter, t.Letter)
+            or letter.ranges
+            or has(t.Moment, body)
+        ):
+            continue
+        anywhere = t.Letter(f"{letter.name}^{{({len(algebra.facts)})}}", letter.shape)
+        height = substitute(algebra.prepared(body), {letter: anywhere})
+        slope = t.Derivative(height, (anywhere,))
+        if domain.conditions(slope) != domain.conditions(height) or not _is_smooth(
+            algebra, height, anywhere, is_evident
+        ):
+            continue
+        bend = t.Derivative(slope, (anywhere if anywhere.is_number else anywhere.T,))
+        for sign in (NEGATIVE, POSITIVE, NONPOSITIVE, NONNEGATIVE):
+            try:
+                reasons = algebra.compare(bend, t.ZERO, sign, is_thorough=False).reasons
+            except Undecided:
+                continue
+            bends = "concave" if -1 in sign else "convex"
+            reason = f"a {bends} function lies on one side of its tangents"
+            for start, end in permutations(points, 2):
+                step, move = end - start, partial(t.At, letters=(anywhere,))
+                gap = (
+                    move(height, settings=(end,))
+                    - move(height, settings=(start,))
+                    - step.T * move(slope, settings=(start,))
+                )
+                is_apart = algebra.has_full_rank(algebra.value(step), step.rows, step.columns)
+                shown = Shown(
+                    POSITIVE if is_apart and 0 not in sign else NONNEGATIVE, (reason, *reasons)
+                )
+                yield Bound(algebra.value(-gap if -1 in sign else gap), sp.S.One, shown)
+            break
+
+
+def _is_smooth(algebra: Rank, height: Written, letter: t.Letter, is_evident: Evident) -> bool:
     """Whether the letter ranges over a convex set, on all of which there is a derivative."""
     convex = {*t.SIGNS, "probability"} - {"nonzero"}
     if letter.columns != 1 or not letter.properties <= convex:
         return False
     for statement in algebra.remaining:
-        is_parameter = isinstance(statement, t.Distributed) and not has(t.Moment, height)
-        is_parameter = (
-            is_parameter and letter.is_number and letter in statement.children[1].children
-        )
-        if letter in letters(algebra.prepared(statement)) and not (
-            is_parameter or _is_half_line(statement, letter)
-        ):
+        is_law = isinstance(statement, t.Distributed) and not has(t.Moment, height)
+        is_range = (
+            is_law and letter.is_number and letter in statement.children[1].children
+        ) or _is_half_line(statement, letter)
+        if letter in letters(algebra.prepared(statement)) and not is_range:
             return False
     if algebra.prepared(letter) is not letter:
         return False

@@ -62,7 +62,7 @@ class Order(Definite):
             bounds.append(Bound(self.translate(gap), sp.S.One, Shown(NONNEGATIVE, (reason,))))
         self.bounds = tuple(bound for bound in dict.fromkeys(bounds) if bound.value)
 
-    def compare(self, high: Written, low: Written, wanted: Sign) -> Shown:
+    def compare(self, high: Written, low: Written, wanted: Sign, is_thorough: bool = True) -> Shown:
         """Show that a difference has a sign, or raise `Undecided`."""
         high, low = self.prepared(high), self.prepared(low)
         gap = high if low is t.ZERO else high - low
@@ -75,7 +75,7 @@ class Order(Definite):
                         "order requires"
                     )
         found = _UNKNOWN
-        for shown in self._attempts(high, low, gap, value):
+        for shown in self._attempts(high, low, gap, value, is_thorough):
             if not found.sign <= shown.sign:
                 reasons = (
                     shown.reasons if shown.sign <= found.sign else found.reasons + shown.reasons
@@ -97,11 +97,11 @@ class Order(Definite):
         return self.vanishes(value - self.transpose(value), (size, size), FEW_RULES)
 
     def _attempts(
-        self, high: Written, low: Written, gap: Written, value: Polynomial
+        self, high: Written, low: Written, gap: Written, value: Polynomial, is_thorough: bool
     ) -> Iterator[Shown]:
         yield self._as_written(gap, {})
         yield self.definite(value, gap.rows, depth=1)
-        if self.vanishes(value, gap.shape, FEW_RULES):
+        if is_thorough and self.vanishes(value, gap.shape, FEW_RULES):
             yield Shown(frozenset({0}), ("the two sides are equal",))
         for bound in [x for x in self.bounds if x.size == gap.rows]:
             for way in (1, -1):
@@ -114,7 +114,8 @@ class Order(Definite):
             yield from self._in_every_direction(value, gap.rows)
             yield self._as_laplacian(value, gap.rows)
             yield self._as_form(value, gap.rows)
-        yield self.definite(value, gap.rows)
+        if is_thorough:
+            yield self.definite(value, gap.rows)
 
     def _through_functions(self, high: Written, low: Written) -> Iterator[Shown]:
         match high, low:
@@ -199,6 +200,10 @@ class Order(Definite):
                 return Shown(NONNEGATIVE, (f"{_quoted(x)} is a variance",))
             case t.Entry(matrix, (row, column)) if row is column and matrix.rows == matrix.columns:
                 return inner(matrix)
+            case t.Call("norm", column):
+                is_strict = self.has_full_rank(self.translate(column, scope), column.rows, sp.S.One)
+                reason = f"{_quoted(x)} is the length of a vector" + " that is not zero" * is_strict
+                return Shown(POSITIVE if is_strict else NONNEGATIVE, (reason,))
             case t.Call("det", matrix) if (shown := inner(matrix)).sign <= NONNEGATIVE:
                 return shown
             case t.Sum(body, over, conditions):
@@ -208,9 +213,7 @@ class Order(Definite):
                 sign, reasons = inner(body, within)
                 sign = plus(sign, sign) | ({0} if conditions else set())
                 if len(sign) == 2 and not conditions and self._spans(x, scope, within):
-                    return Shown(
-                        sign - {0}, (*reasons, "the weights are not zero and the rank is full")
-                    )
+                    return Shown(sign - {0}, (*reasons, "the terms cannot all be zero"))
                 return Shown(sign, reasons)
         return _UNKNOWN
 
@@ -251,11 +254,14 @@ class Order(Definite):
         return _turned(shown, *best)
 
     def _spans(self, x: t.Sum, scope: Scope, within: Scope) -> bool:
-        """Whether a sum of weights times B'B is definite, as the sum without its weights is."""
+        """Whether a sum of terms of one sign is not zero, as it is not without its weights."""
         body = x.body.body if isinstance(x.body, t.Negative) else x.body
         numbers, matrices = _apart(body.factors if isinstance(body, t.Multiply) else [body])
         if not matrices or x.is_number:
-            return False
+            weak = [f for f in (*numbers, *_run(matrices)) if 0 in self._sign_of(f, within).sign]
+            squares = t.Sum(reduce(mul, weak, t.ONE) ** 2, x.over)
+            value = self.translate(squares, scope)
+            return self.definite(value, sp.S.One, 1).sign == POSITIVE
         weight = self.product(*(self.translate(number, within) for number in numbers))
         plain = reduce(mul, matrices)
         return (
@@ -273,7 +279,14 @@ class Order(Definite):
             scale = Polynomial({("", scalars): c for (_, scalars), c in value.items()})
             if self.is_injective(word) and 0 not in self.sign(scale):
                 return True
-        return bool(value) and value in self._full_rank()
+        for known in self._full_rank() if value else ():
+            heads = dict.fromkeys(word[:k] for word, _ in value for k in range(len(word)))
+            for head in [x for x in heads if self.is_injective(x)]:
+                fits = {self.atoms[word[0]].shape[0] for word, _ in known if word}
+                is_fit = not head or fits == {self.atoms[head[-1]].shape[1]}
+                if is_fit and self.simplify(monomial(head) * known) in (value, -value):
+                    return True
+        return False
 
     # Sums in the normal form.
 
@@ -344,6 +357,10 @@ def _quoted(formula: Written) -> str:
 
 def _has_reason(formula: Written) -> bool:
     return isinstance(formula, t.Power | t.Moment | t.Sum)
+
+
+def _run(matrices: Sequence[Written]) -> list[Written]:
+    return [reduce(mul, matrices)] if matrices else []
 
 
 def _apart(factors: Sequence[Written]) -> tuple[list[Written], list[Written]]:

@@ -10,7 +10,7 @@ from lib.symbolic.prove.consequences import SIGN_OF_NUMBER, equations_of
 from lib.symbolic.prove.definite import FEW_RULES, OF_MATRIX
 from lib.symbolic.prove.limits import prove_limit
 from lib.symbolic.prove.normal import prove_law
-from lib.symbolic.prove.optima import why_optimal
+from lib.symbolic.prove.optima import tangent_bounds, why_optimal
 from lib.symbolic.prove.rank import Rank
 from lib.symbolic.prove.signs import OF_PROPERTY, OF_RELATION
 from lib.symbolic.syntax import tree as t
@@ -53,15 +53,20 @@ class Prover(Rank):
             case t.Relation("=", lhs, rhs):
                 if lhs is rhs or self.vanishes(self.value(lhs - rhs), (lhs - rhs).shape):
                     return ()
-                raise Undecided(_NOT_THE_SAME)
+                has_integral = any(atom.operation == "integral" for atom in self.atoms.values())
+                hint = ", such as regularity" * (has_integral and not self.is_regular)
+                raise Undecided(_NOT_THE_SAME + hint)
             case t.Relation("!=", lhs, rhs) if not (lhs - rhs).is_number:
-                return self._why(t.Call("tr", (lhs - rhs).T * (lhs - rhs)) > 0)
+                gap = lhs - rhs
+                if self.has_full_rank(self.value(gap), gap.rows, gap.columns):
+                    return ("it has full rank",)
+                return self._why(t.Call("tr", gap.T * gap) > 0)
             case t.Relation("!=", t.Call("det", matrix), t.ZERO):
                 return self._why(t.Property(matrix, "invertible"))
             case t.Relation(sign, lhs, rhs) if sign in OF_RELATION:
                 if not (lhs - rhs).is_number and sign in ("<", ">"):
                     return self._why_definite(lhs, rhs, sign)
-                return self.compare(lhs, rhs, OF_RELATION[sign]).reasons
+                return self._why_ordered(lhs, rhs, sign)
             case t.Property(subject, adjective):
                 return self._why_property(subject, adjective)
             case t.ForAll(statement, over, conditions):
@@ -80,6 +85,11 @@ class Prover(Rank):
                 self.rules[prove_law(self, goal)] = None
                 return ()
         raise Undecided("a statement of this kind can be assumed, but not proved")
+
+    def _why_ordered(self, lhs: Written, rhs: Written, sign: str) -> Reasons:
+        """One function at two points is compared with its tangent, if it bends one way."""
+        self.bounds += tuple(tangent_bounds(self, lhs - rhs, self.is_evident))
+        return self.compare(lhs, rhs, OF_RELATION[sign]).reasons
 
     def _why_definite(self, lhs: Written, rhs: Written, sign: str) -> Reasons:
         """A semidefinite matrix that has an inverse is definite."""
@@ -128,7 +138,9 @@ class Prover(Rank):
             case t.Property(subject, "invertible"):
                 return bool(self.why_invertible(self.value(subject), subject.rows, search=False))
             case t.Property(subject, adjective) if adjective in OF_PROPERTY and subject.is_number:
-                is_in_range = adjective not in ("probability", "binary")
+                is_in_range = adjective != "binary" and (
+                    adjective != "probability" or self.is_evident(subject < 1)
+                )
                 return is_in_range and self.sign(self.value(subject)) <= OF_PROPERTY[adjective]
         return condition in self.claim.given
 

@@ -28,7 +28,7 @@ from lib.symbolic.prove.polynomials import (
     without,
 )
 from lib.symbolic.prove.rewriting import Rule
-from lib.symbolic.prove.signs import POSITIVE
+from lib.symbolic.prove.signs import NEGATIVE, POSITIVE
 from lib.symbolic.syntax.tree import Size
 
 Link = TypeVar("Link")
@@ -299,6 +299,9 @@ class Sums(Blocks):
             return body
         number, factors = self.factored(self.simplify(body))
         values = []
+        for factor in [x for x in factors if self.sign(x) == NEGATIVE]:
+            factors[-factor] = power = factors.pop(factor)
+            number *= (-1) ** (power % 2)
         for factor, power in ({constant(number): 1} | factors).items():
             if self.sign(factor) == POSITIVE:
                 value = self.exp(self.sum(included * self.log(factor), over))

@@ -99,7 +99,7 @@ class Translator(Moments):
                 return self.function(name, shaped, is_density, tuple(placed))
             case t.Integral(body, variable):
                 # Under its own name, the variable would obey what is assumed of the letter.
-                dummy = t.Letter(OUTCOME.name + "'" * _depth(body))
+                dummy = t.Letter(OUTCOME.name + "'" * _depth(body), variable.shape)
                 return self.integral(value(substitute(body, {variable: dummy})), dummy)
             case t.Moment(operator, operands, given, law):
                 known = self.condition(given, scope)

@@ -7,10 +7,19 @@ from functools import reduce
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.walk import letter_of
 
 _COMPARE = {
     "=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
 }  # fmt: skip
+
+
+_DRAWS = {  # what the draws of a family always are
+    "Bernoulli": {"nonnegative", "integer", "binary"},
+    **{x: {"nonnegative", "integer"} for x in ("binomial", "Poisson")},
+    **{x: {"positive", "nonnegative", "nonzero"} for x in ("exponential", "gamma", "chi-squared")},
+    **{x: {"nonzero"} for x in ("normal", "density")},
+}
 
 
 def parameter_ranges(distribution: t.Distribution) -> list[t.Statement]:
@@ -25,6 +34,38 @@ def parameter_ranges(distribution: t.Distribution) -> list[t.Statement]:
                 f"{distribution.parameters}: it needs {statement}."
             )
     return remaining
+
+
+def require_range(law: t.Distributed) -> None:
+    """Refuse a law whose draws need not be what its letter was declared to be."""
+    letter, (family, parameters) = letter_of(law.outcome), law.distribution.values
+    declared = set(letter.properties if letter else ()) & set(t.ENTRY_PROPERTIES)
+    if family == "finite":
+        met = set.intersection(*map(_properties, parameters[::2]))
+    elif family == "uniform":  # its ends have no chance
+        low, high = map(_properties, parameters)
+        met = {"nonzero"} | ({"positive", "nonnegative"} if "nonnegative" in low else set())
+        met |= {"negative", "nonpositive"} if "nonpositive" in high else set()
+        met |= {"probability"} if all(x & {"binary", "probability"} for x in (low, high)) else set()
+    else:
+        met = _DRAWS.get(family, declared)
+    if unmet := declared - met:
+        raise NotationError(
+            f"{letter} is declared {min(unmet)}, which a draw from {law.distribution} need not be. "
+            "Leave that out of its declaration."
+        )
+
+
+def _properties(value: t.Written) -> set[str]:
+    """What a number plainly is."""
+    if (x := t.rational(value)) is None:
+        own = set(getattr(value, "properties", ()))
+        return own | (
+            {"positive", "nonnegative", "nonzero"} if own & {"positive", "probability"} else set()
+        )
+    tests = {"positive": x > 0, "nonnegative": x >= 0, "negative": x < 0, "nonpositive": x <= 0}
+    tests |= {"nonzero": x != 0, "integer": x.denominator == 1, "binary": x in (0, 1)}
+    return {name for name, holds in (tests | {"probability": 0 < x < 1}).items() if holds}
 
 
 def _ranges(family: str, *parameters: t.Written) -> list[t.Statement]:

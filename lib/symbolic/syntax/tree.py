@@ -773,11 +773,6 @@ class Distributed(Statement):
 
     def _shape(self) -> Shape:
         common_shape(self.outcome, self.distribution, "match")
-        letter = self.outcome.children[0] if self.outcome.children else self.outcome
-        declared = set(getattr(letter, "properties", ())) & set(ENTRY_PROPERTIES) - {"nonzero"}
-        is_part = isinstance(self.outcome, Letter | Indexed | Entry)
-        if self.distribution.family == "normal" and is_part and declared:
-            raise NotationError(f"{letter} is declared {min(declared)}, so it cannot be normal.")
         return ()
 
     def E(self, formula: Any) -> Written:

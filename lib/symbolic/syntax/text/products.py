@@ -223,8 +223,8 @@ class Products:
         self.run.clear()
         self.run.extend(items[end + 2 :])
         body, variable = (self._product_of(x) for x in (items[:end], [items[end + 1]]))
-        if not isinstance(variable, t.Letter) or not variable.is_number:
-            raise NotationError(f"Integrate over a declared number, unlike {variable}.")
+        if not isinstance(variable, t.Letter) or variable.columns != 1:
+            raise NotationError(f"Integrate over a declared number or column, unlike {variable}.")
         return t.Integral(body, variable)
 
 
