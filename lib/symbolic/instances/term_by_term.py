@@ -16,7 +16,7 @@ from lib.symbolic.refute.evaluator import ORDER
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import ONE, ZERO, Written, written
-from lib.symbolic.syntax.walk import find, free_indices, substitute, walk
+from lib.symbolic.syntax.walk import free_indices, substitute, walk
 
 Grid = list[list[Written]]
 Places = Mapping[t.Index, Written]
@@ -35,7 +35,7 @@ def written_out(formula: Any, sizes: Mapping[Any, int]) -> Written:
     y_1 + y_2 + y_3
     """
     x, given = written(formula), {written(key): value for key, value in sizes.items()}
-    if find(t.Function, x) or find(t.Integral, x):
+    if any(isinstance(part, t.Function | t.Integral) for part in walk(x)):
         raise NotationError("An integral or an unspecified function cannot be written out.")
     needed = dict.fromkeys([*free_indices(x), *given])
     if missing := [key for key in needed if not isinstance(given.get(key), Integral)]:

@@ -151,7 +151,10 @@ class Scope:
         if (found := scope.memo.get(key)) is None:
             if len(scope.memo) % 16 == 0:
                 self.world.budget.tick()
-            found = scope.memo[key] = scope._computed(formula, at)
+            found = scope._computed(formula, at)
+            if isinstance(formula, t.Multiply | t.Divide | t.Product):
+                poly.require_modest(matrices.flat(found))
+            scope.memo[key] = found
         return found
 
     def _computed(self, x: Written, at: Places) -> Matrix:
@@ -288,8 +291,6 @@ class Scope:
         """The scope in which some letters, or parts of letters, have other values."""
         tables: dict[Letter, Table] = {}
         for part, value in zip(parts, values, strict=True):
-            if isinstance(part, t.Power):
-                part, value = part.base, t.Call("sqrt", value)
             letter = find(Letter, part)[0]
             table = tables.setdefault(letter, dict(self.tables.get(letter, {})))
             for here in self.places(free_indices(part), at):
@@ -418,6 +419,7 @@ class Scope:
         fit: Matrix = []
         vanishing: Scalar = 1
         for k, node in enumerate(_NODES):
+            node = node * bool(k) if v.support[0] == 0 else node  # a count may be 0
             node = node / 6 if v.family == "uniform" else node
             node = -node if v.family == "normal" and k % 2 else node
             value = self.pinned({v: node}).fitted(compute, x)

@@ -12,7 +12,14 @@ import mpmath
 import sympy as sp
 
 from lib.symbolic.refute import reals
-from lib.symbolic.refute.polynomials import Polynomial, Scalar, by_cases, number, standard_part
+from lib.symbolic.refute.polynomials import (
+    Polynomial,
+    Scalar,
+    by_cases,
+    number,
+    require_modest,
+    standard_part,
+)
 from lib.symbolic.refute.reals import Intractable, Number, Undefined, ratio, sign
 
 HALF = Fraction(1, 2)
@@ -49,8 +56,7 @@ def _steps(x: Polynomial) -> Scalar:
 def whole_power(base: Scalar, exponent: int) -> Scalar:
     if type(base) is not Polynomial:
         return reals.power(base, exponent)
-    if exponent > 64:
-        raise Intractable
+    require_modest([base], exponent if exponent > 0 else 1)
     return math.prod([base] * exponent) if exponent >= 0 else power(base, exponent)
 
 

@@ -49,7 +49,7 @@ class Source:
         return [[self._scalar(family, *matrices.flat(*parameters))]]
 
     def _normal(self, mean: Matrix, variance: Matrix) -> Matrix:
-        if (parts := matrices.factored(variance)) is None:
+        if (parts := matrices.factored(variance)) is None or variance == [[0]]:
             raise Undefined
         noises = [
             matrices.scaled(self.variable(k, "normal", 0, positive(weight)), [column])
@@ -59,7 +59,8 @@ class Source:
         return matrices.add(mean, *map(matrices.transpose, noises))
 
     def _scalar(self, family: str, *given: Scalar) -> Scalar:
-        match family, *given:
+        law: list[Scalar] = [family, *given]
+        match law:
             case "Bernoulli", chance:
                 return self.toss(0, chance)
             case "binomial", trials, chance:
@@ -71,7 +72,7 @@ class Source:
                     return poly.total(self.toss(k, chance) for k in range(int(trials)))
                 return self.variable(0, family, trials, chance)
             case "Poisson", mean:
-                return self.variable(0, family, positive(mean))
+                return mean and self.variable(0, family, positive(mean))
             case "exponential", rate:
                 return self._scalar("gamma", 1, rate)
             case "chi-squared", freedom:

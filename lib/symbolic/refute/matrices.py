@@ -18,6 +18,7 @@ from lib.symbolic.refute.polynomials import (
     by_cases,
     cleaned,
     number,
+    require_modest,
     standard_part,
     total,
 )
@@ -113,7 +114,8 @@ def casewise(function: Callable[[Matrix], Matrix], matrix: Matrix) -> Matrix:
 def _reduced(matrix: Matrix, width: int) -> tuple[Matrix, list[Scalar]]:
     """Gauss-Jordan elimination of the first columns, with the pivots, signed for exchanges."""
     require_small(len(matrix), width, min(len(matrix), width))
-    rows, pivots = list(matrix), []
+    rows = list(matrix)
+    pivots: list[Scalar] = []
     for c in range(width):
         top = len(pivots)
         usable = (r for r in range(top, len(rows)) if sign(number(standard_part(rows[r][c]))))
@@ -208,6 +210,7 @@ def power(matrix: Matrix, exponent: Fraction) -> Matrix:
         raise Intractable
     base = casewise(root, matrix) if exponent.denominator == 2 else matrix
     base = inverse(base) if exponent < 0 else base
+    require_modest(flat(base), exponent)
     result = base if exponent else identity(len(matrix))
     for _ in range(abs(exponent.numerator) - 1):
         result = multiply(result, base)

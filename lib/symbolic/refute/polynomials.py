@@ -10,13 +10,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import count, groupby, product
 from typing import Any, Literal
 
-from lib.symbolic.refute.reals import Intractable, Number, ball, sign
+from lib.symbolic.refute.reals import Intractable, Number, ball, require_short, sign
 
 Scalar = Any  # a Number or a Polynomial
 Role = Literal["coin", "draw", "arbitrary", "step", "unknown"]
 _SERIALS = count()
 _MOST_TERMS = 40_000
 _MOST_COINS = 8
+_HIGHEST_DEGREE = 200
 
 
 class Variable(int):
@@ -126,6 +127,15 @@ def collected(pairs: Iterable[tuple[Monomial, Number]]) -> Scalar:
 
 def total(scalars: Iterable[Scalar]) -> Scalar:
     return collected(term for x in scalars for term in terms(x))
+
+
+def require_modest(scalars: Iterable[Scalar], exponent: Number = 1) -> None:
+    """Refuse scalars, or powers of them, that have grown beyond any use."""
+    for x in scalars:
+        for monomial, c in terms(x):
+            require_short(c, exponent)
+            if len(monomial) * abs(exponent) > _HIGHEST_DEGREE:
+                raise Intractable
 
 
 def cleaned(x: Scalar) -> Scalar:

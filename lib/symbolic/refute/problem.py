@@ -195,7 +195,9 @@ class Problem:
         own = [x for x in equations if letter in free_letters(x)]
         if not own:
             return 9
-        cost = len(own) + 2 * bool(self.adjectives[letter]) + 3 * (letter in self.conditioners)
+        cost: float = (
+            len(own) + 2 * bool(self.adjectives[letter]) + 3 * (letter in self.conditioners)
+        )
         cost += 6 * bool(self.adjectives[letter] & {"integer", "binary"})
         room = 3 ** (len(letter.ranges) + sum(size != 1 for size in letter.shape))
         for x in own:
@@ -262,6 +264,8 @@ def is_averaged(x: Written, letter: Letter) -> bool:
 @lru_cache(maxsize=20_000)
 def free_letters(x: Written) -> frozenset[Letter]:
     """The letters whose values matter."""
+    inside: tuple[Written, ...]
+    outside: tuple[Written, ...]
     match x:
         case Letter():
             return frozenset({x})

@@ -113,12 +113,18 @@ RANGES: dict[str, Callable[[Number], bool]] = {
 }
 
 
-def power(base: Number, exponent: Number) -> Number:
-    """Any power of a positive number, or a whole power of any number."""
-    if Real not in (type(base), type(exponent)):
-        bits = max(abs(base.numerator), base.denominator).bit_length() - 1
+def require_short(x: Number, exponent: Number = 1) -> None:
+    """Refuse a number, or a power of it, so long that one operation could outlast the budget."""
+    if type(x) is not Real:
+        bits = max(abs(x.numerator), x.denominator).bit_length() - 1
         if bits * abs(exponent) > _MOST_BITS:
             raise Intractable
+
+
+def power(base: Number, exponent: Number) -> Number:
+    """Any power of a positive number, or a whole power of any number."""
+    if type(exponent) is not Real:
+        require_short(base, exponent)
     if type(exponent) is not Real and exponent.denominator == 1:
         if exponent < 0 and not sign(base):
             raise Undefined

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -19,7 +19,7 @@ from lib.symbolic.refute.problem import Problem, degree, is_averaged, is_equatio
 from lib.symbolic.refute.reals import Intractable, Undefined
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Letter, Statement
-from lib.symbolic.syntax.walk import free_indices, letter_of
+from lib.symbolic.syntax.walk import find, free_indices, letter_of
 
 _ATTEMPTS = 6
 _ORDERS = (0, 0, 0, 0, *range(1, 9))
@@ -68,6 +68,9 @@ class Sampler:
                 return child
         raise Unmet(*hypotheses[:1] if broken is None else [broken])
 
+    def meets(self, hypotheses: Sequence[Statement], scope: Scope) -> bool:
+        return all(self._holds(hypothesis, scope) for hypothesis in hypotheses)
+
     def _holds(self, hypothesis: Statement, scope: Scope) -> bool:
         try:
             return all(self._is_met(*each) for each in truth.instances(hypothesis, scope, {}))
@@ -87,7 +90,9 @@ class Sampler:
             case t.Draws() | t.Independent():
                 return not self.problem.random or truth.are_independent(x, scope)
             case t.Optimum():
-                return truth.better_point(x, scope, at) is None
+                ranged = ranges.declared(find(Letter, x.letter)[0])
+                is_allowed = partial(self.meets, ranged)
+                return truth.better_point(x, scope, at, is_allowed) is None
         raise Intractable
 
     def _draw(self, law: t.Distributed, scope: Scope, at: Places) -> tuple[Matrix, set[Variable]]:

@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import localcontext
+from functools import partial
 from itertools import islice
 from random import Random
 
@@ -71,14 +72,8 @@ class _Search:
                 # One costly point must not use up the time of all the others.
                 trial = self.trial(point, Choices(seed), self._within(0.25 if witnesses else 0.7))
             except (Undefined, ArithmeticError, OutOfTime) as obstacle:
-                misses.append(
-                    (
-                        point,
-                        obstacle.args[0]
-                        if type(obstacle) is Unmet and obstacle.args
-                        else type(obstacle),
-                    )
-                )
+                culprits = obstacle.args if isinstance(obstacle, Unmet) else ()
+                misses.append((point, (*culprits, type(obstacle))[0]))
                 continue
             if trial.failure is not None:
                 found = report.counterexample(self.problem, self.shrunk(trial))
@@ -87,7 +82,6 @@ class _Search:
             if len(witnesses) >= enough or not self.problem.can_refute:
                 break
         if not witnesses:
-            self.budget.tick()
             return Evidence(obstacle=_obstacle(Counter(cause for _, cause in misses)))
         forced = list(self.grid.forced(witnesses[0]))
         unsure = [
@@ -109,7 +103,8 @@ class _Search:
 
     def trial(self, point: Point, choices: Choices, budget: Budget) -> Trial:
         world = World(self.grid.sizes(point), budget)
-        scope = Sampler(self.problem, world, choices).point()
+        sampler = Sampler(self.problem, world, choices)
+        scope = sampler.point()
         goal, conditions = self.problem.goal, self.problem.conditions
         if is_limit(goal):
             return Trial(point, choices, None)
@@ -118,7 +113,7 @@ class _Search:
         obstacle: Exception | None = Undefined()
         for at in scope.places(over, {}, conditions):
             try:
-                failure = _failure(goal, scope, at)
+                failure = _failure(goal, scope, at, sampler)
             except (Undefined, Intractable) as error:
                 obstacle = obstacle and error
                 continue
@@ -158,13 +153,14 @@ class _Search:
         return best.failure
 
 
-def _failure(goal: t.Statement, scope: Scope, at: Places) -> Failure | None:
+def _failure(goal: t.Statement, scope: Scope, at: Places, sampler: Sampler) -> Failure | None:
     match goal:
         case t.Relation() | t.Property():
             found, is_certain = truth.failure(goal, scope, at)
             return found if is_certain else None
         case t.Optimum():
-            return truth.better_point(goal, scope, at)
+            is_allowed = partial(sampler.meets, sampler.problem.hypotheses)
+            return truth.better_point(goal, scope, at, is_allowed)
         case t.Distributed():
             return truth.unlike_moments(goal, scope, at)
         case t.Draws() | t.Independent():
@@ -189,6 +185,8 @@ def _obstacle(causes: Counter[object]) -> str:
         return "no values were found at which the hypotheses hold and everything is defined"
     if isinstance(cause, t.Statement) and not any("#" in i.name for i in free_indices(cause)):
         return f"no values were found at which ${cause.tex}$ holds along with the other hypotheses"
+    if cause is OutOfTime:
+        return "the time allowed ran out; try a smaller step"
     if cause is not Unmet and isinstance(cause, type):
         return "the formulas are too large, or too hard, to be tried on numbers"
     return "no values were found at which all the hypotheses hold"

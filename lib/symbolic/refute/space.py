@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction as F
@@ -93,7 +92,7 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
     solved = [x for x in random if any(is_averaged(each, x) for each in problem.equations)]
     # Borrowed coins multiply the unknowns, so the letters whose moments are solved for come early.
     random.sort(key=lambda x: (x not in problem.conditioners, not samples[x][0], x not in solved))
-    for letter in choices.pick(("space", "order"), (random,) * 5 + (random[::-1],)):
+    for letter in random[:: choices.pick(("space", "order"), (1, 1, 1, 1, 1, -1))]:
         axes, is_identical, given = samples[letter]
         layout, cells = Layout(axes, is_identical), ranges.cells(letter, sizes)
         units = list(dict.fromkeys(map(layout.unit, cells)))
@@ -104,7 +103,8 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
         elif letter in solved:
             needed = (len(cells) // len(units)).bit_length()
             layout.is_tangled = choices.pick(("space", letter, "tangled"), (False, True))
-            count = choices.pick(("space", letter, "coins"), (needed, needed, max(needed, 2)))
+            counts = needed, needed, max(needed, 2)
+            count = choices.pick(("space", letter, "coins"), counts)
         else:
             count = choices.pick(("space", letter, "coins"), (0, 1, 1, 2), usual=1)
         usual = int(letter not in solved)  # fair coins keep the equations in whole numbers
@@ -142,6 +142,6 @@ def _sample(letter: Letter, draws: list[t.Draws]) -> tuple[tuple[int, ...], bool
 
 def _are_apart(first: Letter, second: Letter, apart: list[tuple[t.Written, ...]]) -> bool:
     return any(
-        math.prod(any(x in letters(each) for each in outcomes) for x in (first, second))
+        all(any(x in letters(each) for each in outcomes) for x in (first, second))
         for outcomes in apart
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations, product
@@ -44,9 +44,11 @@ def instances(
     statement: t.Statement, scope: Scope, at: Places
 ) -> Iterator[tuple[t.Statement, Scope, Places, tuple[t.Relation, ...]]]:
     """A hypothesis at each value of its indices, with any conditions on its arbitrary letters."""
-    over, conditions = (), ()
+    over: tuple[Written, ...] = ()
+    conditions: tuple[t.Relation, ...] = ()
     if isinstance(statement, t.ForAll):
-        statement, over, conditions = statement.statement, statement.over, statement.conditions  # type: ignore[assignment]
+        over, conditions = statement.over, statement.conditions
+        statement = statement.statement
     if arbitrary := find(Letter, *over):
         scope = scope.child({x: ranges.arbitrary(x, scope.world.sizes) for x in arbitrary})
     if isinstance(statement, t.Draws | t.Independent):
@@ -155,16 +157,21 @@ def _is_clear(word: str, values: Sequence[Matrix]) -> bool:
     return word not in ranges.WEAKER or not ranges.has(ranges.WEAKER[word], matrix)
 
 
-def better_point(claim: t.Optimum, scope: Scope, at: Places) -> Failure | None:
+def better_point(
+    claim: t.Optimum, scope: Scope, at: Places, is_allowed: Callable[[Scope], bool]
+) -> Failure | None:
     """A point that beats the one claimed: the letter's own value, or a neighbour of the claim."""
     best = scope.setting([claim.letter], [claim.value], at)
     letter = find(Letter, claim.letter)[0]
-    if poly.variables(best.tables[letter].values()):
+    if poly.variables(best.tables[letter].values()) or letter in letters(claim.value):
         raise Intractable
-    if not _is_in_range(letter, best):
+    ranged = (
+        (x, here) for x in ranges.declared(letter) for here in best.places(free_indices(x), {})
+    )
+    if any(failure(x, best, here)[0] for x, here in ranged):
         raise Undefined
     height = best.value(claim.objective, at)
-    part = letter if isinstance(claim.letter, t.Power) else claim.letter
+    part = claim.letter
     every = scope.places(free_indices(part), at)
     cells = dict.fromkeys(matrices.flat(*(scope.cells(part, here) for here in every)))
     table = best.tables[letter]
@@ -172,21 +179,13 @@ def better_point(claim: t.Optimum, scope: Scope, at: Places) -> Failure | None:
     rivals += [table | {cell: table[cell] + step} for step in _STEPS for cell in cells]
     for rival in (scope.child({letter: each}) for each in rivals):
         try:
-            if _is_in_range(letter, rival):
+            if is_allowed(rival):
                 pair = [height, rival.value(claim.objective, at)]
                 if ranges.has("negative" if claim.is_maximum else "positive", subject(pair)):
                     return Failure(rival, at, pair)
         except Undefined:
             continue
     return None
-
-
-def _is_in_range(letter: Letter, scope: Scope) -> bool:
-    return not any(
-        failure(each, scope, here)[0]
-        for each in ranges.declared(letter)
-        for here in scope.places(free_indices(each), {})
-    )
 
 
 def known(law: t.Distributed | t.Draws, scope: Scope, at: Places) -> list[Scalar]:
@@ -214,7 +213,8 @@ def unlike_moments(law: t.Distributed, scope: Scope, at: Places) -> Failure | No
     wanted, actual = scope.draw(law, at, source), scope.value(law.outcome, at)
     own, given = set(source.made.values()), known(law, scope, at)
     means = laws.conditioning(given), lambda x: poly.mean(x, own.__contains__)
-    columns, pair = [actual, wanted], []
+    columns = [actual, wanted]
+    pair: list[Matrix] = []
     for order, name in enumerate(("means", "variances", "third moments", "fourth moments"), 1):
         if order == 2:
             columns = [matrices.subtract(*each) for each in zip(columns, pair, strict=True)]

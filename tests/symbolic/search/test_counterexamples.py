@@ -106,9 +106,13 @@ def test_an_optimum_is_refuted_by_a_better_point():
     assert check(maximises(total(y[i], i) / n, squares, a)).status == "refuted"
 
 
+def test_a_better_point_meets_the_hypotheses():
+    assert check(minimises(0, (a + 1) ** 2, a), given=[a >= 0]).status != "refuted"
+
+
 def test_a_tie_that_rank_forces_is_named():
     both = blocks([[X, Z]])
-    verdict = check(both * inv(both.T * both) * both.T, identity(n), invertible(both * both.T))
+    verdict = check(both * inv(both.T * both) * both.T * both, both, invertible(both * both.T))
     assert (verdict.status, verdict.general) == ("proved", False)
     assert "n = p + q" in verdict.reason
 
@@ -120,9 +124,10 @@ def test_a_tie_that_rank_forces_is_named():
         (a, b, [equal(a**2, -1), equal(a, b)]),
         (a, b, [a < b, b < a]),
         (a, b, [equal(exp(-lam), 0), equal(a, b)]),
+        (distributed(a, "Poisson", lam).E(a / a), 1, []),
         (Var(u), -1, [equal(Var(u), -1)]),
         (vector("v", n), 0, [equal(A * B - B * A, identity(n)), equal(vector("v", n), 0)]),
-        (distributed(sigma, "normal", 0, 1).E(sqrt(sigma**2)), 0, []),
+        (distributed(sigma, "uniform", -1, 1).E(sqrt(sigma**2)), 0, []),
     ],
 )
 def test_a_claim_about_nothing_is_neither_proved_nor_refuted(lhs, rhs, given):

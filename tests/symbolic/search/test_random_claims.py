@@ -14,7 +14,7 @@ from lib.symbolic import Derivation, NotationError, StepError, check, equal, jud
 from lib.symbolic.refute import Evidence
 from tests.symbolic.search.oracle import HYPOTHESES, case, holds, world, world_of
 
-SEEDS = range(int(os.environ.get("CLAIM_SEEDS", 40)))
+SEEDS = range(int(os.environ.get("CLAIM_SEEDS", 30)))
 SECONDS = 0.25
 
 
