@@ -178,7 +178,6 @@ FALLACIES = {
 BEYOND_THE_PROVER = [
     "GLS from a factor of the precision",
     "ridge traces",
-    "a quadratic form with a mean",
 ]
 UNPROVED = pytest.mark.xfail(reason="true, but undecided")
 

@@ -69,7 +69,7 @@ def claims(first):
 
 
 CLAIMS = {f"{name}, from {first}": x for first in (0, 1) for name, x in claims(first).items()}
-BEYOND_THE_PROVER = ["paired Hessian, from 0", "paired Hessian, from 1"]
+BEYOND_THE_PROVER = ["paired Hessian, from 0"]
 UNPROVED = pytest.mark.xfail(reason="true, but undecided")
 
 

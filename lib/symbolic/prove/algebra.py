@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import count, pairwise, product
+from itertools import combinations, count, pairwise, product
 from typing import Any
 
 import sympy as sp
@@ -336,6 +336,9 @@ class Algebra:
         results = []
         for (word, scalars), coefficient in polynomial.items():
             term = monomial(word, scalars, coefficient)
+            ties = [set(tie) for tie in map(self.tie, set(scalars)) if tie]
+            if any(a & b and not self.delta(*a ^ b) for a, b in combinations(ties, 2)):
+                continue  # two indices that differ cannot both equal a third
             for char in dict.fromkeys(scalars):
                 rest = monomial(word, scalars.replace(char, ""), coefficient)
                 if (tie := self.tie(char)) and (tie[1] in self.places(rest) or 2 * char in scalars):

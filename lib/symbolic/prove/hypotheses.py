@@ -324,8 +324,15 @@ class Hypotheses(Translator):
                 forms.append(self.sum(value * self.transpose(self.entry(ONE, over[0])), over))
         for equation, dummies in general:
             self.assume_everywhere(equation, dummies)
-        for equation in [*forms, plain]:
-            self.rewriter.add(self.simplify(equation))
+        # If the entries of its tables are now known, the whole would only lead back to them.
+        entries = [
+            x.arguments[0]
+            for x in map(self.atoms.__getitem__, value.atoms)
+            if x.operation == "table"
+        ]
+        if not entries or any(self.simplify(entry) == entry for entry in entries):
+            for equation in [*forms, plain]:
+                self.rewriter.add(self.simplify(equation))
 
     def _without_nonzero_factors(self, value: Polynomial) -> Polynomial:
         above = self.cleared(value)[0]
