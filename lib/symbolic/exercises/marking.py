@@ -185,7 +185,7 @@ def _slip(verdict: Verdict) -> str:
     if told := slip(verdict):
         return told.replace("The right side", "Your answer")
     question, answer = verdict.lhs, verdict.rhs
-    for size in dimensions_of(question):
+    for size in [] if answer is t.ZERO else dimensions_of(question):
         factor = f"a factor of ${size.tex}$"
         for mended, fault in (
             (answer * size, f"lost {factor}"),
