@@ -28,7 +28,7 @@ class EvidenceMark:
 
     def _repr_markdown_(self) -> str:
         summary = f'<summary style="text-align: right"><small>{self!r}</small></summary>'
-        findings = self.findings or "The checker accepted this."
+        findings = self.findings or "The checker’s finding is shown above."
         return f"<details>{summary}\n\n{findings}\n\n</details>"
 
 
