@@ -20,7 +20,8 @@ def compare(*fits: Any) -> Table:
     --------
     >>> import lib
     >>> states = lib.datasets.load("statecrime")
-    >>> short, long = (lib.ols(f, states) for f in ["murder ~ poverty", "murder ~ poverty + urban"])
+    >>> short = lib.ols("murder ~ poverty", states)
+    >>> long = lib.ols("murder ~ poverty + urban", states)
     >>> print(lib.compare({"Short": short, "Long": long}))
     Estimates, with standard errors in parentheses
     term                      Short         Long
