@@ -367,24 +367,23 @@ class Scope:
 
     def _integral(self, x: t.Integral, at: Places) -> Matrix:
         """Write the integrand as a normal density times a polynomial, and take that one's mean."""
-        source = laws.Source()
-        y = source.draw("normal", [[[0]], [[1]]])[0][0]
+        source, cells = laws.Source(), matrices.flat(self.cells(x.variable, at))
         bells = [each for each in find(t.Call, x.body) if each.function == "normal_pdf"]
         centre = 0
-        for bell in bells:
-            if x.variable in letters(bell) and set(free_indices(bell)) <= set(at):
-                origin = self.child({x.variable: {(1, 1): 0}})
-                centre = -poly.standard_part(origin.scalar(bell.argument, at))
-                break
+        for bell in [each for each in bells if x.variable in letters(each)][:1]:
+            origin = self.child({x.variable: dict.fromkeys(cells, 0)})
+            first = {**dict.fromkeys(free_indices(bell), 1), **at}
+            centre = -poly.standard_part(origin.scalar(bell.argument, first))
 
         def weighted(scope: Scope) -> Matrix:
-            weight = functions.normal_pdf(scope.scalar(x.variable, at) - centre)
+            gaps = (y - centre for y in scope.tables[x.variable].values())
+            weight = math.prod(map(functions.normal_pdf, gaps))
             return matrices.scaled(functions.reciprocal(weight), scope.value(x.body, at))
 
-        self.world.is_exact &= x.variable.properties == frozenset()
-        inner = self.child({x.variable: {(1, 1): centre + y}})
+        self.world.is_exact &= not x.variable.properties
+        table = {cell: centre + source.variable(k, "normal", 0, 1) for k, cell in enumerate(cells)}
+        fit = self.child({x.variable: table}).fitted(weighted, x.body, roughly=True)
         own = set(source.made.values())
-        fit = inner.fitted(weighted, x.body, roughly=True)
         return matrices.mapped(lambda entry: poly.mean(entry, own.__contains__), fit)
 
     def fitted(

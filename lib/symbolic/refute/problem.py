@@ -198,7 +198,7 @@ class Problem:
         cost: float = (
             len(own) + 2 * bool(self.adjectives[letter]) + 3 * (letter in self.conditioners)
         )
-        cost += 6 * bool(self.adjectives[letter] & {"integer", "binary"})
+        cost += 12 * bool(self.adjectives[letter] & {"integer", "binary"})
         room = 3 ** (len(letter.ranges) + sum(size != 1 for size in letter.shape))
         for x in own:
             if isinstance(x, t.Distributed):
@@ -316,7 +316,15 @@ def concrete(x: Written) -> Any:
     """
     match x:
         case t.Distribution("density", (t.Function() as f,)):
-            return t.Distribution("normal", (_cubic(f, f.arguments[1:]), t.ONE))
+            mean, rows = _cubic(f, f.arguments[1:]), f.arguments[0].rows
+            if rows == 1:
+                return t.Distribution("normal", (mean, t.ONE))
+            ones, identity = t.Filled("ones", (rows, sp.S.One)), t.Filled("identity", (rows, rows))
+            return t.Distribution("normal", (mean * ones, identity))
+        case t.Function(_, (outcome, *rest), True) if not outcome.is_number:
+            r = t.Index("#y", outcome.rows)
+            gap = t.Entry(concrete(outcome), (r,)) - _cubic(x, tuple(rest))
+            return t.Product(t.Call("normal_pdf", gap), (r,))
         case t.Function(_, (outcome, *rest), True):
             return t.Call("normal_pdf", concrete(outcome) - _cubic(x, tuple(rest)))
         case t.Function(_, arguments):

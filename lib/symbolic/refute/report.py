@@ -32,7 +32,7 @@ def counterexample(problem: Problem, failure: Failure) -> Counterexample:
     random = {key: x for key, x in shown.items() if poly.variables(matrices.flat(x))}
     every = sorted(poly.ancestry(matrices.flat(*random.values())))
     coins = [v for v in every if v.role == "coin" and not poly.variables(v.parameters, "draw")]
-    if len(coins) > 6:
+    if len(coins) > 8:
         coins = []
     symbols = {
         v: sp.Symbol(f"z_{k}") for k, v in enumerate((v for v in every if v not in coins), 1)
