@@ -214,7 +214,7 @@ class Scope:
             case t.Moment():
                 return self._moment(x, at)
             case t.Integral():
-                return self._integral(x, at)
+                return self.fitted(lambda scope: scope._integral(x, at), x)
         raise Intractable
 
     def _entry(self, matrix: Matrix, places: Sequence[Written], at: Places) -> Matrix:
@@ -397,7 +397,8 @@ class Scope:
         try:
             return compute(self)
         except Intractable as obstacle:
-            if not obstacle.args or (v := obstacle.args[0]).role != "draw":
+            roles = ("draw", "arbitrary") if isinstance(formula, t.Integral) else ("draw",)
+            if not obstacle.args or (v := obstacle.args[0]).role not in roles:
                 raise
         if not any(v in poly.variables(table.values()) for table in self.tables.values()):
             raise Intractable(v)

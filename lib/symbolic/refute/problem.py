@@ -19,6 +19,7 @@ from lib.symbolic.syntax.tree import Letter, Statement, Written
 from lib.symbolic.syntax.walk import (
     find,
     free_indices,
+    fresh_index,
     is_whole,
     letter_of,
     letters,
@@ -45,6 +46,7 @@ class Problem:
     """
 
     def __init__(self, claim: Claim) -> None:
+        self.stated = claim.given
         self.functions = find(t.Function, claim.goal, *claim.given)
         goal, given = concrete(claim.goal), [concrete(each) for each in claim.given]
         self.conditions: list[t.Relation] = []
@@ -322,7 +324,7 @@ def concrete(x: Written) -> Any:
             ones, identity = t.Filled("ones", (rows, sp.S.One)), t.Filled("identity", (rows, rows))
             return t.Distribution("normal", (mean * ones, identity))
         case t.Function(_, (outcome, *rest), True) if not outcome.is_number:
-            r = t.Index("#y", outcome.rows)
+            r = fresh_index(outcome.rows, [x], "r")
             gap = t.Entry(concrete(outcome), (r,)) - _cubic(x, tuple(rest))
             return t.Product(t.Call("normal_pdf", gap), (r,))
         case t.Function(_, (outcome, *rest), True):
@@ -351,5 +353,5 @@ def _blend(x: Written) -> Written:
     """One number that depends on each entry."""
     if x.is_number:
         return x
-    r, c = t.Index("#r", x.rows), t.Index("#c", x.columns)
+    r, c = fresh_index(x.rows, [x], "r"), fresh_index(x.columns, [x], "c")
     return t.Sum(r * c * c * t.Entry(x, (r, c)), (r, c))

@@ -15,7 +15,7 @@ from lib.symbolic.refute.equations import Solver, Values, newton
 from lib.symbolic.refute.evaluator import Cell, Places, Scope, Table, World
 from lib.symbolic.refute.matrices import Matrix
 from lib.symbolic.refute.polynomials import Scalar, Variable
-from lib.symbolic.refute.problem import Problem, degree, is_averaged, is_equation
+from lib.symbolic.refute.problem import Problem, coefficients_of, degree, is_averaged, is_equation
 from lib.symbolic.refute.reals import Intractable, Undefined
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Letter, Statement
@@ -262,6 +262,10 @@ class Sampler:
                 for c, x in enumerate(row, 1)
             }
 
+        if letter in map(coefficients_of, self.problem.functions):
+            # An unbiased estimator is easiest to find where the functions are lines.
+            terms = self.choices.pick((letter, "terms"), (2, 5), int(not self.problem.equations))
+            return {cell: x * (cell[0] <= terms) for cell, x in case(0).items()}
         if letter not in self.layouts:
             return case(0)
         table = self.layouts[letter].table(ranges.cells(letter, sizes), case)

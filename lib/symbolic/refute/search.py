@@ -82,7 +82,7 @@ class _Search:
             if len(witnesses) >= enough or not self.problem.can_refute:
                 break
         if not witnesses:
-            return Evidence(obstacle=_obstacle(Counter(cause for _, cause in misses)))
+            return Evidence(obstacle=_obstacle(Counter(x for _, x in misses), self.problem))
         forced = list(self.grid.forced(witnesses[0]))
         unsure = [
             f"${self.grid.relation(tie).tex}$"
@@ -179,11 +179,11 @@ def _weight(trial: Trial) -> int:
     )
 
 
-def _obstacle(causes: Counter[object]) -> str:
+def _obstacle(causes: Counter[object], problem: Problem) -> str:
     cause = causes.most_common(1)[0][0] if causes else OutOfTime
     if Undefined in causes:
         return "no values were found at which the hypotheses hold and everything is defined"
-    if isinstance(cause, t.Statement) and not any("#" in i.name for i in free_indices(cause)):
+    if isinstance(cause, t.Statement) and any(cause is x for x in problem.stated):
         return f"no values were found at which ${cause.tex}$ holds along with the other hypotheses"
     if cause is OutOfTime:
         return "the time allowed ran out; try a smaller step"

@@ -121,7 +121,9 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
             else:
                 continue
             room = _MOST_BORROWED - len(layout.borrowed[units[0]])
-            if loans[units[0]] and choices.pick(("space", letter, lender), (0, 1, 1), usual=1):
+            if not loans[units[0]]:
+                continue
+            if choices.pick(("space", letter, lender), (False, True, True), usual=1):
                 holders[lender].append(letter)
                 for unit in units:
                     layout.borrowed[unit] += loans[unit][:room]

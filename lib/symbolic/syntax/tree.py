@@ -754,6 +754,8 @@ class Distribution(Written):
             mean, variance = self.parameters
             require_square(variance, "use as a variance")
             return common_shape(Filled("zeros", (variance.rows, sp.S.One)), mean, "match")
+        if self.family == "density" and isinstance(density := self.parameters[0], Function):
+            return density.arguments[0].shape
         for parameter in self.parameters:
             require_number(parameter, "A parameter")
         return ()

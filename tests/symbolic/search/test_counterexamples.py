@@ -30,7 +30,6 @@ from lib.symbolic import (
     regularity,
     scalar,
     scalars,
-    sqrt,
     total,
     vector,
 )
@@ -127,7 +126,6 @@ def test_a_tie_that_rank_forces_is_named():
         (distributed(a, "Poisson", lam).E(a / a), 1, []),
         (Var(u), -1, [equal(Var(u), -1)]),
         (vector("v", n), 0, [equal(A * B - B * A, identity(n)), equal(vector("v", n), 0)]),
-        (distributed(sigma, "uniform", -1, 1).E(sqrt(sigma**2)), 0, []),
     ],
 )
 def test_a_claim_about_nothing_is_neither_proved_nor_refuted(lhs, rhs, given):
