@@ -3,10 +3,13 @@ PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: book test lint lab refresh links pdf bench mutants seeds
+.PHONY: book read test lint lab refresh links pdf bench mutants seeds
 
 book: $(UV)
 	$(RUN) jupyter-book build .
+
+read: book
+	$(RUN) ols-mle serve _build/html
 
 test: $(UV)
 	$(RUN) pytest -n auto $(ONLY)
@@ -17,7 +20,7 @@ lint: $(UV)
 	$(RUN) mypy
 
 lab: $(UV)
-	$(RUN) --group lab jupyter lab chapters
+	$(RUN) jupyter lab chapters
 
 refresh: $(UV)
 	$(RUN) ols-mle refresh $(ONLY)

@@ -1,6 +1,10 @@
 format: jb-book
 root: chapters/index
 parts:
+  - caption: Practise
+    chapters:
+      - file: chapters/check
+      - file: chapters/progress
   - caption: "Part I: Least squares"
     numbered: 1
     chapters:
@@ -28,6 +32,7 @@ parts:
       - file: chapters/appendix/midterm
       - file: chapters/appendix/midterm2
       - file: chapters/appendix/your_data
+      - file: chapters/appendix/teaching
       - file: chapters/appendix/ledger
       - file: chapters/appendix/slide_notes
       - file: chapters/appendix/worksheets

@@ -14,6 +14,9 @@ from lib.book.ledger import ledger
 from lib.book.notebooks import Run, book_root, execute_all, failure_report, notebook_paths, store
 from lib.book.outline import Outline
 from lib.book.references import broken_references
+from lib.book.results import results_by_box
+from lib.book.teaching import PORT, assign, grade, serve
+from lib.practice.reasons import RESULTS
 
 
 def build(folder: Path) -> None:
@@ -27,7 +30,7 @@ def build(folder: Path) -> None:
         if done.returncode:
             sys.exit("The book did not build.")
         _copy_new_files(Path(scratch, "_build", "html"), folder)
-    print(f"Open {folder / 'index.html'}")
+    print(f"Open {folder / 'index.html'}, or for answers to be marked: ols-mle serve {folder}")
 
 
 def notebooks(folder: Path) -> None:
@@ -65,6 +68,8 @@ def refresh(paths: list[Path]) -> None:
         if not run.failure:
             store(run)
     _stop_on_failure(runs)
+    if not paths:
+        RESULTS.write_text(results_by_box(Outline(book_root())), encoding="utf-8")
     if summaries := [run for run in runs if any(map(is_generated, run.notebook.cells))]:
         stored = [nbformat.read(path, as_version=4) for path in notebook_paths(book_root())]
         appendices = Appendices(Outline(book_root()), stored, myst=False)
@@ -108,11 +113,15 @@ def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser("ols-mle", description="Build, copy or check the book.")
     commands = parser.add_subparsers(required=True)
     parsers = {}
-    for action in (build, notebooks, links, check, refresh, mark):
+    for action in (build, serve, notebooks, links, check, refresh, mark, assign, grade):
         parsers[action.__name__] = commands.add_parser(action.__name__, help=action.__doc__)
         parsers[action.__name__].set_defaults(action=action)
-    parsers["build"].add_argument("folder", type=Path)
-    parsers["notebooks"].add_argument("folder", type=Path)
+    for name in ("assign", "grade"):
+        parsers[name].add_argument("problems", type=Path)
+    for name in ("build", "serve", "notebooks", "assign", "grade"):
+        parsers[name].add_argument("folder", type=Path)
+    parsers["grade"].add_argument("csv", type=Path)
+    parsers["serve"].add_argument("--port", type=int, default=PORT)
     parsers["refresh"].add_argument("paths", type=Path, nargs="*", metavar="notebook")
     parsers["mark"].add_argument("paths", type=Path, nargs="+", metavar="file")
     options = vars(parser.parse_args(arguments))

@@ -26,11 +26,6 @@ def exercises_in(notebook: NotebookNode) -> list[str]:
     return [box["number"] for text in texts for box in _BOX.finditer(text)]
 
 
-def number_of(problem: Problem) -> str:
-    """The number of the exercise that a problem is, or is a part of."""
-    return problem.label.rstrip("abcdefghijklmnopqrstuvwxyz")
-
-
 def lay_out(notebook: NotebookNode, page: Path) -> NotebookNode:
     """Put a blank cell for each answer after its exercise, and head each solution cell."""
     problems = problems_of(page.stem)
@@ -44,7 +39,7 @@ def lay_out(notebook: NotebookNode, page: Path) -> NotebookNode:
 
 def _with_answers(cell: NotebookNode, problems: tuple[Problem, ...]) -> Iterator[NotebookNode]:
     box = _BOX.search(cell.source) if cell.cell_type == "markdown" else None
-    own = [each for each in problems if box and number_of(each) == box["number"]]
+    own = [each for each in problems if box and each.number == box["number"]]
     if not (box and own):
         yield cell
         return

@@ -85,6 +85,7 @@ def setup(app: Sphinx) -> None:
     app.add_config_value("use_stored_outputs", False, "env")
     app.setup_extension("lib.book.website")
     app.add_lexer("work", TextLexer)  # a worksheet in a code block
+    app.setup_extension("lib.book.practice")
     app.connect("env-get-outdated", book.execute)
     app.connect("source-read", book.rewrite)
     for transform in (parse_chains, book.link, _fold_solutions, _mark_optional, arrange_for_print):

@@ -16,6 +16,7 @@ from nbformat.v4 import new_markdown_cell, new_output
 from lib.book.exercises import SOLUTION
 from lib.book.marks import EvidenceMark
 from lib.book.outline import BOX_TITLE, Outline, box_label, chapter_number
+from lib.book.practice import answer_cell, offer_to_try
 from lib.book.references import PAGE_LINK, is_dropped, linked_page, references
 from lib.book.register import Claim, Note, register
 
@@ -82,6 +83,7 @@ def _cells(
         elif cell.cell_type == "code":
             tags = cell.metadata.setdefault("tags", [])
             if "answer" in tags:
+                yield answer_cell(cell, page, printed=printed)
                 continue
             cell.source = cell.source.removeprefix(SOLUTION)
             # A check's code repeats its output, so only JupyterLab shows it unasked.
@@ -90,19 +92,15 @@ def _cells(
             for name in sorted(unanchored.intersection(map(_claim_of, cell.outputs))):
                 unanchored.remove(name)
                 yield new_markdown_cell(f"(claim-{name})=")
-            cell.outputs = [output for output in cell.outputs if not _is_for_lab(output)]
+            cell.outputs = [x for x in cell.outputs if "cover" not in x.get("metadata", {})]
             for data in (output.get("data", {}) for output in cell.outputs):
                 if "text/markdown" in data:
                     data["text/markdown"] = _relink(data["text/markdown"], page, outline)
+            for output in [] if printed else cell.outputs:
+                offer_to_try(output)
             _attach_caption(cell, printed)
             cell.outputs = list(_with_marks(cell.outputs, outline, printed))
         yield cell
-
-
-def _is_for_lab(output: NotebookNode) -> bool:
-    """Whether this is the mark for a blank, or the cover on a solution."""
-    metadata = output.get("metadata", {})
-    return metadata.get("outcome") == "unanswered" or "cover" in metadata
 
 
 def _attach_caption(cell: NotebookNode, printed: bool) -> None:

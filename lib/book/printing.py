@@ -32,6 +32,9 @@ def _arrange_front(doctree: nodes.document) -> None:
         title, *body = section.children
         section.replace_self([nodes.rubric(text=title.astext()), *body])
     for part in list(doctree.findall(addnodes.toctree)):
+        if part["caption"] == "Practise":  # pages that are all boxes to type in
+            part.parent.remove(part)
+            continue
         start = r"\part*{%s}" if part["numbered"] else r"\appendix\part*{%s}"
         part.parent.insert(0, _latex(start % part["caption"]))
 

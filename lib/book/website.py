@@ -97,15 +97,20 @@ def _without_links(box: nodes.Element) -> nodes.Element:
     return preview
 
 
-def _copy_files(app: Sphinx, error: Exception | None) -> None:
-    if error or app.builder.format != "html":
-        return
+def copy_scripts(site: Path) -> None:
+    """Put KaTeX and the search library into a site."""
     fonts = packages().glob("katex/dist/fonts/*.woff2")
     copies = {packages() / source: target for source, target in _FILES.items()}
     for source, name in (copies | {font: f"katex/fonts/{font.name}" for font in fonts}).items():
-        target = Path(app.outdir, "_static", name)
+        target = site / "_static" / name
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, target)
+
+
+def _copy_files(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.format != "html":
+        return
+    copy_scripts(Path(app.outdir))
     with ZipFile(
         Path(app.outdir, "notebooks.zip"), "w", ZIP_DEFLATED, strict_timestamps=False
     ) as z:

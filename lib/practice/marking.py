@@ -28,7 +28,10 @@ def mark(problem: Problem, answer: object) -> Mark:
     if len(text) > LONGEST:
         return unreadable(f"The text is longer than {LONGEST:,} characters.")
     text = re.sub(r"\r\n?", "\n", text).removeprefix("\n")
-    result = _MARKERS[problem.kind](asked, text)
+    try:
+        result = _MARKERS[problem.kind](asked, text)
+    except Exception as error:  # a fault of ours must not stop the marking of a whole class
+        return Mark("undecided", [Paragraph(f"The checker broke down: {error!r}", "Undecided.")])
     if result.correct and problem.why:
         return replace(result, feedback=[*result.feedback, Paragraph(problem.why)])
     return result

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import configparser
-import math
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -54,7 +53,8 @@ def read_problem_set(text: str) -> ProblemSet:
     for title, fields in sections.items():
         if not (found := _TITLE.fullmatch(title.strip())):
             raise ProblemSetError(f"[{title}] should be like [2], [2a] or [2a some-name].")
-        if title == found["number"] and not fields.keys() & _FIELDS:
+        has_parts = any(re.match(rf"{re.escape(title)}[a-z ]", each) for each in sections)
+        if title == found["number"] and has_parts and not fields.keys() & _FIELDS:
             _require_known(title, fields, {"setting", "ask", *_FIELDS})
             stems[title] = fields
             continue
@@ -106,7 +106,7 @@ def _problem(title: str, label: str, name: str, fields: dict[str, Any]) -> Probl
 
 
 def _points(title: str, text: str) -> float:
-    if not re.fullmatch(r"\d+(\.\d+)?", text) or not math.isfinite(float(text)):
+    if not re.fullmatch(r"\d{1,6}(\.\d+)?", text):
         raise ProblemSetError(f"The points for [{title}] must be a number, not {text!r}.")
     return float(text)
 

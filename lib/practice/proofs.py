@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from lib.practice import leaps, reasons, working
 from lib.practice.question import Question
 from lib.symbolic import domain
 from lib.symbolic.errors import NotationError
 from lib.symbolic.exercises.marking import Mark, Task, misshapen
 from lib.symbolic.judge import judge
+from lib.symbolic.render.prose import listed
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Row
 from lib.symbolic.render.small_print import small_print
 from lib.symbolic.syntax import tree as t
@@ -33,7 +32,9 @@ def mark_proof(asked: Question, text: str) -> Mark:
         return _unfinished(report, "True so far.", told)
     if leaps.is_thin(asked, report):
         return _unfinished(report, _SHOW_MORE, "Put in the working that leads to the last line.")
-    proof = [_board(report), small_print(report.verdicts)]
+    proof: list[Passage] = [_board(report), small_print(report.verdicts)]
+    if text != asked.problem.answer and (cited := listed(reasons.unchecked(asked, report.steps))):
+        proof.append(Paragraph(f"It was not checked that you need only {cited}.", quiet=True))
     return Mark("right", [Paragraph("Your proof is complete.", "Right.")], working=proof)
 
 
@@ -75,10 +76,10 @@ def _not_true(asked: Question, report: Report) -> list[Mark]:
         told = f"Line {added[0].number} assumes ${added[0].tree.tex}$. Use only what is given."
         return [Mark("wrong", [Paragraph(told, "Not a proof.")], added[0].number)]
     if not report:
-        *_, verdict = kept = _split(report.passages())
+        lines, said = working.split(report)
         outcomes = {"refuted": "wrong", "undecided": "undecided" if report.steps else "unreadable"}
         outcome = outcomes.get(report.status, "unreadable")
-        return [Mark(outcome, verdict, report.line, kept[0])]  # type: ignore[arg-type]
+        return [Mark(outcome, said, report.line, lines)]  # type: ignore[arg-type]
     granted = [*report.given, *(x for goal in asked.trees for x in domain.conditions(goal))]
     printed = {step.tree for step in leaps.model(asked.problem).steps}
     for step in (x for x in report.steps if x.tree not in printed and x.verdict is not None):
@@ -92,12 +93,6 @@ def _not_true(asked: Question, report: Report) -> list[Mark]:
             marked = [_board(report, step, "refuted")]
             return [Mark("wrong", [Paragraph(told, "Not a proof.")], step.number, marked)]
     return []
-
-
-def _split(passages: Sequence[Passage]) -> tuple[Sequence[Passage], Sequence[Passage]]:
-    """A report's lines, and what it says of them."""
-    is_verdict = [isinstance(x, Paragraph) and not x.quiet for x in passages]
-    return passages[: is_verdict.index(True)], passages[is_verdict.index(True) :]
 
 
 def _is_special(asked: Question) -> bool:

@@ -1,14 +1,17 @@
 """Whether the reason beside a true step is enough for it.
 
-A reason is checked when it names an assumption of the setting, cites a result that is listed in
-``results.txt``, or is itself a statement. Other words are the student's own business.
+A reason is checked when it names an assumption of the setting, cites one of the book's results
+in the same letters, or is itself a statement. Other words are the student's own business.
 """
 
 from __future__ import annotations
 
+import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 
 from lib.practice.moves import moves
 from lib.practice.question import Question
@@ -20,6 +23,9 @@ from lib.symbolic.syntax.solving import compares_indices
 from lib.symbolic.syntax.text import read_statements
 from lib.symbolic.worksheet import Line, read_work
 
+RESULTS = Path(__file__).with_name("results.json")  # written by `ols-mle refresh`
+
+_CITATION = re.compile(r"(?i)\b(?:theorem|lemma|corollary) \d+\.\d+")
 _FILLER = {"the", "a", "an", "of", "is", "are", "by", "error", "errors", "assump"}
 
 
@@ -48,8 +54,31 @@ def objection(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> st
 
 def cited_results(asked: Question, step: Line) -> tuple[t.Statement, ...]:
     """The statements that a step's reason makes or cites, and that hold in its setting."""
-    found = _stated(step.reason, asked.problem.setting)
+    setting = asked.problem.setting
+    quoted = (x for box in _CITATION.findall(step.reason) for x in _result(box.title(), setting))
+    found = (*_stated(step.reason, setting), *quoted)
     return tuple(x for x in found if _status(x, step.given) == "proved")
+
+
+def unchecked(asked: Question, steps: Iterable[Line]) -> list[str]:
+    """The results that some steps cite, and that could not be held against them."""
+    named = [line.reason.title() for line in asked.setting.lines]
+    boxes = (box.title() for step in steps for box in _CITATION.findall(step.reason))
+    return [x for x in boxes if x not in named and not _result(x, asked.problem.setting)]
+
+
+@lru_cache(maxsize=1_000)
+def _result(box: str, setting: str) -> tuple[t.Statement, ...]:
+    """What one of the book's results states, if a setting has the very same letters."""
+    scope, found = read_work("", setting).scope, list[t.Statement]()
+    for theorem in json.loads(RESULTS.read_text(encoding="utf-8")).get(box, []):
+        for step in read_work(theorem).steps:
+            with suppress(NotationError):
+                if read_statements(repr(step.tree), scope)[0] is step.tree:
+                    found.append(step.tree)  # type: ignore[arg-type]
+                    continue
+            return ()
+    return tuple(found)
 
 
 @lru_cache(maxsize=1_000)

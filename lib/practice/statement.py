@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from string import ascii_lowercase
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -48,6 +49,11 @@ class Problem:
         from lib.practice.marking import mark  # which imports this module
 
         return mark(self, answer)
+
+    @property
+    def number(self) -> str:
+        """The label without the letter of its part."""
+        return self.label.rstrip(ascii_lowercase)
 
     @property
     def choices(self) -> list[str]:

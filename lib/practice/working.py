@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from lib.practice.question import Question
 from lib.symbolic.errors import NotationError
+from lib.symbolic.render.report import Paragraph, Passage
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import TextError, read_formula
 from lib.symbolic.syntax.text.tokens import Token
@@ -64,3 +65,11 @@ def chains(report: Report) -> list[list[Line]]:
             found.append([])
         found[-1].append(step)
     return found
+
+
+def split(report: Report) -> tuple[list[Passage], list[Passage]]:
+    """A report's lines with their small print, and what it objects to them."""
+    passages = report.passages()
+    loud = (k for k, x in enumerate(passages) if isinstance(x, Paragraph) and not x.quiet)
+    at = next(loud, len(passages))
+    return passages[:at], passages[at:]

@@ -5,7 +5,7 @@ from collections import Counter
 import nbformat
 import pytest
 
-from lib.book.exercises import exercises_in, number_of
+from lib.book.exercises import exercises_in
 from lib.book.notebooks import book_root, notebook_paths
 from lib.practice import Problem
 from lib.practice.auditing import audit
@@ -17,7 +17,7 @@ PAGES = [page for page, notebook in NOTEBOOKS.items() if exercises_in(notebook)]
 
 @pytest.mark.parametrize("page", PAGES)
 def test_each_exercise_has_a_box_and_each_box_an_exercise(page):
-    assert set(map(number_of, problems_of(page))) == set(exercises_in(NOTEBOOKS[page]))
+    assert {each.number for each in problems_of(page)} == set(exercises_in(NOTEBOOKS[page]))
 
 
 @pytest.mark.parametrize(

@@ -20,9 +20,13 @@ from zipfile import ZipFile, ZipInfo
 _HERE = Path(__file__).parent
 _BUNDLED = _HERE / "bundled"
 _LIB = _HERE.parents[1]
-_CHECKER = ("*.py", "symbolic/**/*.py", "symbolic/**/*.lark", "practice/*.py", "practice/*.txt")
+_CHECKER = ("*.py", "symbolic/**/*.py", "symbolic/**/*.lark", "practice/*.py", "practice/*.json")
 _LIBRARIES = ("lark", "mpmath", "sympy")
-_UNUSED = {"tests", "benchmarks", "_antlr", "pygletplot"}
+_UNUSED = {  # folders of theirs that the checker never imports
+    *("tests", "benchmarks", "_antlr", "autolev", "categories", "crypto", "diffgeom", "holonomic"),
+    *("liealgebras", "stats", "biomechanics", "continuum_mechanics", "control", "mechanics"),
+    *("optics", "quantum"),
+}
 
 
 @cache

@@ -36,8 +36,12 @@ _RELATION = re.compile(r"[=<>~≤≥≠→⪰⪯]|\\(?:[lgn]eq?|sim|succ|prec|xr
 
 def worksheet_in(path: Path) -> str:
     """The worksheet in a file. In LaTeX and Markdown, it is the displays and the setting."""
-    text = path.read_text(encoding="utf-8-sig")
-    if (pattern := _KEPT.get(path.suffix.lower())) is None:
+    return worksheet_of(path.read_text(encoding="utf-8-sig"), path.suffix.lower())
+
+
+def worksheet_of(text: str, suffix: str) -> str:
+    """The worksheet in the text of a file that has this suffix."""
+    if (pattern := _KEPT.get(suffix)) is None:
         return text
     kept, end = [], 0
     for match in re.finditer(pattern, text, re.DOTALL | re.MULTILINE):
@@ -47,7 +51,7 @@ def worksheet_in(path: Path) -> str:
                     found = "\n".join(re.findall(rf"(?m)^[ \t]*({_SETTING}|)[^\n]*", found))
                 if group == "block" and "math" in match[0].partition("\n")[0]:
                     found = f"$${found}$$"
-                found = re.sub(r"(?m)^([ \t]*>)+", "", found) if path.suffix != ".tex" else found
+                found = re.sub(r"(?m)^([ \t]*>)+", "", found) if suffix != ".tex" else found
                 kept += [_blank(text[end : match.start(group)]), found]
                 end = match.end(group)
     return "".join(kept)
