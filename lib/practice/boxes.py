@@ -27,8 +27,8 @@ _LABELS = {
     "work out": ("Your formula", 2),
     "prove": ("Your proof, one step on each line", 4),
     "number": ("Your number", 1),
-    "choose": ("Your choice", 1),
-    "find the wrong step": ("The step's number", 1),
+    "choose": ("Or type your choice", 1),
+    "find the wrong step": ("Or type the step's number", 1),
     "explain": ("Your answer, in words", 3),
 }
 
@@ -58,8 +58,8 @@ def problem_box(problem: Problem, *, marked: bool = True, hints: bool = False) -
         head, setting = (given and f"<p>Given</p>{given}") + head, setting.removeprefix(given)
     title = "The setting, and how to type" if is_algebra else "The setting"
     choices = problem.choices or [str(k + 1) for k in range(len(asked.steps)) if rows == 1]
-    buttons = [_button(each, "choice", each) for each in choices]
-    buttons += [_button("Show the next line", "hint")] * hints
+    offered = "".join(_button(each, "choice", each) for each in choices)
+    buttons = [_button("Show the next line", "hint")] * hints
     data = {"name": problem.name, "edition": fingerprint(problem), "kind": problem.kind}
     if marked:
         data["problem"] = json.dumps(asdict(problem))
@@ -67,7 +67,8 @@ def problem_box(problem: Problem, *, marked: bool = True, hints: bool = False) -
         data,
         (part and f'<p class="practice-part">Part ({part})</p>')
         + head
-        + (setting and f"<details><summary>{title}</summary>{setting}</details>"),
+        + (setting and f"<details><summary>{title}</summary>{setting}</details>")
+        + (offered and f'<div class="practice-buttons">{offered}</div>'),
         (label, rows),
         buttons,
     )

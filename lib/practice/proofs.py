@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from lib.practice import leaps, reasons, working
 from lib.practice.question import Question
 from lib.symbolic import domain
@@ -58,7 +60,9 @@ def mark_formula(asked: Question, text: str) -> Mark:
             result = task.mark_lines([answer], [""])
         except NotationError as error:
             return misshapen(error, None)  # type: ignore[arg-type]
-    return (_poor_reason(asked, report) or [result])[0] if result else result
+    if not result:
+        return replace(result, working=result.working or working.split(report)[0])
+    return (_poor_reason(asked, report) or [result])[0]
 
 
 def _without_own_letters(formula: t.Written, report: Report) -> t.Written:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -51,8 +52,9 @@ def _check(problem: Problem | None, text: str) -> dict[str, Any]:
     if not text.strip():
         return _reply("unanswered", [Paragraph("Type an answer first.")])
     mark = problem.mark(text)
-    outcome = "compared" if problem.kind == "explain" else mark.outcome
-    return _reply(outcome, mark.feedback, mark.working)
+    if problem.kind == "explain":
+        return _reply("compared", mark.feedback) | {"summary": "Compared."}
+    return _reply(mark.outcome, mark.feedback, mark.working)
 
 
 def _hint(problem: Problem, text: str) -> dict[str, Any]:
@@ -66,7 +68,8 @@ def _reply(outcome: str, said: Sequence[Passage], lines: Sequence[Passage] = ())
 
 
 def _html(passages: Sequence[Passage]) -> str:
-    return "\n".join(passage.as_html(HTML) for passage in passages)
+    shown = "\n".join(passage.as_html(HTML) for passage in passages)
+    return re.sub("&#96;([^<]*?)&#96;", r"<code>\1</code>", shown)  # what to type, in backticks
 
 
 _ACTIONS: dict[str, Any] = {"prepare": _prepare, "read": _read, "check": _check, "hint": _hint}

@@ -6,9 +6,8 @@
     const { text, outcome, summary, edition } = answers.get(item.dataset.name);
     const holds = outcome && edition === item.dataset.edition;
     const unchecked = outcome ? "The question has changed. Check it again." : "Not checked yet.";
-    const verdict = outcome === "compared" ? "Compared." : summary;
     item.dataset.outcome = holds ? outcome : "";
-    item.lastElementChild.textContent = holds ? verdict : text ? unchecked : "";
+    item.lastElementChild.textContent = holds ? summary : text ? unchecked : "";
     return item.dataset.outcome;
   }
 
