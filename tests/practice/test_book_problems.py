@@ -7,9 +7,12 @@ import pytest
 
 from lib.book.exercises import exercises_in
 from lib.book.notebooks import book_root, notebook_paths
+from lib.book.outline import Outline
+from lib.book.results import results_by_box
 from lib.practice import Problem
 from lib.practice.auditing import audit
 from lib.practice.catalogue import problems_of
+from lib.practice.reasons import RESULTS
 
 NOTEBOOKS = {path.stem: nbformat.read(path, as_version=4) for path in notebook_paths(book_root())}
 PAGES = [page for page, notebook in NOTEBOOKS.items() if exercises_in(notebook)]
@@ -45,3 +48,7 @@ def test_each_derivation_passes_when_it_is_tried(page):
     for task in filter(None, (out.get("metadata", {}).get("derivation") for out in outputs)):
         problem = Problem("", "", "prove", task["task"], task["setting"], answer=task["answer"])
         assert (mark := problem.mark(problem.answer)), f"{task['claim']}\n{mark!r}"
+
+
+def test_the_results_that_may_be_cited_are_the_books():
+    assert RESULTS.read_text(encoding="utf-8") == results_by_box(Outline(book_root()))
