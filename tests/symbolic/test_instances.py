@@ -96,6 +96,7 @@ def test_special_functions_on_data():
     cases = [
         (normal_cdf(u[i]), stats.norm.cdf(values)),
         (factorial(u[i]), special.gamma(values + 1)),
+        (partial(log(factorial(u[i])), u[i], u[i]), special.polygamma(1, values + 1)),
         (log(factorial(100 * u[i])), special.gammaln(100 * values + 1)),
         (i * u[i], [0.5, 4, 9]),
     ]
@@ -124,3 +125,8 @@ def test_special_functions_on_data():
 def test_what_cannot_be_evaluated(formula, data, message):
     with pytest.raises(ValueError, match=message):
         evaluate(formula, data)
+
+
+def test_a_plain_sympy_table_takes_data():
+    table, (k, m) = sp.IndexedBase("x"), sp.symbols("k m", integer=True, positive=True)
+    assert evaluate(sp.Sum(table[k] ** 2, (k, 1, m)), {table: [1, 2, 3]}) == 14

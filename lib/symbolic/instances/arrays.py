@@ -8,10 +8,12 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any
 
+import mpmath
 import numpy as np
 import sympy as sp
 
 from lib.symbolic.errors import NotationError, Undecided
+from lib.symbolic.prove.derivatives import DIGAMMA
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
 from lib.symbolic.syntax.walk import free_indices
@@ -21,6 +23,7 @@ Axes = tuple[t.Index, ...]  # the running indices, the innermost last. Its axis 
 _LARGEST_ARRAY = 50_000_000
 _GAMMA = np.vectorize(lambda x: math.gamma(x) if 0 < x < 171 else math.nan, otypes=[float])
 _LOG_GAMMA = np.vectorize(lambda x: math.lgamma(x) if x > 0 else math.nan, otypes=[float])
+_POLYGAMMA = np.vectorize(lambda k, x: mpmath.psi(k, x) if x > 0 else math.nan, otypes=[float])
 _ERFC = np.vectorize(math.erfc, otypes=[float])
 _FUNCTIONS: dict[str, Callable[[Array], Array]] = {
     "exp": np.exp,
@@ -177,6 +180,8 @@ class Arrays:
                 return np.where(sign > 0, size, np.nan)
             case t.Call(function, argument):
                 return _FUNCTIONS[function](value(argument))
+            case t.Function(name, (argument,), _, slopes) if name == DIGAMMA:
+                return _POLYGAMMA(len(slopes), value(argument))
             case t.Blocks(grid):
                 parts = [
                     [self._zeros(h, w) + value(y) for y, w in zip(row, x.widths, strict=True)]

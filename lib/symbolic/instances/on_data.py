@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+import sympy as sp
+
 from lib.symbolic.errors import NotationError, Undecided
 from lib.symbolic.instances.worked import worked_out
+from lib.symbolic.syntax.names import spelling
 from lib.symbolic.syntax.tree import written
-from lib.symbolic.syntax.walk import free_indices
+from lib.symbolic.syntax.walk import free_indices, letters
 
 
 def evaluate(formula: Any, data: Mapping[Any, Any]) -> Any:
@@ -36,7 +39,15 @@ def evaluate(formula: Any, data: Mapping[Any, Any]) -> Any:
     # The checker itself runs without NumPy, which is slow to load in a browser.
     from lib.symbolic.instances.arrays import Arrays
 
-    x, arrays = written(formula), Arrays(data)
+    x = written(formula)
+    # A plain SymPy table has no sizes of its own, and is known by its name.
+    tables = {letter.name: letter for letter in letters(x) if letter.ranges}
+    arrays = Arrays(
+        {
+            tables.get(spelling(key.name), key) if isinstance(key, sp.IndexedBase) else key: numbers
+            for key, numbers in data.items()
+        }
+    )
     try:
         if free := free_indices(x):
             raise Undecided(f"it has the free index {free[0]}; use `entrywise`")

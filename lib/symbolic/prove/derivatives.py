@@ -26,6 +26,8 @@ from lib.symbolic.syntax.walk import (
     substitute,
 )
 
+DIGAMMA = r"\psi^{(0)}"  # to the prover, just some smooth function
+
 
 @lru_cache(maxsize=20_000)
 def differentiated(formula: Written, is_regular: bool = False) -> Written:
@@ -200,6 +202,9 @@ def _chain_rule(x: Written, function: str, argument: Written, slope: Written) ->
             return t.Call("normal_pdf", argument) * slope
         case "normal_pdf":
             return -argument * x * slope
+        case "gamma" | "factorial":
+            shifted = argument + 1 if function == "factorial" else argument
+            return x * t.Function(DIGAMMA, (shifted,)) * slope
         case "tr" | "diag":
             return t.Call(function, slope)
         case "det":
