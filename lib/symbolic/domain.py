@@ -8,7 +8,15 @@ from functools import lru_cache
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import ZERO, Relation, Statement, Written
-from lib.symbolic.syntax.walk import free_indices, has, is_whole, letter_of, letters, substitute
+from lib.symbolic.syntax.walk import (
+    find,
+    free_indices,
+    has,
+    is_whole,
+    letter_of,
+    letters,
+    substitute,
+)
 
 
 @lru_cache(maxsize=20_000)
@@ -38,12 +46,14 @@ def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
             for x in inner:
                 is_moved = x in conditions(body) and letters(x) & moved
                 yield _with_sides(x, olds, news) if is_moved else x
+            for power in find(t.Power, opened(body)):  # an exponent may leave its declared range
+                if letters(power.exponent) & moved and is_whole(power.exponent):
+                    there = substitute(power, dict(zip(olds, map(opened, news), strict=True)))
+                    yield from _own(there)
         case t.Repeated(conditions=guards) | t.ForAll(conditions=guards) if guards:
             yield from (t.ForAll(x, (), guards) if free_indices(x) else x for x in inner)
-        case t.ForAll(over=over):
-            yield from (x for x in inner if not letters(x) & set(over))
         case t.Integral(_, variable):
-            yield from (x for x in inner if variable not in letters(x))
+            yield from (t.ForAll(x, (variable,)) if variable in letters(x) else x for x in inner)
         case t.Optimum(objective, letter, value):  # the value must be one that the letter can take
             adjectives = sorted(x for each in letters(letter) for x in each.properties)
             yield from (t.Property(value, adjective) for adjective in adjectives)

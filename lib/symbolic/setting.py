@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import product
 from typing import Any
 
 from lib.symbolic.claim import Claim
@@ -16,7 +17,15 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.laws import require_range
 from lib.symbolic.syntax.solving import compares_indices, solutions
 from lib.symbolic.syntax.tree import Letter, Statement, Written
-from lib.symbolic.syntax.walk import find, free_indices, has, letter_of, letters, substitute
+from lib.symbolic.syntax.walk import (
+    find,
+    free_indices,
+    has,
+    letter_of,
+    letters,
+    places_of,
+    substitute,
+)
 
 # An equation, the letter that it moves and that letter's value, and the rivals to that letter.
 Link = tuple[t.Relation, Written | None, Written | None, frozenset[Letter]]
@@ -113,6 +122,8 @@ class Setting:
                     )
                 case t.Distributed():
                     require_range(x)
+                case t.Independent():
+                    self._require_whole(x)
                 case t.Integral(body, variable):
                     return t.Integral(self._following(body, [variable]), variable)
                 case t.Moment(operator, operands, given, t.Distributed() as law):
@@ -134,20 +145,31 @@ class Setting:
     # What moves with what.
 
     def _equations(self) -> list[t.Relation]:
-        """The equations that may link letters. One with a derivative in it holds at a point."""
+        """The equations that may link letters. One with a derivative in it holds at a point.
+
+        Unless it equates that derivative with a letter, which it may then be meant to define.
+        """
         identities = [
             x for x in self.given if isinstance(x, t.ForAll) and any(map(letters, x.over))
         ]
         stated = [x for x in self.given if x not in identities]
         inner = [x.statement if isinstance(x, t.ForAll) else x for x in stated]
         equations = [x for x in inner if isinstance(x, t.Relation) and x.sign == "="]
-        return [x for x in equations if not find(t.Derivative, x) and not compares_indices(x)]
+        return [
+            x
+            for x in equations
+            if not compares_indices(x) and (not has(t.Derivative, x) or _lone_sides(x))
+        ]
 
     def _following(self, body: Written, variables: Sequence[Written]) -> Written:
         """Write out the letters that a hypothesis makes functions of some variables."""
         moving = frozenset().union(*map(letters, variables))
-        self._require_fixed_law(body, moving)
         links = list(self._links(moving))
+        carried = [
+            letters(follower) if follower is not None else rivals
+            for _, follower, _, rivals in links
+        ]
+        self._require_fixed_law(body, moving, frozenset().union(*carried))
         for count, (equation, follower, _, rivals) in enumerate(links, 1):
             used = letters(_written_out(body, links[count:]))
             is_mixed = follower is not None and letters(follower) <= used and bool(used & moving)
@@ -168,7 +190,10 @@ class Setting:
             found = [pair for pair in solutions(x) if not letters(pair[0]) & moving]
             is_side = bool(found) and any(found[0][0] is side for side in x.children)
             is_stated = any(each is x for each in self.given)
-            if found and is_stated and (is_side or len(found) == 1) and not letters(x) & unclear:
+            if has(t.Derivative, x):
+                unclear |= (rivals := _lone_sides(x) - moving)
+                yield x, None, None, rivals
+            elif found and is_stated and (is_side or len(found) == 1) and not letters(x) & unclear:
                 others = frozenset().union(*(letters(lone) for lone, _ in found[1:]))
                 moving |= letters(found[0][0])
                 yield x, *found[0], frozenset(y for y in others if y.kind != "constant")
@@ -177,13 +202,15 @@ class Setting:
                 unclear |= rivals
                 yield x, None, None, rivals
 
-    def _require_fixed_law(self, body: Written, moving: frozenset[Letter]) -> None:
-        """Refuse to move a letter on which an expectation depends through the hypotheses."""
+    def _require_fixed_law(
+        self, body: Written, moving: frozenset[Letter], carried: frozenset[Letter]
+    ) -> None:
+        """Refuse to move a letter on which, or on whose followers, an expectation's law depends."""
         moments = [x for x in find(t.Moment, body) if x.law is None]
         if not moments:
             return
         laws = [x for x in self.given if has(t.Moment | t.Distributed, x)]
-        is_named = any(letters(x) & moving for x in laws if not find(t.Derivative, x))
+        is_named = any(letters(x) & (moving | carried) for x in laws if not has(t.Derivative, x))
         inside = frozenset().union(*map(letters, moments))
         if is_named or any(x.kind == "random" for x in inside & moving):
             raise NotationError(
@@ -205,6 +232,23 @@ class Setting:
 
     # What is random.
 
+    def _require_whole(self, independence: t.Independent) -> None:
+        """Independence within each row is that of the whole letters only if rows are draws."""
+        outcomes = independence.outcomes
+        rows = set(map(places_of, outcomes))
+        whole = dict.fromkeys(filter(None, map(letter_of, outcomes)))
+        is_by_row = len(rows) == 1 and any(
+            isinstance(x, t.Draws) and not x.given and set(outcomes) <= set(x.outcomes)
+            for x in self.given
+        )
+        if rows != {()} and not is_by_row:
+            names = ", ".join(letter.name for letter in whole)
+            raise NotationError(
+                f"${independence.tex}$ says nothing of the other members. State the independence "
+                + (f"of the whole of ${names}$, with no index." if len(whole) > 1 else "")
+                + (f"of all the ${names}_i$, with the one index $i$." if len(whole) < 2 else "")
+            )
+
     def randomness(self, goal: Statement) -> Randomness:
         statements = (goal, *self.given)
         every = find(Letter, *statements)
@@ -220,6 +264,7 @@ class Setting:
         drawn += [x for law in laws for x in law.given]
         named = set(filter(None, map(letter_of, drawn)))
         random = {x for x in every if x.kind == "random" or (x in named and x.kind is None)}
+        _require_outside_moments(statements, random)
         parameters = {y for x in laws if x is not goal for y in letters(x.distribution)}
         limits = [x for x in find(t.Relation, goal) if x.sign.startswith("->")]
         matters = bool(moments or laws or limits or drawn)
@@ -241,6 +286,33 @@ class Randomness:
     random: frozenset[Letter]
     undeclared: tuple[Letter, ...]
     fixed: tuple[Letter, ...]
+
+
+def _lone_sides(equation: t.Relation) -> frozenset[Letter]:
+    return frozenset(filter(None, map(letter_of, equation.children)))
+
+
+def _require_outside_moments(statements: Sequence[Statement], random: set[Letter]) -> None:
+    """Refuse a random value for a constant in a moment: if g(a) is E[y - a], g(y) is not 0."""
+    changes = [(x.body, x.letters, x.settings) for x in find(t.At, *statements)]
+    changes += [(x.objective, (x.letter,), (x.value,)) for x in find(t.Optimum, *statements)]
+    for body, olds, news in changes:
+        for (old, new), moment in product(zip(olds, news, strict=True), find(t.Moment, body)):
+            known = {x for x in moment.given if isinstance(x, Letter)}
+            is_random = bool(_varying(new) & random - known)
+            if is_random and moment.law is None and letters(old) & letters(moment) - random:
+                raise NotationError(
+                    f"${new.tex}$ is random, so it cannot take the place of ${old.tex}$ inside "
+                    f"${moment.tex}$. Work out the expectation first."
+                )
+
+
+def _varying(formula: Written) -> frozenset[Letter]:
+    """The letters of a formula that no expectation averages out."""
+    if isinstance(formula, Letter):
+        return frozenset({formula})
+    is_mean = isinstance(formula, t.Moment) and formula.law is None
+    return frozenset().union(*map(_varying, formula.given if is_mean else formula.children))  # type: ignore[attr-defined]
 
 
 def _written_out(formula: Written, links: Sequence[Link]) -> Any:

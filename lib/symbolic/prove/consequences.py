@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.laws import parameter_ranges
 from lib.symbolic.syntax.tree import Statement, Written
-from lib.symbolic.syntax.walk import free_indices, fresh_index, letter_of, letters, places_of
+from lib.symbolic.syntax.walk import free_indices, fresh_index, letter_of, places_of
 
 _SYMMETRIC = [x for x in t.MATRIX_PROPERTIES if x in ("symmetric", "diagonal") or "definite" in x]
 SIGN_OF_NUMBER = {  # what a property of a matrix says if the matrix is 1 x 1
@@ -24,6 +24,21 @@ def is_of_a_letter(law: t.Distributed) -> bool:
     over = places_of(law.outcome)
     is_general = len(set(over)) == len(over) and set(over) == set(free_indices(law))
     return is_general and letter_of(law.outcome) is not None
+
+
+def held_by(law: t.Distributed) -> tuple[Written, ...]:
+    """What a law is conditional on: what it names, and the other letters of its parameters.
+
+    To be given x_i is not to be given all of x, unless the draws are independent.
+    """
+    named = () if law.independent else law.given
+
+    def unnamed(x: Written) -> frozenset[Written]:
+        if isinstance(x, t.Letter):
+            return frozenset({x})
+        return frozenset().union(*(unnamed(each) for each in x.children if each not in named))
+
+    return (*law.given, *unnamed(law.distribution) - {letter_of(law.outcome)})  # type: ignore[arg-type]
 
 
 def equations_of(subject: Written, adjective: str) -> Iterator[Statement]:
@@ -54,6 +69,6 @@ def implied_by(law: t.Distributed, has_law: bool) -> Iterator[Statement]:
         yield t.Property(outcome, ranges[family])
     yield from parameter_ranges(law.distribution)
     if family in ("normal", "mean") and not (has_law and is_of_a_letter(law)):
-        given = (*law.given, *letters(law.distribution))
+        given = held_by(law)
         for operator, parameter in zip(("E", "V"), parameters, strict=False):
             yield t.Relation("=", t.Moment(operator, (outcome,), given), parameter)  # type: ignore[arg-type]

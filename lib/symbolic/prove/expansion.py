@@ -16,7 +16,7 @@ import sympy as sp
 
 from lib.symbolic.claim import Proof
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.atoms import FIXED, Place, dummies, in_order, parts
+from lib.symbolic.prove.atoms import FIXED, Place, Source, dummies, in_order, parts
 from lib.symbolic.prove.blocks import Span
 from lib.symbolic.prove.polynomials import ONE, Polynomial, monomial, without
 from lib.symbolic.prove.rank import Rank
@@ -111,10 +111,7 @@ class Expansion:
             if any(place.size.has(self.n) for place in (*atom.places, *atom.own)):
                 return False
             if atom.operation == "mean":  # one of the first row alone does not change with n
-                if not all(
-                    x.places or not self._grows(x.letter)
-                    for x in algebra.sources(atom.arguments[0].atoms)
-                ):
+                if any(map(self._changes, algebra.sources(atom.arguments[0].atoms))):
                     return False
                 if any(place.size.has(self.n) for x in inner for place in x.own):
                     return False
@@ -125,6 +122,13 @@ class Expansion:
             ):
                 return False
         return True
+
+    def _changes(self, source: Source) -> bool:
+        """Whether its law may change with n. Beside an assumed limit, any statistic's may."""
+        if self._grows(source.letter):
+            rows = [x.label for x in source.places if x.kind == FIXED]
+            return not source.places or any(row.has(self.n) for row in rows)
+        return source.letter in self.algebra.random and any(map(is_limit, self.algebra.remaining))
 
     def _grows(self, letter: t.Letter) -> bool:
         return any(size.has(self.n) for size in (*letter.ranges, *letter.shape))

@@ -13,7 +13,13 @@ from lib.symbolic.budget import Budget
 from lib.symbolic.claim import Claim
 from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.atoms import Place, Source
-from lib.symbolic.prove.consequences import SIGN_OF_NUMBER, equations_of, implied_by, is_of_a_letter
+from lib.symbolic.prove.consequences import (
+    SIGN_OF_NUMBER,
+    equations_of,
+    held_by,
+    implied_by,
+    is_of_a_letter,
+)
 from lib.symbolic.prove.derivatives import differentiated
 from lib.symbolic.prove.formulas import Writer
 from lib.symbolic.prove.moments import Draws
@@ -44,6 +50,10 @@ class Hypotheses(Translator):
     properties
         What is assumed of matrices, with the dummies at every value of which it holds. An
         inequality between matrices is here as a property of their difference.
+    remaining
+        The hypotheses that were not used up in solving for a letter.
+    constraints
+        Those, and what the ranges and values of the letters solved for ask of the others.
     """
 
     def __init__(self, claim: Claim, budget: Budget, typed: Sequence[Written] = ()) -> None:
@@ -63,6 +73,9 @@ class Hypotheses(Translator):
         for moment in find(t.Moment, *everything):
             self._note_condition(moment.given)
         declared = [x for letter in find(t.Letter, *everything) for x in self._declared(letter)]
+        solved = {letter_of(lone) for lone, _ in self._solved}
+        self.constraints = [*given, *(x for x in declared if letters(x) & solved)]
+        self.constraints += [x for _, value in self._solved for x in domain.conditions(value)]
         for statement in sorted([*declared, *given], key=_turn):
             self.assume(statement)
 
@@ -133,10 +146,11 @@ class Hypotheses(Translator):
                 group = list(filter(None, map(letter_of, outcomes)))
                 if len(set(group)) == len(group):
                     self.independent.append(group)
-            case t.Distributed(_, distribution, given) if is_of_a_letter(statement):
-                self.laws.append(law := self.law(self.prepared(statement)))  # type: ignore[arg-type]
-                held = (*given, *(letters(self.prepared(distribution)) - {law.letter}))
-                known = self._note_condition(held)
+            case t.Distributed() if is_of_a_letter(statement):
+                plain = self.prepared(statement)
+                assert isinstance(plain, t.Distributed)
+                self.laws.append(law := self.law(plain))
+                known = self._note_condition(held_by(plain))
                 if statement.independent and law.depth and not any(x.places for x in known):
                     identical = law.is_common
                     self.draws.append(Draws(frozenset({law.letter}), law.depth, identical, known))
@@ -241,7 +255,7 @@ class Hypotheses(Translator):
         is_plain = beside is not None and not has(t.Moment, beside)
         others = [
             self.prepared(x)
-            for x in self.remaining
+            for x in self.constraints
             if beside not in (x, *x.children) and not (is_plain and isinstance(x, t.Distributed))
         ]
         solved = [lone for lone, _ in self._solved]

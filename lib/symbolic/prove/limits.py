@@ -11,11 +11,11 @@ from lib.symbolic.prove.polynomials import Polynomial
 from lib.symbolic.prove.rank import Rank
 from lib.symbolic.prove.series import Series
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.solving import compares_indices
 from lib.symbolic.syntax.tree import Written
-from lib.symbolic.syntax.walk import find, has
+from lib.symbolic.syntax.walk import bound, find, free_indices, has, letters
 
 CHEBYSHEV = "Chebyshev's inequality"
-_OPEN = ("full rank", "invertible", "positive definite", "positive", "nonzero")
 
 
 def prove_limit(algebra: Rank, goal: t.Relation) -> Proof:
@@ -35,7 +35,8 @@ def prove_limit(algebra: Rank, goal: t.Relation) -> Proof:
     except Undecided:
         if is_law or not _in_mean_square(rough, statistic - algebra.value(target)):
             raise
-        return Proof((*algebra.rules, CHEBYSHEV), ("the mean squared error tends to 0",))
+        finite = (f"${t.Moment('V', (goal.lhs,)).tex}$",)
+        return Proof((*algebra.rules, CHEBYSHEV), ("the mean squared error tends to 0",), finite)
     shape = goal.lhs.shape
     mean, noise = series.at(0), series.at(0, is_noise=True)
     if noise and goal.lhs.columns != 1:
@@ -105,29 +106,45 @@ def _sample_size(algebra: Rank) -> sp.Symbol:
         n = sizes.pop() if len(sizes) == 1 else sp.S.One
     if not n.is_Symbol:
         raise Undecided("it is not clear which size grows; call it $n$")
-    for statement in algebra.remaining:
-        if _counts(statement, n) and not _may_hold_for_all_n(statement, t.written(n)):
+    for statement in algebra.constraints:
+        plain = algebra.prepared(statement)
+        if _counts(plain, n) and not _may_hold_for_all_n(plain, n, algebra.random):
             raise Undecided(f"the hypothesis ${statement.tex}$ changes as ${n}$ grows")
     return n
 
 
-def _may_hold_for_all_n(statement: Written, n: Written) -> bool:
-    """A limit, a floor under n, or a sign or rank of the sample, none of which rewrites a sum."""
+def _may_hold_for_all_n(statement: Written, n: sp.Symbol, random: frozenset[t.Letter]) -> bool:
+    """A limit, a floor under n, or a sign or rank of the sample, none of which moves a constant."""
+    used = letters(statement)
+    data = {x for x in used if any(size.has(n) for size in (*x.ranges, *x.shape))}
     match statement:
-        case t.Relation(">" | ">=", high, low) | t.Relation("<" | "<=", low, high):
-            return not has(t.Moment, statement) and (
-                (high is n and n not in find(t.Dimension, low)) or not has(t.Dimension, statement)
+        case t.Relation("->p" | "->d", statistic):
+            return bool(letters(statistic) & (data | random))
+        case t.Relation("!=") | t.Property(_, "full rank" | "invertible" | "nonzero"):
+            return True
+        case t.Relation(">" | ">=", high, low) | t.Relation("<" | "<=", low, high) if (
+            high is t.written(n)
+        ):
+            return not (has(t.Moment, low) or data or _counts(low, n))
+        case t.Relation(">" | ">=" | "<" | "<=") | t.Property(_, "positive" | "positive definite"):
+            return used == data and not (
+                has(t.Moment | t.Dimension, statement) or free_indices(statement)
             )
-        case t.Relation(sign):
-            return sign != "="
-    return isinstance(statement, t.Property) and statement.adjective in _OPEN
+    return False
 
 
 def _counts(statement: Written, n: sp.Symbol) -> bool:
-    """Whether a statement has n in it as a number, or adds up over the observations."""
+    """Whether a statement has n or an index as a number, or adds up over the observations."""
     for x in find(Written, statement):
         match x:
             case t.Dimension() if t.size_symbol(x) == n:
+                return True
+            case t.Indexed() | t.Entry() | t.Delta() | t.ForAll():
+                pass
+            case _ if not compares_indices(x) and any(
+                isinstance(each, t.Index) and each.size.has(n) and each not in bound(x)
+                for each in x.children
+            ):
                 return True
             case t.Repeated(over=over) if any(index.size.has(n) for index in over):
                 return True

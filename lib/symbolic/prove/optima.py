@@ -25,13 +25,11 @@ Evident = Callable[[Statement], bool]
 def why_optimal(algebra: Rank, goal: t.Optimum, is_evident: Evident) -> tuple[str, ...]:
     """The reasons why no value of the letter does better, or `Undecided`."""
     letter, best = goal.letter, goal.value
-    if not isinstance(letter, t.Letter) or letter in letters(best):
+    if not isinstance(letter, t.Letter) or letter in letters(algebra.prepared(best)):
         raise Undecided("an optimum is over one letter, at a value that does not contain it")
     height = goal.objective if goal.is_maximum else -goal.objective
-    if not (
-        _holds_at(algebra, letter, best, is_evident)
-        and _is_smooth(algebra, height, letter, is_evident)
-    ):
+    _require_in_range(algebra, letter, best, is_evident)
+    if not _is_smooth(algebra, height, letter, is_evident):
         gap = t.At(height, (letter,), (best,)) - height
         algebra.learn([gap])
         return algebra.compare(gap, t.ZERO, NONNEGATIVE).reasons
@@ -60,11 +58,19 @@ def why_optimal(algebra: Rank, goal: t.Optimum, is_evident: Evident) -> tuple[st
     )
 
 
-def _holds_at(algebra: Rank, letter: t.Letter, value: Written, is_evident: Evident) -> bool:
-    """Whether a value lies in the range to which the hypotheses keep a letter."""
-    ranges = [x for law in find(t.Distribution, *algebra.remaining) for x in parameter_ranges(law)]
-    ranges += [x for x in algebra.remaining if _is_half_line(x, letter)]
-    return all(is_evident(substitute(x, {letter: value})) for x in ranges if letter in letters(x))
+def _require_in_range(algebra: Rank, letter: t.Letter, value: Written, is_evident: Evident) -> None:
+    """The best value must itself lie in the range to which the hypotheses keep the letter."""
+    laws = find(t.Distribution, *algebra.remaining)
+    ranges = [x for x in algebra.constraints if not has(t.Distribution | t.Moment, x)]
+    for statement in [*ranges, *(x for law in laws for x in parameter_ranges(law))]:
+        if letter in letters(plain := algebra.prepared(statement)):
+            there = substitute(plain, {letter: value})
+            if isinstance(there, t.Relation) and there.sign == "=":
+                is_met = algebra.vanishes(algebra.value(gap := there.lhs - there.rhs), gap.shape)
+            else:
+                is_met = is_evident(there)
+            if not is_met:
+                raise Undecided(f"${value.tex}$ was not shown to meet ${statement.tex}$")
 
 
 def tangent_bounds(algebra: Rank, formula: Written, is_evident: Evident) -> Iterator[Bound]:
@@ -116,12 +122,12 @@ def _is_smooth(algebra: Rank, height: Written, letter: t.Letter, is_evident: Evi
     convex = {*t.SIGNS, "probability"} - {"nonzero"}
     if letter.columns != 1 or not letter.properties <= convex:
         return False
-    for statement in algebra.remaining:
+    for statement in map(algebra.prepared, algebra.constraints):
         is_law = isinstance(statement, t.Distributed) and not has(t.Moment, height)
         is_range = (
             is_law and letter.is_number and letter in statement.children[1].children
         ) or _is_half_line(statement, letter)
-        if letter in letters(algebra.prepared(statement)) and not is_range:
+        if letter in letters(statement) and not is_range:
             return False
     if algebra.prepared(letter) is not letter:
         return False

@@ -12,6 +12,7 @@ from lib.symbolic.budget import Budget
 from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.atoms import FIXED, FREE, Place, Source, dummies
 from lib.symbolic.prove.blocks import spans
+from lib.symbolic.prove.consequences import held_by
 from lib.symbolic.prove.moments import OUTCOME, Given, Law, Moments, Row
 from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, constant, monomial, total
 from lib.symbolic.syntax import tree as t
@@ -258,7 +259,7 @@ class Translator(Moments):
             ):
                 raise Undecided(f"${stated.tex}$ is not the law of a letter or of all its entries")
             used = letters(stated.distribution) - {letter}
-            held = (*stated.given, *used)
+            held = held_by(stated)
             self._laws[stated] = Law(
                 letter,
                 len(over),

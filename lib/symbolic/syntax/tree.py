@@ -797,7 +797,7 @@ class Draws(Statement):
 
 @node
 class Independent(Statement):
-    """That some letters are independent of each other. A member or row stands for its letter."""
+    """That some letters are independent of each other, or the parts of each independent row."""
 
     outcomes: tuple[Written, ...]
 

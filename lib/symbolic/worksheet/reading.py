@@ -87,6 +87,11 @@ class _Sheet:
             self.scope.learn(t.Dimension("n"))  # limits are taken as n grows
         if first.text in ("let", "assume", "use"):
             self._end_chain()
+        if first.source in v.BOTH_WAYS and self.lines and self.lines[-1].kind == "assume":
+            message = (
+                "Only what follows from an assumption is checked, not the way back. Type `=>`."
+            )
+            raise TextError(message, first)
         if first.text == "use":
             self._use(rest, first)
         elif first.text == "let":

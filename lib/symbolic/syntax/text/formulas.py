@@ -271,6 +271,8 @@ class Reader(Letters):
                     case "PRIME":
                         value = t.Transpose(value)
                     case "FACTORIAL":
+                        if count and kind(scripts[count - 1].children[0]) == "FACTORIAL":
+                            raise NotationError("A double factorial is not read. Type `(a!)!`.")
                         value = t.Call("factorial", value)
                     case "LABEL":
                         value = t.Group(value, str(mark) or None)

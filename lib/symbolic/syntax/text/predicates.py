@@ -11,7 +11,7 @@ from lib.symbolic.syntax.text.formulas import Reader
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kind, terms_of, texts
 from lib.symbolic.syntax.text.scope import name_of
 from lib.symbolic.syntax.text.vocabulary import LAWS
-from lib.symbolic.syntax.walk import free_indices
+from lib.symbolic.syntax.walk import free_indices, letter_of
 
 _SIGNS = {r"\succ": ">", r"\prec": "<"}
 _FAMILIES = LAWS | {"N": "normal", "U": "uniform", r"\Gamma": "gamma", r"\chi": "chi-squared"}
@@ -83,7 +83,8 @@ def distributed(reader: Reader, parts: list[Syntax]) -> list[t.Statement]:
         fitted = t.Distribution(law.family, parameters)
         statements.append(t.Distributed(outcome, fitted, given, is_drawn))
         statements += [t.Draws((outcome,), True, given)] * (is_drawn and "iid" in words)
-    return statements + [t.Independent(outcomes)] * bool(words and outcomes[1:])
+    whole = tuple(letter_of(x) or x if free_indices(x) else x for x in outcomes)
+    return statements + [t.Independent(whole)] * bool(words and outcomes[1:])
 
 
 def _two_moments(

@@ -185,6 +185,8 @@ class Statements:
             subject, *parts = parts
             items = terms_of(subject.children[0])
             if parts[0] == r"\perp" and len(parts) == 2:
+                if items[1:]:
+                    raise fault("State independence as `x, y independent`, or of one pair.", start)
                 outcomes = reader.whole_letters([*items, parts[1]])
                 return [Link(t.Independent(outcomes), *_place(start))]
             if items[1:] and len(parts) == 2 and not subject.children[1:]:  # a, b > 0

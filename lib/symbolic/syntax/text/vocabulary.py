@@ -165,3 +165,5 @@ IGNORED_WITH_ARGUMENT = _words(r"\label \hspace \vspace \phantom \hphantom \vpha
 MATRICES = _words("bmatrix pmatrix Bmatrix vmatrix matrix smallmatrix array")
 OPENING = {"(": ")", "[": "]", "{": "}", r"\{": r"\}"}
 CLOSING = frozenset(OPENING.values())
+
+BOTH_WAYS = [r"<=>", r"⇔", r"⟺", r"\iff", r"\Leftrightarrow", r"\Longleftrightarrow"]
