@@ -29,12 +29,18 @@ def why_optimal(algebra: Rank, goal: t.Optimum, is_evident: Evident) -> tuple[st
         raise Undecided("an optimum is over one letter, at a value that does not contain it")
     height = goal.objective if goal.is_maximum else -goal.objective
     _require_in_range(algebra, letter, best, is_evident)
-    if not _is_smooth(algebra, height, letter, is_evident):
+
+    def directly() -> tuple[str, ...]:
         gap = t.At(height, (letter,), (best,)) - height
         algebra.learn([gap])
         return algebra.compare(gap, t.ZERO, NONNEGATIVE).reasons
+
+    if not _is_smooth(algebra, height, letter, is_evident):
+        return directly()
     slope = t.Derivative(height, (letter,))
     if not algebra.vanishes(algebra.value(t.At(slope, (letter,), (best,))), slope.shape):
+        with suppress(Undecided):  # on the edge of its range
+            return directly()
         raise Undecided(f"the derivative was not shown to be zero at ${best.tex}$")
     shape = "concave" if goal.is_maximum else "convex"
     arguments = [
