@@ -122,17 +122,19 @@ class _Trial:
     def prover(self, claim: Claim, budget: Budget) -> tuple[Prover, tuple[Statement, ...]]:
         """A prover that takes the statement to be defined, and what that adds to the hypotheses."""
         prover, added = Prover(claim, budget, [self.verdict.claim, *self.verdict.hypotheses]), []
+        shown = set(self._general([x for x in self.lemmas if x and not x.needs]))
         for condition in self.conditions:
             plain = self.setting.limited(self.setting.read(condition))
             if not prover.is_evident(plain):
-                added.append(condition)
+                added += [] if plain in shown else [condition]
                 prover.assume(plain)
         return prover, tuple(added)
 
     def _proved(self, claim: Claim, budget: Budget) -> Verdict:
         prover, added = self.prover(claim, budget)
         # A lemma may be used only if it assumes nothing that this statement does not.
-        usable = [x for x in self.lemmas[-_MOST_LEMMAS:] if x and {*x.needs} <= {*self.conditions}]
+        latest = list({x.claim: x for x in self.lemmas}.values())[-_MOST_LEMMAS:]
+        usable = [x for x in latest if x and {*x.needs} <= {*self.conditions}]
         lemmas = list(self._general(usable))
         proof = prover.prove(self.goal, lemmas)
         return replace(
@@ -194,6 +196,8 @@ def _is_general(claim: Claim) -> bool:
     """Whether every size but 1, and the length of every sum, is left symbolic."""
     statements = claim.goal, *claim.given
     sizes = {size for x in find(t.Written, *statements) for size in x.shape}
+    if not all(size.is_number for size in sizes):  # the width of [1, x] is no special case
+        sizes = {size for x in find(Letter, *statements) for size in (*x.shape, *x.ranges)}
     sizes |= {index.size for index in find(t.Index, *statements)}
     is_explicit = any(size.is_number and size != 1 for size in sizes)
     is_written_out = bool(find(t.Indexed, claim.goal)) and not find(t.Index, claim.goal)

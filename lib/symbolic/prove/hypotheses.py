@@ -35,6 +35,7 @@ from lib.symbolic.syntax.walk import (
     free_indices,
     fresh_index,
     has,
+    is_whole,
     letter_of,
     letters,
     places_of,
@@ -257,6 +258,7 @@ class Hypotheses(Translator):
             self.prepared(x)
             for x in self.constraints
             if beside not in (x, *x.children) and not (is_plain and isinstance(x, t.Distributed))
+            if not _holds_for_every(x, letter)
         ]
         solved = [lone for lone, _ in self._solved]
         return not any(letters(letter) & letters(x) for x in (*others, *solved))
@@ -374,7 +376,10 @@ class Hypotheses(Translator):
 
 
 def _kept_letters(statements: Sequence[Written]) -> frozenset[t.Letter]:
-    """The letters that cannot be written as formulas, as they are conditioned on or drawn."""
+    """The letters that cannot be written as formulas, as they are conditioned on or drawn.
+
+    A whole exponent stays too, since it alone allows a negative base.
+    """
     named: list[Written] = [x for moment in find(t.Moment, *statements) for x in moment.given]
     for law in find(t.Distributed, *statements):
         named += [law.outcome, *law.given] if letter_of(law.outcome) else law.given
@@ -385,7 +390,14 @@ def _kept_letters(statements: Sequence[Written]) -> frozenset[t.Letter]:
     named += [x for each in find(t.ForAll, *statements) for x in each.over]
     named += [each.letter for each in find(t.Optimum, *statements)]
     named += [each.variable for each in find(t.Integral, *statements)]
+    named += [x.exponent for x in find(t.Power, *statements) if is_whole(x.exponent)]
     return frozenset().union(*map(letters, named))
+
+
+def _holds_for_every(statement: Statement, letter: Written) -> bool:
+    """Whether a statement is made of every value of a letter, and is defined at each."""
+    is_general = isinstance(statement, t.ForAll) and letter in statement.over
+    return is_general and not any(letter in letters(x) for x in domain.conditions(statement))
 
 
 def _turn(statement: Statement) -> int:

@@ -45,6 +45,8 @@ class Prover(Rank):
             self.learn([goal, *lemmas, *self.remaining])
         for lemma in lemmas:
             self.assume(lemma)
+            for factor in _inverted_by(lemma):
+                self.assume(t.Property(factor, "invertible"))
         reasons = self._why(goal)
         return Proof(tuple(self.rules), tuple(dict.fromkeys(reasons)))
 
@@ -130,6 +132,8 @@ class Prover(Rank):
 
     def is_evident(self, condition: Statement) -> bool:
         """Whether a condition for being defined follows, with little work, from what is assumed."""
+        if condition in self.claim.given:
+            return True
         match condition:
             case t.ForAll(statement):
                 return self.is_evident(statement)
@@ -142,7 +146,15 @@ class Prover(Rank):
                     adjective != "probability" or self.is_evident(subject < 1)
                 )
                 return is_in_range and self.sign(self.value(subject)) <= OF_PROPERTY[adjective]
-        return condition in self.claim.given
+        return False
+
+
+def _inverted_by(statement: Statement) -> tuple[Written, ...]:
+    """The factors of a product of square matrices that is said to be the identity."""
+    match statement:
+        case t.Relation("=", t.Multiply(factors), t.Filled("identity")):
+            return factors if all(x.shape == statement.rhs.shape for x in factors) else ()
+    return ()
 
 
 def _general_entry(matrix: Written) -> Written:

@@ -18,7 +18,7 @@ from lib.symbolic.syntax.text.letters import Letters, loose_indices
 from lib.symbolic.syntax.text.products import Products
 from lib.symbolic.syntax.text.scope import Name, Scope, name_of, script_kind, symbols
 from lib.symbolic.syntax.text.tokens import TextError
-from lib.symbolic.syntax.walk import free_indices, letter_of
+from lib.symbolic.syntax.walk import find, free_indices, letter_of
 
 
 class Reader(Letters):
@@ -170,6 +170,8 @@ class Reader(Letters):
     def _applied(
         self, function: t.Written, name: Name, scripts: list[Syntax], following: deque[Syntax]
     ) -> t.Written:
+        if scripts and script_kind(scripts[0]) == "RAISED" and "-" in texts(scripts[0]):
+            raise NotationError("An inverse function is not read. For a reciprocal, type `1/g(a)`.")
         primes = 0
         while scripts[primes:] and script_kind(scripts[primes]) == "PRIME":
             primes += 1
@@ -269,6 +271,11 @@ class Reader(Letters):
             with self.at(script):
                 match kind(mark):
                     case "PRIME":
+                        if not any(x.shape for x in find(t.Written, value)):
+                            raise NotationError(
+                                "A prime on a number could mean its derivative. Type that as "
+                                "`d/da a^2`, or a transpose as `^T`."
+                            )
                         value = t.Transpose(value)
                     case "FACTORIAL":
                         if count and kind(scripts[count - 1].children[0]) == "FACTORIAL":

@@ -25,6 +25,7 @@ SIGNS = _table(
         r"\prec": "≺",
         "->": r"--> → ⟶ \to \rightarrow \longrightarrow",
         "->d": r"⇝ \rightsquigarrow \leadsto",
+        r"\pm": r"± ∓ +- +/- \mp",
         "~": r"∼ \sim",
         "so": r"=> ==> <=> ⇒ ⟹ ⇔ ⟺ ∴ \implies \Rightarrow \Longrightarrow \therefore \iff "
         r"\Leftrightarrow \Longleftrightarrow So hence Hence thus Thus therefore Therefore "
