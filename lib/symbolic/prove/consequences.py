@@ -38,7 +38,7 @@ def held_by(law: t.Distributed) -> tuple[Written, ...]:
             return frozenset({x})
         return frozenset().union(*(unnamed(each) for each in x.children if each not in named))
 
-    return (*law.given, *unnamed(law.distribution) - {letter_of(law.outcome)})  # type: ignore[arg-type]
+    return (*law.given, *unnamed(law.distribution) - {letter_of(law.outcome)})
 
 
 def equations_of(subject: Written, adjective: str) -> Iterator[Statement]:

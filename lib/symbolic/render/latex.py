@@ -25,6 +25,7 @@ class Latex(Printer):
     signs: ClassVar[dict[str, str]] = {
         "=": "=", "!=": r"\ne", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge",
         "->p": r"\xrightarrow{p}", "->d": r"\xrightarrow{d}", "~": r"\sim", "|": r"\mid",
+        "^T": r"^{\top}",
         "'": r"^{\top}", "*": r" \cdot ", "x": r" \times ", " ": r" \, ", "...": r"\cdots",
         "identity": "I", "zeros": r"\mathbf{0}", "ones": r"\mathbf{1}",
         "sum": r"\sum", "product": r"\prod", "integral": r"\int", "d": r"\partial",

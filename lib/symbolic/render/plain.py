@@ -18,7 +18,7 @@ def plain(formula: t.Written) -> str:
 class Plain(Printer):
     signs: ClassVar[dict[str, str]] = {
         "=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥", "->p": "->p", "->d": "->d",
-        "~": "~", "|": "|", "'": "'", "*": " · ", "x": " × ", " ": " ", "...": "…",
+        "~": "~", "|": "|", "'": "'", "*": " · ", "x": " × ", " ": " ", "...": "…", "^T": "^⊤",
         "identity": "I", "zeros": "0", "ones": "1",
         "sum": "sum", "product": "prod", "integral": "∫", "d": "∂",
         "E": "E", "V": "Var", "Cov": "Cov", "Pr": "Pr",

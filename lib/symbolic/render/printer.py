@@ -13,7 +13,7 @@ from typing import ClassVar, NamedTuple
 
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.names import atoms, joined
-from lib.symbolic.syntax.walk import bound, free_indices
+from lib.symbolic.syntax.walk import bound, free_indices, has_matrix
 
 LONGEST = 4_000  # characters, past which a formula is cut short
 _DEEPEST = 120  # levels of nesting, likewise
@@ -170,7 +170,8 @@ class Printer(ABC):
                 above = self.script("^", text(exponent))
                 return Piece(self.at(base, Level.ATOM).text + above, Level.POWER)
             case t.Transpose(body):
-                return Piece(self.at(body, Level.ATOM).text + signs["'"], Level.POWER)
+                mark = "'" if has_matrix(body) else "^T"  # a prime on a number reads as a slope
+                return Piece(self.at(body, Level.ATOM).text + signs[mark], Level.POWER)
             case t.Call(function, argument):
                 return self.call(function, argument)
             case t.Blocks(grid):

@@ -29,6 +29,11 @@ def has(kinds: type | UnionType, *formulas: Written) -> bool:
     return any(isinstance(each, kinds) for each in walk(*formulas))
 
 
+def has_matrix(formula: Written) -> bool:
+    """Whether any part of a formula is a vector or a matrix."""
+    return any(each.shape for each in walk(formula))
+
+
 def shown(formula: Written, stop: Any = ()) -> Iterator[Written]:
     """Each part that a reader sees, so nothing inside a defined letter or a node of type `stop`."""
     seen, stack = set(), [formula]

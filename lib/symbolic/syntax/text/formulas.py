@@ -18,7 +18,7 @@ from lib.symbolic.syntax.text.letters import Letters, loose_indices
 from lib.symbolic.syntax.text.products import Products
 from lib.symbolic.syntax.text.scope import Name, Scope, name_of, script_kind, symbols
 from lib.symbolic.syntax.text.tokens import TextError
-from lib.symbolic.syntax.walk import find, free_indices, letter_of
+from lib.symbolic.syntax.walk import free_indices, has_matrix, letter_of
 
 
 class Reader(Letters):
@@ -170,14 +170,14 @@ class Reader(Letters):
     def _applied(
         self, function: t.Written, name: Name, scripts: list[Syntax], following: deque[Syntax]
     ) -> t.Written:
-        if scripts and script_kind(scripts[0]) == "RAISED" and "-" in texts(scripts[0]):
-            raise NotationError("An inverse function is not read. For a reciprocal, type `1/g(a)`.")
         primes = 0
         while scripts[primes:] and script_kind(scripts[primes]) == "PRIME":
             primes += 1
         parameters = _parameters(function)
         arguments, after = list(parameters), scripts[primes:]
         is_called = bool(following) and is_bracket(following[0], "(", scripted=True)
+        if is_called and function.is_number and "-" in texts(*scripts):
+            raise NotationError("An inverse function is not read. For a reciprocal, type `1/g(a)`.")
         if is_called:
             brackets, *more = following.popleft().children
             grid, given = self.items(brackets)
@@ -271,10 +271,10 @@ class Reader(Letters):
             with self.at(script):
                 match kind(mark):
                     case "PRIME":
-                        if not any(x.shape for x in find(t.Written, value)):
+                        if not has_matrix(value):
                             raise NotationError(
                                 "A prime on a number could mean its derivative. Type that as "
-                                "`d/da a^2`, or a transpose as `^T`."
+                                "`d/da a^2`, or a transpose as `^\\top`."
                             )
                         value = t.Transpose(value)
                     case "FACTORIAL":
