@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,7 @@ def answer_cell(cell: NotebookNode, page: Path, *, printed: bool) -> NotebookNod
 def offer_to_try(output: NotebookNode) -> None:
     """Put "Try it yourself" above the lines of a derivation."""
     if task := output.get("metadata", {}).get("derivation"):
-        name = f"try-{task['claim']}-{boxes.digest(task['task'])}"
+        name = f"try-{task['claim']}"
         problem = Problem(name, "", "prove", task["task"], task["setting"], answer=task["answer"])
         both = f"{_directive('derivation', problem)}\n\n{output.data['text/markdown']}"
         output.data["text/markdown"] = f":::::{{container}} derivation\n{both}\n:::::"
@@ -69,11 +70,13 @@ class _Boxes:
 
     def collect(self, app: Sphinx, doctree: nodes.document) -> None:
         found = self.pages[app.env.docname] = []
+        seen = Counter[str]()
         for node in doctree.findall(practice_node):
             if node["piece"] in ("answer", "derivation"):
                 fields = json.loads(bytes.fromhex(node["content"])) | {"standard": ()}
-                while any(each.name == fields["name"] for each in found):
-                    fields["name"] += "-again"  # a second proof of the same thing
+                seen[fields["name"]] += 1
+                if (count := seen[fields["name"]]) > 1:  # a claim may have several derivations
+                    fields["name"] += f"-{count}"
                 found.append(Problem(**fields))
                 node["place"] = len(found) - 1
 

@@ -81,7 +81,7 @@ def _is_same(first: Path, second: Path) -> bool:
 
 def _audited(path: Path) -> ProblemSet:
     try:
-        problem_set = read_problem_set(path.read_text(encoding="utf-8-sig"))
+        problem_set = read_problem_set(path.read_text(encoding="utf-8-sig"), path.stem)
         for problem in problem_set.problems:
             audit(problem)
     except UnicodeDecodeError:

@@ -37,7 +37,7 @@ def _typed_setting(proof: Derivation | Report) -> Iterator[str]:
         yield "\n".join(_SETTING_LINE.findall(proof.source))
 
 
-def _goals(sheet: Report) -> list[t.Written]:
+def _goals(sheet: Report) -> list[t.Statement]:
     """Each chain's conclusion. Where an equation is solved line by line, only the last line."""
     *earlier, last = working.chains(sheet)
     return [conclusion(x) for x in earlier if x[1:] or not sheet.given] + [conclusion(last)]

@@ -51,9 +51,10 @@ def gist(formula: t.Written) -> Hashable:
     return frozenset(item for item in total.items() if item[1])
 
 
-def conclusion(chain: list[Line]) -> t.Written:
+def conclusion(chain: list[Line]) -> t.Statement:
     """What a chain says of its two ends."""
     links = [step.tree for step in chain if isinstance(step.tree, t.Relation)]
+    assert isinstance(chain[0].tree, t.Statement)
     return ends(links) if chain[1:] else chain[0].tree
 
 
@@ -81,14 +82,14 @@ def with_lemmas(proof: Report) -> Iterator[tuple[Line, tuple[t.Statement, ...]]]
     known: tuple[t.Statement, ...] = ()
     for chain in working.chains(proof):
         yield from ((step, known) for step in chain)
-        known += (conclusion(chain),)  # type: ignore[assignment]
+        known += (conclusion(chain),)
 
 
 def first_leap(asked: Question, proof: Report) -> Line | None:
     """The first step that skips the work, if there is one."""
     printed = {gist(step.tree) for step in model(asked.problem).steps}
     for step, known in with_lemmas(proof):
-        if gist(step.tree) not in printed and _is_leap(asked, step, known):
+        if gist(step.tree) not in {*printed, *map(gist, known)} and _is_leap(asked, step, known):
             return step
     return None
 
@@ -145,19 +146,14 @@ def _lines_of_working(asked: Question, proof: Report) -> int:
     wanted = frozenset().union(*map(letters, asked.trees))
     for chain in working.chains(proof):
         formulas, said = _formulas(chain), conclusion(chain)
-        if not letters(said) & wanted and not _is_goal(asked, said):
+        outer = {gist(each) for each in formulas[:1] + formulas[-1:]}
+        is_goal = _is_goal(asked, said)
+        if len(outer) == 1 or not (is_goal or letters(said) & wanted):
             continue
-        if formulas:
-            first, last = formulas[0], formulas[-1]
-            if gist(first) == gist(last):
-                continue
-            start = getattr(next((x for x in asked.trees if gist(x) == gist(said)), 0), "lhs", None)
-            is_compound = start is not None and isinstance(start, t.Multiply | t.Moment)
-            found |= {
-                gist(line)
-                for line in unpadded(formulas)
-                if not (is_compound and contains(line, start))  # type: ignore[arg-type]
-            } - {gist(first), gist(last)}
-        if not _is_goal(asked, said) and gist(said) not in map(gist, proof.given):
+        between = unpadded(formulas) if formulas else []
+        if is_goal and formulas and isinstance(formulas[0], t.Multiply | t.Moment):
+            between = [line for line in between if not contains(line, formulas[0])]
+        found |= set(map(gist, between)) - outer
+        if not is_goal and gist(said) not in map(gist, proof.given):
             found.add(gist(said))
     return len(found)

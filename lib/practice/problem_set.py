@@ -38,10 +38,10 @@ class ProblemSet:
     problems: tuple[Problem, ...]
 
 
-def read_problem_set(text: str) -> ProblemSet:
-    """Read the text of a problem set. Its mathematics is read later, when it is marked."""
+def read_problem_set(text: str, title: str = "Problem set") -> ProblemSet:
+    """Read a problem set, under its own title if it has one. Its mathematics is read later."""
     sections = _sections(text)
-    head = sections.pop(_HEAD, {})
+    head = {"title": title} | sections.pop(_HEAD, {})
     if head.get("format") != FORMAT:
         raise ProblemSetError(
             f"This release reads format {FORMAT}, and the set has format {head['format']}."
@@ -66,7 +66,7 @@ def read_problem_set(text: str) -> ProblemSet:
         raise ProblemSetError(f"Two problems have the name {repeated[0]}.")
     if not problems:
         raise ProblemSetError(f"There is no problem. Each needs one of: {', '.join(_FIELDS)}.")
-    return ProblemSet(head.get("title", "Problem set"), tuple(problems))
+    return ProblemSet(head["title"], tuple(problems))
 
 
 def _sections(text: str) -> dict[str, dict[str, str]]:

@@ -8,11 +8,12 @@ from lib.practice import leaps, reasons, working
 from lib.practice.question import Question
 from lib.symbolic import domain
 from lib.symbolic.errors import NotationError
-from lib.symbolic.exercises.marking import Mark, Task, misshapen
+from lib.symbolic.exercises.form import shown
+from lib.symbolic.exercises.marking import Mark, Task, unreadable
 from lib.symbolic.judge import judge
 from lib.symbolic.render.prose import listed
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Row
-from lib.symbolic.render.small_print import small_print
+from lib.symbolic.render.small_print import in_prose, small_print
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.worksheet import Line, Report
 
@@ -22,13 +23,13 @@ _SHOW_MORE = "True, but show more."
 def mark_proof(asked: Question, text: str) -> Mark:
     """Mark working that should reach the goals, by any route."""
     report = working.check(asked, text)
-    if refusal := _not_true(asked, report):
-        return refusal[0]
-    if (leap := leaps.first_leap(asked, report)) is not None:
+    if (refusal := _not_true(asked, report)) is not None:
+        return refusal
+    if leap := leaps.first_leap(asked, report):
         told = f"Line {leap.number} does too much at once. Put in the steps that lead to it."
         return _unfinished(report, _SHOW_MORE, told, leap)
-    if poor := _poor_reason(asked, report):
-        return poor[0]
+    if (poor := _poor_reason(asked, report)) is not None:
+        return poor
     if missing := _unreached(asked, report):
         told = f"Go on until you have shown that ${missing[0].tex}$."
         return _unfinished(report, "True so far.", told)
@@ -36,7 +37,7 @@ def mark_proof(asked: Question, text: str) -> Mark:
         return _unfinished(report, _SHOW_MORE, "Put in the working that leads to the last line.")
     proof: list[Passage] = [_board(report), small_print(report.verdicts)]
     if text != asked.problem.answer and (cited := listed(reasons.unchecked(asked, report.steps))):
-        proof.append(Paragraph(f"It was not checked that you need only {cited}.", quiet=True))
+        proof.insert(1, Paragraph(f"Your use of {cited} was not checked.", quiet=True))
     return Mark("right", [Paragraph("Your proof is complete.", "Right.")], working=proof)
 
 
@@ -44,59 +45,64 @@ def mark_formula(asked: Question, text: str) -> Mark:
     """Mark a formula, or working that ends in one."""
     report, (formula,) = working.check(asked, text), asked.trees
     task = Task(formula, asked.setting.given, asked.using)
-    is_bare = len(report.steps) == 1 and getattr(report.steps[0].tree, "lhs", None) is formula
-    if (refusal := _not_true(asked, report)) and not (is_bare and report.failure):
-        return refusal[0]
-    last = working.chains(report)[-1]
-    if not all(isinstance(step.tree, t.Relation) and step.tree.sign == "=" for step in last):
-        told = f"End with a formula that equals ${formula.tex}$."
-        return refusal[0] if refusal else _unfinished(report, "True so far.", told)
+    last = working.chains(report)[-1] if report.steps else []
     verdicts = [step.verdict for step in last if step.verdict is not None]
-    answer = _without_own_letters(verdicts[-1].rhs, report)
-    if verdicts[0].lhs is formula and answer is verdicts[-1].rhs:
-        result = task.mark_verdicts(verdicts, [step.reason for step in last])
-    else:
-        try:
-            result = task.mark_lines([answer], [""])
-        except NotationError as error:
-            return misshapen(error, None)  # type: ignore[arg-type]
+    is_equation = all(getattr(step.tree, "sign", "") == "=" for step in last)
+    is_direct = is_equation and bool(verdicts) and verdicts[0].lhs is formula
+    # A task says more about one false formula than a worksheet does.
+    is_one_slip = is_direct and len(report.steps) == 1 and report.failure is not None
+    if not is_one_slip and (refusal := _not_true(asked, report)) is not None:
+        return refusal
+    if not is_equation:
+        return _unfinished(report, "True so far.", f"End with a formula for ${formula.tex}$.")
+    try:
+        if is_direct:
+            result = task.mark_verdicts(verdicts, [step.reason for step in last])
+        else:
+            result = task.mark_lines([verdicts[-1].rhs], [""])
+    except NotationError as error:
+        return unreadable(str(error))
     if not result:
         return replace(result, working=result.working or working.split(report)[0])
-    return (_poor_reason(asked, report) or [result])[0]
+    # A letter of her own could be the question under another name.
+    own = {line.tree for line in report.lines if line.kind == "let"}
+    if named := in_prose(x for x in shown(verdicts[-1].rhs) if x in own):
+        return _unfinished(report, "True, but not finished.", f"Write it without {named}.")
+    poor = _poor_reason(asked, report)
+    return result if poor is None else poor
 
 
-def _without_own_letters(formula: t.Written, report: Report) -> t.Written:
-    """Write out the letters that the answer defined for itself, which could hide the question."""
-    own = {line.tree for line in report.lines if isinstance(line.tree, t.Defined)}
-    if isinstance(formula, t.Defined) and formula in own and not formula.own:
-        return _without_own_letters(formula.body, report)
-    return formula.map(lambda part: _without_own_letters(part, report))
-
-
-def _not_true(asked: Question, report: Report) -> list[Mark]:
-    """The mark, if the working is not proved from what is given. It is falsy, so in a list."""
+def _not_true(asked: Question, report: Report) -> Mark | None:
+    """The mark, if the working is not proved from what is given."""
     added = [x for x in report.lines if x.kind == "assume" and x.tree not in asked.setting.given]
     if added and report.status != "refuted":
         told = f"Line {added[0].number} assumes ${added[0].tree.tex}$. Use only what is given."
-        return [Mark("wrong", [Paragraph(told, "Not a proof.")], added[0].number)]
+        return Mark("wrong", [Paragraph(told, "Not a proof.")], added[0].number)
     if not report:
         lines, said = working.split(report)
-        outcomes = {"refuted": "wrong", "undecided": "undecided" if report.steps else "unreadable"}
-        outcome = outcomes.get(report.status, "unreadable")
-        return [Mark(outcome, said, report.line, lines)]  # type: ignore[arg-type]
-    granted = [*report.given, *(x for goal in asked.trees for x in domain.conditions(goal))]
+        if report.failure is None:
+            return Mark("unreadable", said, report.line, lines)
+        return Mark(
+            "wrong" if report.status == "refuted" else "undecided", said, report.line, lines
+        )
     printed = {step.tree for step in leaps.model(asked.problem).steps}
-    for step in (x for x in report.steps if x.tree not in printed and x.verdict is not None):
-        assert step.verdict is not None
-        needs = [x for x in step.verdict.needs if x not in granted]
-        doubtful = [f"if ${x.tex}$" for x in needs if judge(x, granted).status == "refuted"]
-        if step.verdict.reason and not _is_special(asked):
-            doubtful.append(step.verdict.reason.removeprefix("only "))
-        if doubtful:
-            told = f"Line {step.number} makes sense only {doubtful[0]}, which is not given."
+    for step in report.steps:
+        if step.tree not in printed and (condition := _unwarranted(asked, step)):
+            told = f"Line {step.number} makes sense only {condition}, which is not given."
             marked = [_board(report, step, "refuted")]
-            return [Mark("wrong", [Paragraph(told, "Not a proof.")], step.number, marked)]
-    return []
+            return Mark("wrong", [Paragraph(told, "Not a proof.")], step.number, marked)
+    return None
+
+
+def _unwarranted(asked: Question, step: Line) -> str:
+    """What a proved step needs, such as an inverse, that neither the setting nor the task does."""
+    assert step.verdict is not None
+    granted = [*step.given, *(x for goal in asked.trees for x in domain.conditions(goal))]
+    for need in step.verdict.needs:
+        if need not in granted and judge(need, granted).status == "refuted":
+            return f"if ${need.tex}$"
+    is_tied = step.verdict.reason and not _is_special(asked)
+    return step.verdict.reason.removeprefix("only ") if is_tied else ""
 
 
 def _is_special(asked: Question) -> bool:
@@ -126,18 +132,18 @@ def _unreached(asked: Question, report: Report) -> list[t.Written]:
     return [goal for goal in asked.trees if not is_reached(goal)]
 
 
-def _poor_reason(asked: Question, report: Report) -> list[Mark]:
+def _poor_reason(asked: Question, report: Report) -> Mark | None:
     printed = {(step.tree, step.reason) for step in leaps.model(asked.problem).steps}
     for step, known in leaps.with_lemmas(report):
         is_own = step.reason and (step.tree, step.reason) not in printed
         if is_own and (told := reasons.objection(asked, step, known)):
-            return [_unfinished(report, f"Line {step.number} is true.", told, step)]
-    return []
+            return _unfinished(report, f"Line {step.number} is true.", told, step)
+    return None
 
 
 def _unfinished(report: Report, heading: str, told: str, step: Line | None = None) -> Mark:
     board = _board(report, step, "undecided")
-    return Mark("unfinished", [Paragraph(told, heading)], step and step.number, [board])
+    return Mark("unfinished", [Paragraph(told, heading)], step.number if step else None, [board])
 
 
 def _board(report: Report, singled: Line | None = None, mark: str = "") -> Chain:

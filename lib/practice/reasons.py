@@ -26,6 +26,7 @@ from lib.symbolic.worksheet import Line, read_work
 RESULTS = Path(__file__).with_name("results.json")  # written by `ols-mle refresh`
 
 _CITATION = re.compile(r"(?i)\b(?:theorem|lemma|corollary) \d+\.\d+")
+_USUAL = ("the linear model", "exogeneity", "homoskedasticity", "spherical errors")
 _FILLER = {"the", "a", "an", "of", "is", "are", "by", "error", "errors", "assump"}
 
 
@@ -36,18 +37,26 @@ def objection(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> st
     for statement in stated:
         if _status(statement, step.given) == "refuted":
             return f"Its reason, ${statement.tex}$, does not always hold."
+    if not step.given and (absent := [x for x in _USUAL if _stems(x) <= _stems(step.reason)]):
+        return f"Its reason cites {absent[0]}, which is not assumed here."
     named = [x for x in asked.setting.lines if x.kind == "assume" and _stems(x.reason)]
     invoked = [x.tree for x in named if _stems(x.reason) <= _stems(step.reason)]
-    cited = tuple(dict.fromkeys([*invoked, *cited_results(asked, step)]))
-    if not cited:
+    cited = tuple(
+        dict.fromkeys([*(x for x in step.given if x in invoked), *cited_results(asked, step)])
+    )
+    if not cited or unchecked(asked, [step]):
         return ""
-    others = {x.tree: x.reason for x in named if x.tree not in cited}
+    others: dict[object, str] = {x.tree: x.reason for x in named if x.tree not in cited}
     free = (*(x for x in step.given if x not in others and x not in cited), *known)
-    if not provable(step.tree, (*free, *cited)):  # type: ignore[arg-type]
-        needed = [x for x in moves(step.tree, tuple(others), (*free, *cited)) if x in others]
-        if needed and provable(step.tree, (*step.given, *known)):
-            return f"Its reason is not enough: it also needs {listed(others[x] for x in needed)}."  # type: ignore[index]
-    elif not set(cited) & set(used := moves(step.tree, cited, free)) and used:
+    if not provable(step.tree, (*free, *cited)):
+        used = moves(step.tree, tuple(x for x in step.given if x in others), (*free, *cited))
+        needed = listed(others[x] for x in used if x in others)
+        is_sure = needed and provable(step.tree, (*step.given, *known))
+        return f"Its reason is not enough: it also needs {needed}." if is_sure else ""
+    used = moves(step.tree, cited, free)
+    # The prover has general facts, such as that X'X is symmetric, without being told them.
+    is_particular = invoked or any(isinstance(x, t.Defined) for x in used)
+    if used and is_particular and not set(cited) & set(used):
         return "It does not follow from what its reason cites. Say what the step really uses."
     return ""
 
@@ -75,7 +84,7 @@ def _result(box: str, setting: str) -> tuple[t.Statement, ...]:
         for step in read_work(theorem).steps:
             with suppress(NotationError):
                 if read_statements(repr(step.tree), scope)[0] is step.tree:
-                    found.append(step.tree)  # type: ignore[arg-type]
+                    found.append(step.tree)
                     continue
             return ()
     return tuple(found)

@@ -45,7 +45,7 @@ def _read(problem: Problem | None, text: str) -> dict[str, Any]:
 
 def _check(problem: Problem | None, text: str) -> dict[str, Any]:
     if problem is None:
-        report = check_work(text)
+        report = working.check_draft(text)
         lines, said = working.split(report)
         proved = Paragraph("", "Proved." if report.general else "True at this size.")
         return _reply(report.status, [proved] if report else said, lines)

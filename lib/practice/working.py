@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from lib.symbolic.worksheet import Line, Report, check_work, read_work
 
 _OPENS_WITH_SIGN = re.compile(r"[\s$&]*(=(?!>)|[<>≤≥→]|->|\\(?:[lg]eq?|to|xrightarrow)\b)")
 _REMARK = re.compile(r"#.*")
+_drafts: deque[Report] = deque(maxlen=1)
 
 
 def read(asked: Question, text: str) -> Report:
@@ -25,7 +27,13 @@ def read(asked: Question, text: str) -> Report:
 
 def check(asked: Question, text: str) -> Report:
     """The working with a verdict on each step."""
-    return _completed(asked, text, check_work)
+    return _completed(asked, text, check_draft)
+
+
+def check_draft(text: str, setting: str = "") -> Report:
+    """Check a worksheet that may be the last one with a line more, and so judge only that line."""
+    _drafts.append(check_work(text, setting, earlier=_drafts[0] if _drafts else None))
+    return _drafts[0]
 
 
 def _completed(asked: Question, text: str, reader: Callable[[str, str], Report]) -> Report:

@@ -28,13 +28,19 @@ def test_model_answers_are_right_and_typical_slips_wrong(problems):
         ("rescaled", "cMY = c epsilonhat", "right", "Right"),
         ("rescaled", "cMY", "unfinished", "without M and Y"),
         ("rescaled", "M(cY + Xa)", "unfinished", "restates"),
-        ("rescaled", "let r = M(cY + Xa)\nM(cY + Xa) = r", "unfinished", "restates"),
+        ("rescaled", "let r = M(cY + Xa)\nM(cY + Xa) = r", "unfinished", "without r"),
+        ("rescaled", "0", "wrong", "Not right"),
+        ("rescaled", "assume Xa = 0\nM(cY + Xa) = c epsilonhat", "wrong", "assumes"),
+        ("rescaled", "= cMY + MXa\n= cMY  # Theorem 2.2\n= c epsilonhat", "right", "Right"),
+        ("rescaled", "= cMY + MXa\n= cMY  # Theorem 1.2\n= c epsilonhat", "unfinished", "cites"),
+        ("orthogonal", "PM = P - PP = P - P # Lemma 99.1\n= 0", "right", "99.1 was not checked"),
+        ("orthogonal", "PM = P(I - P) = P - PP = P - P = 0\nso PM = 0", "right", "Right"),
         ("rescaled", "cPY", "wrong", "Not right"),
         ("rescaled", "PX = X", "wrong", "shapes"),
         ("rescaled", "PY = PPY", "wrong", "Not right"),
         ("rescaled", "c q", "unreadable", "q"),
         ("rescaled", "= cMY\n= cY", "wrong", "Line 2"),
-        ("rescaled", "  \n", "unanswered", "Work out|work out"),
+        ("rescaled", "  \n", "unanswered", "work out"),
         ("orthogonal", "= P(I - P)\n= P - PP\n= P - P\n= 0", "right", "Right"),
         ("orthogonal", f"PM = X{G}X'M\n= X{G}(X' - X'P)\n= X{G}(X' - X')\n= 0", "right", "Right"),
         ("orthogonal", f"PP = X{G}X'X{G}X' = X{G}X' = P\nPM = P - PP = 0", "right", "Right"),
@@ -50,13 +56,19 @@ def test_model_answers_are_right_and_typical_slips_wrong(problems):
         ("orthogonal", "X = X\nY'Y = Y'Y\nM = I - P\nPM = 0", "unfinished", "show more"),
         ("orthogonal", "MP = 0\nPM = (MP)' = 0", "unfinished", "show more"),
         ("orthogonal", "assume PM = 0\nPM = P - PP = 0", "wrong", "assumes"),
-        ("orthogonal", "let P = 0 X X'\nPM = P(I - P) = P - PP = 0", "unfinished|unreadable", ""),
+        (
+            "orthogonal",
+            "let P = 0 X X'\nPM = 0 X X' M = 0",
+            "unfinished|unreadable",
+            "Go on|meaning",
+        ),
         ("orthogonal", "PM = P(I - P)\n= P - P'X'X", "unreadable", "Line 2"),
         ("orthogonal", "PM = P(I - P)\n= I - P", "wrong", "Line 2"),
         ("orthogonal", "PM = P - PP\n= P - P  # PP = I\n= 0", "unfinished", "does not always"),
         ("orthogonal", "PM = P - PP\n= P - P  # P is symmetric\n= 0", "unfinished", "reason cites"),
         ("orthogonal", "PM = P - PP\n= P - P  # P is idempotent\n= 0", "right", "Right"),
         ("unbiased", UNBIASED.format("linear model", "exogenous", "cancel"), "right", "Right"),
+        ("orthogonal", "PM = P - PP = P - P # by exogeneity\n= 0", "unfinished", "not assumed"),
         ("unbiased", UNBIASED.format("", "", ""), "right", "Right"),
         ("unbiased", UNBIASED.format("exogeneity", "", ""), "unfinished", "needs the linear"),
         ("unbiased", UNBIASED.format("", "the linear model", ""), "unfinished", "needs exog"),
@@ -87,8 +99,8 @@ def test_model_answers_are_right_and_typical_slips_wrong(problems):
 def test_an_answer(problems, name, answer, outcome, told):
     mark = problems[name].mark(answer)
     said = " ".join(repr(mark).split())
-    assert mark.outcome in outcome.split("|"), said
-    assert any(each in said for each in told.split("|")), said
+    assert mark.outcome == outcome, said
+    assert told in said, said
 
 
 def test_a_blank_gives_nothing_away(problems):
@@ -110,3 +122,10 @@ def test_an_equation_is_solved_line_by_line():
     assert problem.mark("X'Y = X'Xb\n(X'X)^-1 X'Y = b")
     assert problem.mark("b = (X'X)^-1 X'Y").outcome == "unfinished"
     assert problem.mark("X'(Y - Xb) = 0\nb = (X'X)^-1 X'Y").outcome == "unfinished"
+
+
+def test_a_verdict_on_one_draft_is_not_carried_into_another_setting():
+    given = "let A, B be n x n\n"
+    commuting = Problem("1", "1", "work out", "AB", given + "assume AB = BA")
+    assert commuting.mark("BA")
+    assert Problem("1", "1", "work out", "AB", given).mark("BA").outcome == "wrong"

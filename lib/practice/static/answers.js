@@ -4,29 +4,32 @@ const answers = (() => {
   const FORMAT = 1;
   const set = document.documentElement.dataset.problemSet ?? "book";
   const prefix = `ols-mle/${FORMAT}/${set}/`;
+  const unkept = new Map(); // what storage refused, being full or switched off
+
+  function stored(read) {
+    try {
+      return read(localStorage);
+    } catch {}
+  }
 
   function get(name) {
-    try {
-      return JSON.parse(localStorage.getItem(prefix + name)) ?? { text: "" };
-    } catch {
-      return { text: "" }; // storage is switched off, which `update` reports
-    }
+    return unkept.get(name) ?? stored((all) => JSON.parse(all.getItem(prefix + name))) ?? { text: "" };
   }
 
   // Says whether the answer could be kept.
   function update(name, fields) {
-    try {
-      const answer = { ...get(name), time: Date.now(), ...fields };
-      localStorage.setItem(prefix + name, JSON.stringify(answer));
-      return true;
-    } catch {
-      return false;
-    }
+    const answer = { ...get(name), time: Date.now(), ...fields };
+    unkept.set(name, answer);
+    stored((all) => {
+      all.setItem(prefix + name, JSON.stringify(answer));
+      unkept.delete(name);
+    });
+    return !unkept.has(name);
   }
 
   function exported() {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefix));
-    const names = keys.map((key) => key.slice(prefix.length)).sort();
+    const keys = (stored(Object.keys) ?? []).filter((key) => key.startsWith(prefix));
+    const names = [...keys.map((key) => key.slice(prefix.length)), ...unkept.keys()].sort();
     const all = Object.fromEntries(names.map((name) => [name, get(name)]));
     return JSON.stringify({ format: FORMAT, set, answers: all }, null, 1);
   }

@@ -11,7 +11,7 @@ async function download(name) {
 
 async function load() {
   const [pyodide, libraries, lib] = await Promise.all([
-    loadPyodide({ indexURL: inRuntime(""), stdLibURL: inRuntime("stdlib.zip") }),
+    loadPyodide({ indexURL: inRuntime(""), stdLibURL: inRuntime("stdlib.zip"), stderr: warn }),
     download("libraries.zip"),
     download("checker.zip"),
   ]);
@@ -28,9 +28,14 @@ respond`);
 }
 
 // Pyodide only logs a failure to fetch its own files, and then waits for ever.
-console.error = console.warn = () => postMessage({});
+const { error, warn } = console;
+const fail = (cause) => {
+  error(cause);
+  postMessage({});
+};
+console.error = console.warn = fail;
 const loaded = load();
-loaded.catch(() => postMessage({}));
+loaded.then(() => Object.assign(console, { error, warn }), fail);
 
 onmessage = async ({ data: { id, request } }) => {
   try {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 from lib.symbolic.budget import SECONDS
@@ -17,7 +18,9 @@ from lib.symbolic.worksheet.reading import Setting, read_work
 from lib.symbolic.worksheet.report import Line, Report
 
 
-def check_work(text: str, setting: Setting = "", *, seconds: float = SECONDS) -> Report:
+def check_work(
+    text: str, setting: Setting = "", *, seconds: float = SECONDS, earlier: Report | None = None
+) -> Report:
     """Check a derivation that is written in plain text or LaTeX, and name its first wrong line.
 
     Bad text gives a report that says what to type, and never an error. Text is not run as code.
@@ -31,6 +34,8 @@ def check_work(text: str, setting: Setting = "", *, seconds: float = SECONDS) ->
         formulas whose letters the text may use, of which any statement is assumed.
     seconds : float
         The most processor time to spend on one step.
+    earlier : Report, optional
+        The report on an earlier draft. The opening steps that it proved are not judged again.
 
     Examples
     --------
@@ -49,6 +54,7 @@ def check_work(text: str, setting: Setting = "", *, seconds: float = SECONDS) ->
     lines, error = list(report.lines), report.error
     chains: list[list[Verdict]] = []
     lemmas: dict[t.Statement, Verdict] = {}
+    settled = _settled(report, earlier) if earlier is not None else iter(())
     for k, line in enumerate(lines):
         if line.kind != "step":
             continue
@@ -56,7 +62,7 @@ def check_work(text: str, setting: Setting = "", *, seconds: float = SECONDS) ->
         if not (is_link and isinstance(chains[-1][-1].claim, t.Relation)):
             chains.append([])
         try:
-            verdict = _judged(line, chains[-1], list(lemmas.values()), seconds)
+            verdict = next(settled, None) or _judged(line, chains[-1], [*lemmas.values()], seconds)
         except NotationError as refusal:
             error = TextError(_advice(refusal), Token("", line.number, 1))
             break
@@ -67,6 +73,15 @@ def check_work(text: str, setting: Setting = "", *, seconds: float = SECONDS) ->
         lemmas[verdict.claim] = verdict
     conclusions = tuple(ends(x) if x[1:] else x[0].claim for x in chains if x)
     return replace(report, lines=tuple(lines), error=error, conclusions=conclusions)
+
+
+def _settled(report: Report, earlier: Report) -> Iterator[Verdict]:
+    """The proofs of the opening steps that two drafts share."""
+    for new, old in zip(report.steps, earlier.steps, strict=False):
+        is_same = (new.tree, new.continues, new.given) == (old.tree, old.continues, old.given)
+        if not (is_same and old.verdict):
+            return
+        yield old.verdict
 
 
 def _judged(line: Line, chain: list[Verdict], lemmas: list[Verdict], seconds: float) -> Verdict:
