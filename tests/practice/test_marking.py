@@ -59,8 +59,8 @@ def test_model_answers_are_right_and_typical_slips_wrong(problems):
         (
             "orthogonal",
             "let P = 0 X X'\nPM = 0 X X' M = 0",
-            "unfinished|unreadable",
-            "Go on|meaning",
+            "unreadable",
+            "two different",
         ),
         ("orthogonal", "PM = P(I - P)\n= P - P'X'X", "unreadable", "Line 2"),
         ("orthogonal", "PM = P(I - P)\n= I - P", "wrong", "Line 2"),
