@@ -18,6 +18,7 @@ from lib.book.outline import Outline
 from lib.book.register import NOTE_KINDS, Claim, Note
 from lib.book.theorems import PART, WHOLE, Part, parts
 from lib.symbolic.render.prose import listed
+from lib.symbolic.render.small_print import stated
 from lib.verify.monte_carlo import STANDARD_ERRORS_ALLOWED
 
 RESULTS = ("Theorem", "Lemma", "Corollary")
@@ -107,6 +108,7 @@ class Appendices:
     def _formulas(self, claims: list[Claim]) -> Iterator[str]:
         for chapter, members in groupby(claims, lambda claim: claim.chapter):
             yield self._chapter_heading(chapter)
+            defined: set[str] = set()  # a letter is defined once in a chapter
             for claim in members:
                 printed = [part for part in parts(claim) if not part.is_case]
                 shown = [(x.assumptions(), x.formula()) for x in printed]
@@ -114,7 +116,9 @@ class Appendices:
                     f"Assumes {assumes}.\\\n  " * bool(assumes) + f"$\\displaystyle {formula}$"
                     for assumes, formula in shown or [(claim.assumes, claim.formula)]
                 )
-                notes = [*dict.fromkeys(x.letters() for x in printed), claim.letters]
+                new = {x.tex: x for part in printed for x in part.letters()}
+                notes = [stated(x for tex, x in new.items() if tex not in defined), claim.letters]
+                defined |= set(new)
                 notes = [x[:1].upper() + x[1:].removesuffix(".") + "." for x in notes if x]
                 letters = "\\\n  " + " ".join(notes) if notes else ""
                 gap = " " if body.startswith("Assumes") else "\\\n  "
@@ -142,7 +146,7 @@ class Appendices:
 
 
 def _in_full(part: Part) -> str:
-    assumes, letters = part.assumptions(), part.letters()
+    assumes, letters = part.assumptions(), stated(part.letters())
     return (
         f"${part.formula()}$"
         + f", where {letters}" * bool(letters)

@@ -1,6 +1,7 @@
 """Show a check and file it under a claim. The kind of evidence is read from the check itself."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from lib.verify import Comparison, MonteCarlo
 
 Check = Derivation | Report | Verdict | Mark | Comparison
 
+_CONCLUDED: defaultdict[str, set[int]] = defaultdict(set)
 EXERCISE_ID = re.compile(r"exercise-\d+\.\d+|midterm\d?-\d+[a-z]?")
 
 
@@ -31,7 +33,9 @@ def record(claim: str, *checks: Check, quiet: bool = False) -> None:
     if isinstance(entry, Claim):
         proofs = [check for check in checks if isinstance(check, Proof)]
         found = sorted({goal for proof in proofs for goal in concluded(entry, proof)})
-        kinds = [extent(entry, found) if kind == "proved" else kind for kind in kinds]
+        _CONCLUDED[claim].update(found)  # so the cell that finishes a proof says "proved"
+        name = extent(entry, _CONCLUDED[claim] if found else ())
+        kinds = [name if kind == "proved" else kind for kind in kinds]
     labels = ["example" if isinstance(entry, Note) and x == "computed" else x for x in kinds]
     _file(claim, checks, {"kinds": kinds, "goals": found}, labels, quiet)
 

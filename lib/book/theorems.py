@@ -57,10 +57,10 @@ class Part:
         found = [declarations([*trees, *self.given], brief=True), stated([*self.given, *needed])]
         return "; ".join(filter(None, found))
 
-    def letters(self) -> str:
-        """The definitions that a reader needs, in prose."""
+    def letters(self) -> list[t.Relation]:
+        """The definitions that a reader needs."""
         used = find(t.Defined, *(goal.tree for goal in self.goals), *self.given)
-        return stated(letter.definition for letter in self.definitions if letter in used)
+        return [letter.definition for letter in self.definitions if letter in used]
 
 
 @cache

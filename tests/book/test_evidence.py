@@ -57,9 +57,16 @@ AAB = BAA
     ],
 )
 def test_proved_means_that_the_theorem_follows_from_no_more(filed, monkeypatch, working, label):
-    monkeypatch.setitem(register(), "made-up", Claim("made-up", 1, "", "proved", (THEOREM,)))
-    prove("made-up", working)
+    monkeypatch.setitem(register(), working, Claim(working, 1, "", "proved", (THEOREM,)))
+    prove(working, working)
     assert filed == [label]
+
+
+def test_the_cell_that_finishes_a_proof_says_proved(filed, monkeypatch):
+    monkeypatch.setitem(register(), "in-two", Claim("in-two", 1, "", "proved", (THEOREM,)))
+    for working in ("AAB = ABA = BAA", "(A + B)(A - B) = AA - BB", "A = A"):
+        prove("in-two", working)
+    assert filed == ["proved in part", "proved", "steps checked"]
 
 
 @pytest.mark.parametrize("failed", [FALSE, Derivation(A), Exercise(A + A).mark(A), True])
