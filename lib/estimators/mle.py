@@ -205,13 +205,15 @@ class SampleLikelihood:
                     f"What multiplies {self.names[positions[j]]} is {A_k[row, j]} in row {row} "
                     "(counting the rows used from 0). Look for the logarithm of a negative number."
                 )
+        rounding = self.sample.design.precision
+        precision = np.array([rounding[used].max(initial=0) for used in self.density.sources])
         for group in self.density.groups:
             indices = [k for k, positions in enumerate(members) if positions[0] in group]
             stacked = np.zeros((len(indices) * n, len(group)), order="F")
             for part, k in zip(np.split(stacked, len(indices)), indices, strict=True):
                 part[:, np.searchsorted(group, members[k])] = A[k]
             try:
-                basis = find_basis(stacked, names=[self.names[j] for j in group])
+                basis = find_basis(stacked, None, [self.names[j] for j in group], precision[group])
             except IdentificationError as error:
                 raise IdentificationError(
                     f"The parameters are not identified. With X for what multiplies them: {error}"

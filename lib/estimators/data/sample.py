@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
@@ -162,21 +162,25 @@ def _read_data(
         raise InputError("The log-density must use at least one column of data.")
 
     table = pick_columns(data, needed + grouping)
-    X = np.array([_read_column(table[name], name, has_steps) for name in needed]).T
+    columns, precisions = zip(*(_read_column(table[k], k, has_steps) for k in needed), strict=True)
+    X = np.array(columns).T
     # No column is singled out as the outcome, so zeros stand in for it and carry the row labels.
     zeros = np.zeros(len(X))
     y = zeros if row_labels(data) is None else pd.Series(zeros, table[needed[0]].index)
     cluster = table[cluster] if grouping else cluster
-    return build_design(y, X, cluster=align({"the data": y, "cluster": cluster})["cluster"])
+    design = build_design(y, X, cluster=align({"the data": y, "cluster": cluster})["cluster"])
+    return replace(design, precision=np.array(precisions))
 
 
-def _read_column(column: Any, name: str, has_steps: bool) -> Array:
+def _read_column(column: Any, name: str, has_steps: bool) -> tuple[Array, float]:
+    """A column's values, and the relative rounding that they came with."""
     if column.dtype.kind != "f":
-        return numeric(column, name)
+        return numeric(column, name), EPSILON
     values = np.asarray(column.array, float)
-    if has_steps and precision(column.dtype, values.clip(-1e38, 1e38)) > EPSILON:
+    rounding = float(precision(column.dtype, values.clip(-1e38, 1e38)))
+    if has_steps and rounding > EPSILON:
         values = as_typed(values)
-    return values.clip(-INFINITY, INFINITY)
+    return values.clip(-INFINITY, INFINITY), rounding
 
 
 def _require_as_declared(symbol: Any, values: Any) -> None:

@@ -31,6 +31,8 @@ class Density:
         For each index, the positions of the parameters in it.
     multipliers
         Given the data columns: for each index, what multiplies each of its parameters.
+    sources
+        For each parameter, the positions of the data columns in what multiplies it.
     pairs
         The pairs of indices :math:`k \le l`.
     derivatives
@@ -45,6 +47,7 @@ class Density:
 
     members: list[list[int]]
     multipliers: Callable[..., list[list[Any]]]
+    sources: list[list[int]]
     pairs: list[tuple[int, int]]
     derivatives: Callable[..., list[Any]]
     even: list[bool]
@@ -91,9 +94,11 @@ def differentiate(
         second = [term.replace(sp.DiracDelta, lambda *_: 0) for term in second]
 
     terms = [_linear_terms(index, theta)[0] for index in indices]
+    beside = [sp.Tuple(*(term[t] for term in terms if t in term)) for t in theta]
     return Density(
         [[theta.index(t) for t in term] for term in terms],
         _to_numpy(data, [list(term.values()) for term in terms], cse=False),
+        [[j for j, x in enumerate(data) if factors.has(x)] for factors in beside],
         pairs,
         _to_numpy(u + data, [f, *first, *second], cse=_shared_parts),
         even,

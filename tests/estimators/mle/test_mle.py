@@ -192,3 +192,17 @@ def test_a_ridge_is_not_identified(mean, start):
 def test_bad_input_is_named(density, start, data, message):
     with pytest.raises(lib.InputError, match=message):
         mle(density, start, data)
+
+
+def test_rank_is_judged_at_the_precision_that_a_column_came_in():
+    share = SAMPLE / SAMPLE.max()
+    data = pd.DataFrame({"y": SAMPLE[::-1], "x": share, "k": 1 - share}).astype("float32")
+    with pytest.raises(lib.IdentificationError, match="float32"):
+        mle(-((y - a - b * x - c * k) ** 2), {a: 0, b: 0, c: 0}, data)
+
+    # Whole years are exact in float32, whatever the outcome beside them holds.
+    data["x"] = np.arange(60, dtype="float32") % 20 + 2000
+    fit = mle(
+        -((y - a - b * x - c * x**2 - k * x**3) ** 2), {a: 0, b: 0, c: 0, k: 0}, data[["y", "x"]]
+    )
+    assert_allclose(fit.coef, lib.ols("y ~ x + I(x^2) + I(x^3)", data).coef, rtol=1e-6)
