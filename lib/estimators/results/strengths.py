@@ -238,8 +238,11 @@ class BradleyTerryFit(Fit):
             if self.reference is None
             else f"Strengths are relative to {self.reference}.",
             f"Covariance: inverse information. {describe_df(self.df)}",
-            f"Log-likelihood: {format_number(self.loglik)}.",
+            *self.headline(),
         ]
+
+    def headline(self) -> list[str]:
+        return [f"Log-likelihood: {format_number(self.loglik)}."]
 
     def display(self) -> Table:
         """The table of results, without standard errors if they would keep the reader waiting."""

@@ -143,3 +143,9 @@ def test_one_upset_against_odds_beyond_float64():
     fit = lib.bradley_terry([*first, 999], [*second, 0], counts=[*counts, 1])
     # The upset takes one expected win from every link: 9 of 11 are left.
     assert_allclose(-np.diff(fit.coef), np.log(9 / 2), rtol=1e-10)
+
+
+def test_the_table_and_the_summary_give_the_log_likelihood_once():
+    fit = lib.bradley_terry([[0, 3], [1, 0]])
+    for shown in (fit, fit.summary()):
+        assert str(shown).count("Log-likelihood: -2.2") == 1  # 3 log(3/4) + log(1/4)
