@@ -62,7 +62,7 @@ def encode_together(columns: Sequence[Any], name: str) -> tuple[list[Codes], pd.
     if "NA" in kept and not (any(declared) or has_abbreviations(kept)):
         kept.remove("NA")
     if not (any(declared) and all(labels == cleaned[0] for labels in cleaned)):
-        kept.sort(key=_numbers_then_alphabet)
+        kept.sort(key=sort_key)
     position = {label: code for code, label in enumerate(kept)}
     new = [[position.get(label, -1) for label in labels] for labels in cleaned]
     renumbered = [renumber(*pair) for pair in zip(codes, new, strict=True)]
@@ -147,7 +147,7 @@ def encode_as(values: Any, name: str, levels: pd.Index) -> Codes:
     return renumber(codes, [known[label] for label in seen])
 
 
-def _numbers_then_alphabet(label: Any) -> tuple[bool, Any]:
+def sort_key(label: Any) -> tuple[bool, Any]:
     is_number = not isinstance(label, str) and isinstance(label, Real)  # the second test is slow
     if is_number:
         return False, label

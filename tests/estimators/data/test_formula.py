@@ -178,6 +178,10 @@ def test_later_edits_do_not_reach_the_design():
         ("y ~ C(x > 0)", "in every row"),
         ("y ~ I(x.sort_values())", "reorders"),
         ("y ~ I(x * X)", "outside the data"),
+        ("y ~ I(g >= 'wave 2')", "10 before 2"),
+        ("y ~ I(x > mean(x, na.rm = FALSE))", "leave out na.rm"),
+        ("y ~ factor(h, labels = c('no', 'yes'))", "cannot rename levels"),
+        ("y ~ x + offset(log(z))", "exposure"),
     ],
 )
 def test_formulas_that_would_be_misread_are_refused(formula, cause):
@@ -338,12 +342,33 @@ def test_times_are_read_in_their_own_zone(table):
         got.encode({"when": HOURS.dt.tz_localize(None)})
 
 
-@pytest.mark.parametrize("container", [pl.DataFrame, pa.table])
+@pytest.mark.parametrize("container", [pl.DataFrame, pa.table, pd.DataFrame])
 def test_dates_and_a_summary_of_them(container):
     days = [date(2024, 1, day) for day in X]
     got = build_design("y ~ I((day - day.min()).dt.days)", container({**COLUMNS, "day": days}))
     assert got.X[:, 1].tolist() == (X - 1).tolist()
     assert got.encode({"day": ["2024-02-01"]}).tolist() == [[1, 31]]
+
+
+def test_dates_as_text_are_ordered_only_if_the_year_comes_first():
+    days = pd.to_datetime("2020-09-15") + pd.to_timedelta(30 * X, "D")
+    iso, american, later = days.strftime("%Y-%m-%d"), days.strftime("%m/%d/%Y"), X >= 4
+    for day in (days, days.date, iso):
+        np.testing.assert_array_equal(last_column("y ~ I(day >= '2021-01-01')", day=day), later)
+    with pytest.raises(InputError, match="to_datetime"):
+        last_column("y ~ I(day >= '01/01/2021')", day=american)
+    converted = last_column("y ~ I(pd.to_datetime(day) >= '01/01/2021')", day=american)
+    np.testing.assert_array_equal(converted, later)
+
+
+def test_words_are_compared_in_the_order_of_their_levels():
+    names = ["Zoe", "adam", "Émile", "de Wit", None, "Nina", "Bo", "mia"]
+    assert last_column("y ~ I(name < 'M')", name=names).tolist() == [0, 1, 1, 1, 0, 1, 0]
+
+
+def test_an_ordered_category_is_compared_in_its_own_order():
+    rank = pd.Categorical(DATA.g, ["c", "b", "a"], ordered=True)
+    np.testing.assert_array_equal(last_column("y ~ I(rank >= 'b')", rank=rank), DATA.g != "c")
 
 
 def test_an_arrow_category_keeps_its_order():

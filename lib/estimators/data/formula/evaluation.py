@@ -18,7 +18,10 @@ from lib.estimators.data.frames import as_series
 from lib.estimators.data.numbers import as_typed
 
 _BY_ROW = (functions.identity, functions.log, functions.exp10, functions.rounded, pd.isna)
-_WITH_GAPS = (functions.ifelse, functions.categories, functions.factor, functions.relevel)
+_WITH_GAPS = (
+    *(functions.ifelse, functions.pmin, functions.pmax),
+    *(functions.categories, functions.factor, functions.relevel),
+)
 
 
 class Evaluator:
@@ -120,6 +123,8 @@ class Evaluator:
         function = functions.ifelse if function is np.where else function
         if function in _WITH_GAPS or function is functions.identity:
             return function(*args, **options)
+        if function in functions.SUMMARIES.values() and not options.pop("na_rm", True):
+            raise InputError("A summary always skips missing values, so leave out na.rm.")
         if function in functions.LEARNING.values():
             return self._transform(node, function, args, options)
         if isinstance(function, np.ufunc) and len(args) > function.nin:
@@ -142,6 +147,8 @@ class Evaluator:
             raise InputError(f"{function.__name__} needs numbers.")
         known = x[np.isfinite(x)]
         state = self._states.setdefault(node, {})
+        if np.isscalar(options.get("knots")):  # to R, one number is a vector
+            options["knots"] = [options["knots"]]
         rows = known.to_numpy() if len(known) else np.array([state["example"]])
         value = function(rows, *args[1:], **options, _state=state)
         state.setdefault("example", rows[0])

@@ -7,8 +7,10 @@ import ast
 import builtins
 import inspect
 import operator
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -45,6 +47,7 @@ _LOGIC: dict[type, Any] = {
     ast.Invert: operator.invert,
 }
 OPERATORS = (*_ARITHMETIC, *_COMPARISONS, *_LOGIC)
+_YEAR_FIRST = re.compile(r"\d{4}([-/ T:]\d\d|-?Q\d)*[.\d]*Z?")  # dates whose spelling sorts them
 
 
 def operate(op: ast.AST, *operands: Any) -> Any:
@@ -57,10 +60,29 @@ def operate(op: ast.AST, *operands: Any) -> Any:
     values = [as_number(operand) for operand in operands]
     if kind in _ARITHMETIC:
         return _ARITHMETIC[kind](*values)
-    if {_holds(value) for value in values} == {"text", "numbers"}:
+    held = {_holds(value) for value in values}
+    if held == {"text", "numbers"}:
         raise InputError("Text is compared with a number, which it never equals.")
+    if held == {"text"} and kind not in (ast.Eq, ast.NotEq):
+        values = _alphabetical(values)
     result = _COMPARISONS[kind](*values)
     return result.astype("boolean").mask(pd.isna(values[0]) | pd.isna(values[1]))
+
+
+def _alphabetical(sides: list[Any]) -> list[Any]:
+    """Text as its rank in the order of levels. Python would put every capital first."""
+    columns = [pd.Series(side) for side in sides]
+    if any(column.dtype == "category" for column in columns):
+        return sides  # pandas uses the declared order, and refuses if there is none
+    texts = sorted(pd.concat(columns).dropna().unique(), key=labels.sort_key)
+    for text in texts:
+        if re.search(r"\d", text) and not _YEAR_FIRST.fullmatch(text):
+            raise InputError(
+                f"{text!r} is text, so it would be ordered by its spelling, with 10 before 2. "
+                "Convert dates with pd.to_datetime, or list labels, as in x.isin(['a', 'b'])."
+            )
+    rank = {text: k for k, text in enumerate(texts)}
+    return [rank[side] if isinstance(side, str) else side.map(rank) for side in sides]
 
 
 def is_truth(values: Any) -> bool:
@@ -111,6 +133,8 @@ def categories(values: Any, contrasts: Any = None, *, levels: Any = None) -> Cat
 
 def factor(values: Any, levels: Any = None, **options: Any) -> Categories:
     """R's ``factor``, whose second argument is the levels."""
+    if "labels" in options:
+        raise InputError("factor cannot rename levels. Leave out labels, or rename them first.")
     if isinstance(levels, Contrasts | type):
         return categories(values, levels, **options)
     return categories(values, levels=levels, **options)
@@ -135,6 +159,31 @@ def ifelse(condition: Any, yes: Any, no: Any) -> pd.Series:
     if _holds(picked) != "text":
         return picked
     return pd.Series(pd.Categorical.from_codes(*labels.encode(picked, "The value")))  # even "1"
+
+
+def pmin(*values: Any, na_rm: bool = False) -> Any:
+    """Each row's smallest value. With `na_rm`, it is missing only where they all are."""
+    return reduce(np.fmin if na_rm else np.minimum, map(as_number, values))
+
+
+def pmax(*values: Any, na_rm: bool = False) -> Any:
+    """Each row's largest value. With `na_rm`, it is missing only where they all are."""
+    return reduce(np.fmax if na_rm else np.maximum, map(as_number, values))
+
+
+def minimum(*values: Any) -> Any:
+    """R's ``min`` of all its arguments. NumPy's would take the second as an axis."""
+    return np.nanmin(np.hstack(values))
+
+
+def maximum(*values: Any) -> Any:
+    """R's ``max`` of all its arguments."""
+    return np.nanmax(np.hstack(values))
+
+
+def quantile(values: pd.Series, probs: Any) -> Any:
+    """R's ``quantile``, with its name for the second argument."""
+    return values.quantile(probs)
 
 
 def identity(values: Any) -> Any:
@@ -188,14 +237,27 @@ LEARNING = {
     **{name: TRANSFORMS[name] for name in ["bs", "cc", "center", "cr", "cs", "scale"]},
     **{"poly": poly, "standardize": TRANSFORMS["standardize"]},
 }
+# These skip missing values.
+SUMMARIES = {
+    **{name: getattr(pd.Series, name) for name in ["mean", "median", "var"]},
+    **{"min": minimum, "max": maximum, "sum": np.nansum, "sd": pd.Series.std, "quantile": quantile},
+}
 DEFAULTS = {
     **LEARNING,
+    **SUMMARIES,
     **{name: getattr(np, name) for name in ["abs", "cos", "floor", "pi", "sign", "sin"]},
-    **{name: getattr(pd.Series, name) for name in ["mean", "median", "quantile"]},
-    **{"min": np.nanmin, "max": np.nanmax, "sum": np.nansum, "sd": pd.Series.std},
-    **{"pmin": np.minimum, "pmax": np.maximum, "ceiling": np.ceil, "exp10": exp10},
-    **{"round": rounded, "var": pd.Series.var, "length": len},
+    **{"pmin": pmin, "pmax": pmax, "ceiling": np.ceil, "exp10": exp10},
+    **{"round": rounded, "length": len},
     **{"c": combine, "ifelse": ifelse, "isna": pd.isna, "relevel": relevel, "T": True, "F": False},
+}
+_IN_PLACE_OF = {
+    "offset": "In least squares, subtract it from the outcome. For counts over an exposure t, give "
+    "lib.mle the log-density y * log(mu) - mu, with mu = t * exp(a + b * x).",
+    "cbind": "Give each trial a row of its own, or give lib.mle the binomial log-density.",
+    "cut": "Use pd.cut.",
+    "interaction": "Write a:b.",
+    "lag": "Make that column beforehand, with pandas' shift.",
+    "ns": "For a natural spline, use cr.",
 }
 #: The functions and methods that mean to give a value where theirs is missing.
 FILLING = {"fillna", "isna", "isnan", "isnull", "nan_to_num", "notna", "notnull"}
@@ -213,5 +275,6 @@ def look_up(name: str, is_called: bool, caller: Mapping[str, Any], columns: Any)
     if name in DEFAULTS or hasattr(builtins, name):
         return DEFAULTS[name] if name in DEFAULTS else getattr(builtins, name)
     if is_called:
-        raise InputError(f"There is no function {name!r}. {suggestion(name, [*FIXED, *DEFAULTS])}")
+        advice = _IN_PLACE_OF.get(name) or suggestion(name, [*FIXED, *DEFAULTS])
+        raise InputError(f"There is no function {name!r}. {advice}")
     raise InputError(f"There is no column {name!r}. {suggestion(name, columns)}")

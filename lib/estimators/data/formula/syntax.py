@@ -15,9 +15,8 @@ from lib.errors import InputError
 from lib.estimators.data.frames import suggestion
 
 _TEXT = r"""'[^']*'|"[^"]*\""""
-# The comma stands for ", na.rm = TRUE", which is what mean and the like do here anyway.
-_R_SPELLINGS = {"^": "**", "as.factor(": "factor(", "is.na(": "isna(", ",": ""}
-_FROM_R = re.compile(rf"{_TEXT}|`[^`]*`|\^|\b(?:as\.factor|is\.na)\(|(,)\s*na\.rm\s*=\s*T(RUE)?")
+_R_SPELLINGS = {"^": "**", "as.factor(": "factor(", "is.na(": "isna(", "na.rm": "na_rm"}
+_FROM_R = re.compile(rf"{_TEXT}|`[^`]*`|\^|\b(?:as\.factor|is\.na)\(|\bna\.rm(?=\s*=)")
 _QUOTED = re.compile(rf"""Q\((['"])(.*?)\1\)|{_TEXT}|`([^`]*)`|(\w+(?:\.\w+)+)""")
 
 
@@ -60,7 +59,7 @@ def parse(formula: str, columns: tuple[str, ...]) -> Parsed:
     [(), ('a',), ('b',), ('a', 'I(b ** 2)')]
     """
     # Python's ^ is not a power, and binds less tightly than +, so it must go before any parsing.
-    source = _FROM_R.sub(lambda match: _R_SPELLINGS.get(match[1] or match[0], match[0]), formula)
+    source = _FROM_R.sub(lambda match: _R_SPELLINGS.get(match[0], match[0]), formula)
     try:
         tokens = list(DefaultFormulaParser(include_intercept=False).get_tokens(source))
         outcome = _outcome(formula, tokens, columns)

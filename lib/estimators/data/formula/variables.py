@@ -41,6 +41,9 @@ def read(column: pd.Series, name: str, roles: Collection[str], has_steps: bool) 
 
     `has_steps` says that a term compares or cuts it, so that 3.3 in float32 must count as 3.3.
     """
+    holds_objects = column.dtype == object and not set(roles) & {"category", "term"}
+    if holds_objects and pd.api.types.infer_dtype(column) == "date":  # as read_parquet leaves them
+        column = pd.to_datetime(column)
     kind = column.dtype.kind
     if isinstance(column.dtype, pd.CategoricalDtype):
         declared = column.array.categories
