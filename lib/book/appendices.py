@@ -108,17 +108,18 @@ class Appendices:
     def _formulas(self, claims: list[Claim]) -> Iterator[str]:
         for chapter, members in groupby(claims, lambda claim: claim.chapter):
             yield self._chapter_heading(chapter)
-            defined: set[str] = set()  # a letter is defined once in a chapter
+            defined: dict[str, str] = {}  # a definition stands until its chapter changes it
             for claim in members:
                 printed = [part for part in parts(claim) if not part.is_case]
-                shown = [(x.assumptions(), x.formula()) for x in printed]
+                shown = [(x.assumptions(short=True), x.formula()) for x in printed]
                 body = "\\\n  ".join(
                     f"Assumes {assumes}.\\\n  " * bool(assumes) + f"$\\displaystyle {formula}$"
                     for assumes, formula in shown or [(claim.assumes, claim.formula)]
                 )
-                new = {x.tex: x for part in printed for x in part.letters()}
-                notes = [stated(x for tex, x in new.items() if tex not in defined), claim.letters]
-                defined |= set(new)
+                used = [x for part in printed for x in part.letters()]
+                new = [x for x in dict.fromkeys(used) if defined.get(x.lhs.tex) != x.tex]
+                notes = [stated(new), claim.letters]
+                defined |= {x.lhs.tex: x.tex for x in new}
                 notes = [x[:1].upper() + x[1:].removesuffix(".") + "." for x in notes if x]
                 letters = "\\\n  " + " ".join(notes) if notes else ""
                 gap = " " if body.startswith("Assumes") else "\\\n  "

@@ -26,6 +26,16 @@ EXTENTS = (
 )
 WHOLE, PART, CASE, STEPS = EXTENTS
 
+# The formula sheet's notation explains these, and the assumptions of the standard model.
+PARAMETERS = (r"\beta", r"\gamma", r"\theta", r"\mu", r"\sigma")
+_STANDARD_MODEL = """
+use regression
+let sigma be a constant positive number
+assume Y = X beta + epsilon          # linear model
+assume E[epsilon | X] = 0            # exogeneity
+assume Var(epsilon | X) = sigma^2 I  # spherical errors
+"""
+
 
 @dataclass(frozen=True)
 class Part:
@@ -50,17 +60,29 @@ class Part:
                 text += r", \quad " * bool(text) + goal.tree.tex
         return text
 
-    def assumptions(self) -> str:
-        """Everything that the statements rest on, in prose."""
+    def assumptions(self, short: bool = False) -> str:
+        """Everything that the statements rest on. The short form leans on the sheet's notation."""
         trees = [goal.tree for goal in self.goals]
-        needed = dict.fromkeys(x for tree in trees for x in needs(tree, self.given))
-        found = [declarations([*trees, *self.given], brief=True), stated([*self.given, *needed])]
-        return "; ".join(filter(None, found))
+        needed: list[t.Statement] = []
+        for need in dict.fromkeys(x for tree in trees for x in needs(tree, self.given)):
+            needed += [] if _follows(need, (*self.given, *needed)) else [need]
+        declared = declarations([*trees, *self.given], True, PARAMETERS if short else ())
+        phrases = [stated([x]) for x in (*self.given, *needed)]
+        if short:
+            declared = declared.replace("$X$ of full column rank", "full rank")
+            phrases = [_standard_names().get(phrase, phrase) for phrase in phrases]
+        return "; ".join(filter(None, [declared, ", ".join(phrases)]))
 
     def letters(self) -> list[t.Relation]:
         """The definitions that a reader needs."""
         used = find(t.Defined, *(goal.tree for goal in self.goals), *self.given)
         return [letter.definition for letter in self.definitions if letter in used]
+
+
+@cache
+def _standard_names() -> dict[str, str]:
+    assumed = [line for line in read_work(_STANDARD_MODEL).lines if line.kind == "assume"]
+    return {stated([line.tree]): line.reason for line in assumed}
 
 
 @cache
@@ -141,6 +163,7 @@ def _concludes(links: list[Verdict], goal: Line) -> bool:
     return all(opened(x) in known or _follows(x, allowed) for x in used)
 
 
+@cache
 def _follows(statement: t.Statement, given: tuple[t.Statement, ...]) -> bool:
     try:
         verdict = judge(statement, given)

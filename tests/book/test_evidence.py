@@ -17,7 +17,7 @@ def filed(monkeypatch):
     kinds = []
 
     def display(*shown, metadata=None, raw=False):
-        kinds.extend(metadata["evidence"]["kinds"] if metadata else [])
+        kinds.extend((metadata or {}).get("evidence", {}).get("kinds", []))
 
     monkeypatch.setattr(evidence, "display", display)
     return kinds

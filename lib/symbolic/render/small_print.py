@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -102,10 +102,13 @@ def _sizes(verdicts: Sequence[Verdict]) -> str:
     return f"for all {in_prose(sizes)}" if sizes else ""
 
 
-def declarations(statements: Sequence[t.Written], brief: bool = False) -> str:
+def declarations(
+    statements: Sequence[t.Written], brief: bool = False, known: Collection[str] = ()
+) -> str:
     """What the letters were declared to be. Their kinds matter only if chance is mentioned.
 
-    A brief list leaves out "random", which assumes nothing.
+    A brief list leaves out "random", which assumes nothing. The letters whose names are
+    `known` are understood to be constants.
     """
     parts = list(walk(*statements))
     has_chance = any(
@@ -114,7 +117,9 @@ def declarations(statements: Sequence[t.Written], brief: bool = False) -> str:
     groups: dict[str, list[str]] = {}
     for part in parts:
         if isinstance(part, t.Letter):
-            is_said = has_chance and not (brief and part.kind == "random")
+            is_said = (
+                has_chance and not (brief and part.kind == "random") and part.name not in known
+            )
             words = [part.kind] * is_said + sorted(part.properties)
             entrywise = bool(part.shape) and not part.properties.isdisjoint(t.ENTRY_PROPERTIES)
             if phrase := listed(_ADJECTIVES.get(word, word) for word in words if word):
