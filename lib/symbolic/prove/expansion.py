@@ -124,11 +124,13 @@ class Expansion:
         return True
 
     def _changes(self, source: Source) -> bool:
-        """Whether its law may change with n. Beside an assumed limit, any statistic's may."""
-        if self._grows(source.letter):
-            rows = [x.label for x in source.places if x.kind == FIXED]
-            return not source.places or any(row.has(self.n) for row in rows)
-        return source.letter in self.algebra.random and any(map(is_limit, self.algebra.remaining))
+        """Whether its law may change with n. Beside an assumed limit, all but a sample's may."""
+        algebra, letter = self.algebra, source.letter
+        rows = [x.label for x in source.places if x.kind == FIXED]
+        if self._grows(letter) and (not source.places or any(row.has(self.n) for row in rows)):
+            return True
+        is_sampled = any(x.identical and letter in x.letters for x in algebra.draws)
+        return letter in algebra.random and not is_sampled and any(map(is_limit, algebra.remaining))
 
     def _grows(self, letter: t.Letter) -> bool:
         return any(size.has(self.n) for size in (*letter.ranges, *letter.shape))

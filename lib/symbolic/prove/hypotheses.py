@@ -277,7 +277,10 @@ class Hypotheses(Translator):
             )
             is_open = letter.properties <= {*t.SIGNS, "probability"}
             is_random = letter.kind == "random" or (letter in self.random and find(t.Moment, gap))
-            if is_smooth and is_open and not is_random and self.is_unconstrained(letter, equation):
+            # A moment in which the letter is not seen may still move with it, through its law.
+            is_hidden = any(letter not in letters(x) for x in find(t.Moment, gap))
+            is_free = is_open and not is_random and self.is_unconstrained(letter, equation)
+            if is_smooth and is_free and not is_hidden:
                 slope = gap
                 for _ in range(2):
                     places: list[Written] = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sympy as sp
 
+from lib.symbolic import domain
 from lib.symbolic.claim import Proof
 from lib.symbolic.errors import Undecided, WrongLimit
 from lib.symbolic.prove.expansion import Expansion
@@ -103,14 +104,32 @@ def _sample_size(algebra: Rank) -> sp.Symbol:
     sizes = {(*letter.ranges, *letter.shape)[0] for letter in drawn}
     n = t.size_symbol(t.Dimension("n"))
     if sizes and n not in sizes:
-        n = sizes.pop() if len(sizes) == 1 else sp.S.One
+        is_clear = len(sizes) == 1 and t.written(n) not in find(t.Dimension, algebra.claim.goal)
+        n = sizes.pop() if is_clear else sp.S.One
     if not n.is_Symbol:
         raise Undecided("it is not clear which size grows; call it $n$")
     for statement in algebra.constraints:
         plain = algebra.prepared(statement)
         if _counts(plain, n) and not _may_hold_for_all_n(plain, n, algebra.random):
             raise Undecided(f"the hypothesis ${statement.tex}$ changes as ${n}$ grows")
+    ranks = [
+        t.Property(x, "full rank")
+        for x in find(t.Letter, algebra.claim.goal, *algebra.claim.given)
+        if "full rank" in x.properties
+    ]
+    for statement in (*algebra.constraints, *domain.conditions(algebra.claim.goal), *ranks):
+        if _may_cap(statement, n):
+            raise Undecided(f"${statement.tex}$ may keep ${n}$ below another size")
     return n
+
+
+def _may_cap(statement: Written, n: sp.Symbol) -> bool:
+    """Whether it could ask for n independent columns of a matrix that has a fixed side."""
+    sides = statement.children if isinstance(statement, t.Property | t.Relation) else ()
+    is_wide = any(side.columns.has(n) for side in sides)
+    shapes = [x.shape for x in find(t.Letter, statement)]
+    is_thin = any(len({size.has(n) for size in shape}) > 1 for shape in shapes)
+    return is_wide and is_thin and not has(t.Moment, statement)
 
 
 def _may_hold_for_all_n(statement: Written, n: sp.Symbol, random: frozenset[t.Letter]) -> bool:

@@ -17,7 +17,7 @@ from lib.symbolic.prove.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIV
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.laws import parameter_ranges
 from lib.symbolic.syntax.tree import Statement, Written
-from lib.symbolic.syntax.walk import find, has, letters, substitute
+from lib.symbolic.syntax.walk import find, free_indices, fresh_index, has, letters, substitute
 
 Evident = Callable[[Statement], bool]
 
@@ -67,10 +67,11 @@ def why_optimal(algebra: Rank, goal: t.Optimum, is_evident: Evident) -> tuple[st
 def _require_in_range(algebra: Rank, letter: t.Letter, value: Written, is_evident: Evident) -> None:
     """The best value must itself lie in the range to which the hypotheses keep the letter."""
     laws = find(t.Distribution, *algebra.remaining)
-    ranges = [x for x in algebra.constraints if not has(t.Distribution | t.Moment, x)]
+    ranges = [x for x in algebra.constraints if not has(t.Distribution, x)]
     for statement in [*ranges, *(x for law in laws for x in parameter_ranges(law))]:
         if letter in letters(plain := algebra.prepared(statement)):
-            there = substitute(plain, {letter: value})
+            others = {i: fresh_index(i.size, [plain, value], i.name) for i in free_indices(value)}
+            there = substitute(substitute(plain, others), {letter: value})
             if isinstance(there, t.Relation) and there.sign == "=":
                 is_met = algebra.vanishes(algebra.value(gap := there.lhs - there.rhs), gap.shape)
             else:
