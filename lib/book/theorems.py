@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, pairwise
 
@@ -45,6 +45,7 @@ class Part:
     goals: tuple[Line, ...]
     definitions: tuple[t.Defined, ...]  # those that it makes itself
     is_case: bool  # a special case, which is proved but left off the formula sheet
+    shown: frozenset[t.Written] = frozenset()  # what the claim states from the same assumptions
 
     @property
     def given(self) -> tuple[t.Statement, ...]:
@@ -65,7 +66,8 @@ class Part:
         trees = [goal.tree for goal in self.goals]
         needed: list[t.Statement] = []
         for need in dict.fromkeys(x for tree in trees for x in needs(tree, self.given)):
-            needed += [] if _follows(need, (*self.given, *needed)) else [need]
+            is_shown = opened(need) in self.shown or _follows(need, (*self.given, *needed))
+            needed += [] if is_shown else [need]
         declared = declarations([*trees, *self.given], True, PARAMETERS if short else ())
         phrases = [stated([x]) for x in (*self.given, *needed)]
         if short:
@@ -89,7 +91,12 @@ def _standard_names() -> dict[str, str]:
 def parts(claim: Claim) -> tuple[Part, ...]:
     """The parts of a claim's theorem, and then its cases."""
     texts = [(x, False) for x in claim.theorem] + [(x, True) for x in claim.cases]
-    return tuple(_part(claim, text, is_case) for text, is_case in texts)
+    found = [_part(claim, text, is_case) for text, is_case in texts]
+    every = [goal for part in found for goal in part.goals]
+    return tuple(
+        replace(x, shown=frozenset(opened(goal.tree) for goal in every if goal.given == x.given))
+        for x in found
+    )
 
 
 def _part(claim: Claim, text: str, is_case: bool) -> Part:

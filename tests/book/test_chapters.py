@@ -15,7 +15,7 @@ from lib.book.references import broken_references
 
 OUTLINE = Outline(book_root())
 NOTEBOOKS = {path.stem: nbformat.read(path, as_version=4) for path in notebook_paths(book_root())}
-TAGS = {"check", "hide-input", "remove-input", "solution"}
+TAGS = {"answer", "check", "hide-input", "remove-input", "solution"}
 CHAPTERS = [name for name in NOTEBOOKS if name[:2].isdigit()]
 
 
@@ -105,13 +105,11 @@ def test_each_exercise_has_a_hint_and_a_checked_solution(name):
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
-def test_the_site_folds_away_the_blanks_that_only_a_notebook_can_fill(name):
+def test_the_site_does_not_show_the_blanks_that_only_a_notebook_can_fill(name):
     page = as_page(NOTEBOOKS[name], OUTLINE.chapters[int(name[:2])], OUTLINE, printed=False)
-    blanks = [cell for cell in page.cells if ".mark(...)" in cell.source]
-    assert blanks
-    assert all("hide-input" in cell.metadata.tags for cell in blanks)
     assert "Not answered" in str(outputs(name))
     assert "Not answered" not in str(page)
+    assert ".mark(" not in str(page)
 
 
 def test_boxes_are_numbered_in_order_and_references_to_them_exist():
