@@ -160,7 +160,7 @@ def test_a_copied_index_keeps_its_range():
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
-        (lambda: distributed(s, "normal", 0, 1), "cannot be normal"),
+        (lambda: check(distributed(s, "normal", 0, 1).E(s), 0), "declared positive"),
         (lambda: partial(a), "with respect to"),
         (lambda: integral(f, x[i]), "scalar letter"),
         (lambda: indexed("x"), "a size for each index"),

@@ -171,6 +171,7 @@ class Chain(Passage):
             line = _element("chain-math", mark + "<wbr>".join(terms))
             line += row.reason and _element("chain-reason", markup.prose(row.reason))
             status = row.mark and f' data-mark="{row.mark}"'
+            status += " data-continues" * row.continues
             lines.append(_element("chain-line", line, status, "div"))
         return _element("chain", "\n".join(["", *lines, ""]), tag="div")
 

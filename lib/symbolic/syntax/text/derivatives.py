@@ -99,7 +99,7 @@ class Derivatives:
     def _gradient(self, sign: Syntax) -> t.Written:
         scripts = {script_kind(each): each for each in sign.children[1:]}
         body = self._differentiated()
-        options = getattr(body, "parameters", ())
+        options: tuple[t.Written, ...] = getattr(body, "parameters", ())
         if "LOWERED" in scripts:
             options = (self.reader.one(scripts["LOWERED"].children[1]),)
         if len(options) != 1 or letter_of(options[0]) is None or _order(sign) > 2:

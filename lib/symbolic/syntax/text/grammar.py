@@ -35,7 +35,7 @@ def parse(terminals: list[Token], start: str) -> Syntax:
     if not terminals:
         raise TextError("There is nothing to read. Type a formula.", None)
     try:
-        return _parser().parse(terminals, start)  # type: ignore[arg-type]
+        return _parser().parse(terminals, start)
     except UnexpectedToken as error:
         found = error.token
         if found.type == "$END":

@@ -48,9 +48,9 @@ def read_statements(text: str, scope: Scope) -> list[t.Statement]:
 
 
 def _tokens(text: str, scope: Scope) -> list[Token]:
-    first, *others = [*rows(expanded(tokens(text), dict(scope.macros)))] or [None]
-    if first is None:
+    if not (found := list(rows(expanded(tokens(text), dict(scope.macros))))):
         raise TextError("There is nothing to read. Type a formula.", None)
+    first, *others = found
     if others:
         raise TextError("Type one formula, on one line.", others[0].tokens[0])
     return first.tokens

@@ -32,7 +32,9 @@ def alike(formulas: list[t.Written]) -> list[t.Written]:
     model = next((x for x in formulas if OPEN not in x.shape and not _has_zero(x)), formulas[0])
     traces = {_traced(x) for x in formulas} - {OPEN, None}
     if len(traces) == 1:  # tr(I) - tr(P)
-        formulas = [sized(x, *traces, True) if _traced(x) == OPEN else x for x in formulas]
+        formulas = [
+            sized(x, next(iter(traces)), True) if _traced(x) == OPEN else x for x in formulas
+        ]
     return [_like(each, model) for each in formulas]
 
 

@@ -119,7 +119,7 @@ class Statements:
         return result
 
     def _limits(self, limits: list[Syntax]) -> tuple[list[t.Written], list[t.Relation]]:
-        reader, over, conditions = self.reader, list[t.Written](), []
+        reader, over, conditions = self.reader, list[t.Written](), list[t.Relation]()
         for limit in limits:
             if (
                 kind(limit) not in ("bare", "chain", "range")
@@ -195,7 +195,7 @@ class Statements:
             self.end = self._single(subject)
         elif self.end is None:
             raise fault(f"`{start}` continues a chain, but there is no formula above it.", start)
-        links = []
+        links: list[Link] = []
         for sign, side in zip(parts[::2], parts[1::2], strict=True):
             with reader.at(side):
                 law = distribution(reader, side, is_limit=True) if sign == "->d" else None

@@ -142,7 +142,7 @@ def argument(stream: deque[Token], command: Token, opening: str = "{") -> list[T
             stream.appendleft(Token(rest, first.line, first.column + 1, False, rest))
             return [first._replace(text=first.text[0], source=first.text[0])]
         return [first]
-    inside, depth = [], 1
+    inside, depth = list[Token](), 1
     while stream:
         token = stream.popleft()
         depth += (token.text == opening) - (token.text == v.OPENING[opening])
