@@ -176,7 +176,6 @@ FALLACIES = {
     ),
 }
 BEYOND_THE_PROVER = [
-    "GLS from a factor of the precision",
     "ridge traces",
 ]
 UNPROVED = pytest.mark.xfail(reason="true, but undecided")

@@ -94,5 +94,5 @@ def test_the_sandwich_that_is_accepted_is_the_one_that_ols_has():
         "E[epsilon_i^2] Q^-1": 4 / 3 * G,
     }
     for text, variance in candidates.items():
-        report = check_work(f"sqrt(n) (betahat - beta) ->d N(0, {text})", setting, seconds=2)
+        report = check_work(f"sqrt(n) (betahat - beta) ->d N(0, {text})", setting, seconds=1)
         assert bool(report) == np.allclose(np.cov(scaled.T), variance, rtol=0.15), text

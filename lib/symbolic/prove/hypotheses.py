@@ -230,13 +230,13 @@ class Hypotheses(Translator):
             case t.Relation("!=", x, y) if (x - y).columns == 1 and not (x - y).is_number:
                 self.assume(t.Property(x - y, "full rank"), conditions)
             case t.Relation("=", lhs, rhs):
-                included = self.product(*(self.indicator(x, scope) for x in conditions))
-                difference = self.product(included, self.value(lhs - rhs, scope))
-                self.assume_zero(difference, (lhs - rhs).shape, list(scope.values()))
                 # As SB = I, the equation B = S^-1 also shows that B's square factors have inverses.
                 for side, other in ((lhs, rhs), (rhs, lhs)):
                     if isinstance(side, t.Power) and t.rational(side.exponent) == -1 and not scope:
                         self.rewriter.add(self.value(side.base * other) - ONE)
+                included = self.product(*(self.indicator(x, scope) for x in conditions))
+                difference = self.product(included, self.value(lhs - rhs, scope))
+                self.assume_zero(difference, (lhs - rhs).shape, list(scope.values()))
             case t.Property(subject, adjective):
                 for consequence in equations_of(subject, adjective):
                     self.assume(consequence, conditions)
