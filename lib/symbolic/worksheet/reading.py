@@ -130,6 +130,7 @@ class _Sheet:
         for link in links:
             self.lines.append(Line(link.line, "assume", link.statement, _reasons(row)))
         self.given += tuple(link.statement for link in links)
+        self.scope.learn_laws(*(link.statement for link in links))
 
     def _steps(self, row: Row, links: list[Link]) -> None:
         """A reason belongs to the last step that begins before it."""

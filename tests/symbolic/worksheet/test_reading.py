@@ -16,6 +16,11 @@ let A be n x n
 let y_i, z_i be numbers, i = 1..n
 let g(a) = a^2
 let q = a^2
+let v_i be binary numbers, i = 1..n
+let r(v_i; a) = a^v_i
+let r(v; a) = prod_i r(v_i; a)
+let u^{(i)} be p x 1, i = 1..n
+let U, W be random numbers
 """
 DERIVATIONS = Path(__file__).with_name("derivations.txt").read_text(encoding="utf-8")
 
@@ -51,6 +56,17 @@ DERIVATIONS = Path(__file__).with_name("derivations.txt").read_text(encoding="ut
         ("g'(b)", "[d/da g(a)]_{a = b}"),
         ("dg(b)/da", "[d/da g(a)]_{a = b}"),
         ("(d/da) a^2", "d/da a^2"),
+        (r"g^{\prime}(b)", "g'(b)"),
+        (r"g^{\prime\prime}(b) + g^\prime(b)", "g''(b) + g'(b)"),
+        (r"X^\prime Y", "X'Y"),
+        (r"\left\langle Y, X\beta \right\rangle", "Y'(X beta)"),
+        (r"\mathrm{logit}^{-1}(a)", "expit(a)"),
+        ("r(v_j; b)", "r_j(b)"),
+        (r"u^{(i)}_j", "(u^{(i)})_j"),
+        (r"\mathbb{P}(v_i = 1 \mid X)", "E[v_i | X]"),
+        ("Pr(v_i = 0)", "1 - E[v_i]"),
+        ("E_U[2U]", "E[2U]"),
+        (r"E_W[E_{U \mid W}[UW]]", "E[E[UW | W]]"),
         ("½ √a", "(1/2) sqrt(a)"),
         ("\ufeffX’\u00a0Y\u200b", "X'Y"),
     ],
@@ -93,7 +109,17 @@ def test_text_means_what_a_reader_would_take_it_to(text, meaning):
         (r"a = \foo", 5, r"\newcommand"),
         ("a = __import__('os')", 7, ""),
         ("A is invertable", 3, "invertible"),
-        ("E_a[b] = 0", 1, "no subscript"),
+        ("E_a[b] = 0", 1, "more than one reading"),
+        ("E_U[UW] = 0", 1, "more than one reading"),
+        ("E_U[E[W | U] W] = 0", 1, "more than one reading"),
+        ("log_2(a) = 0", 1, "no subscript"),
+        ("Pr(U = 1) = 0", 1, "binary"),
+        ("Pr(v_i = 2) = 0", 1, "binary"),
+        ("Poisson(a; b) = 0", 1, "nonnegative integer"),
+        ("N(a; b) = 0", 1, "mean, variance"),
+        ("r(y_i; a) = 0", 1, "same data"),
+        ("u_1 = 0", 1, "as it was declared"),
+        ("⟨X, Y⟩ = 0", 1, "two columns"),
         ("let a be n x 1", 1, "declared already"),
         ("let w_k be numbers", 1, "k = 1..n"),
         ("let w = y_i", 1, "changes with i"),

@@ -16,6 +16,7 @@ from lib.symbolic.syntax.text.formulas import Reader
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_bracket, kind, parse
 from lib.symbolic.syntax.text.letters import loose_indices
 from lib.symbolic.syntax.text.lexer import terminals
+from lib.symbolic.syntax.text.observations import defined_on_data
 from lib.symbolic.syntax.text.scope import Meaning, Name, Scope, name_of
 from lib.symbolic.syntax.text.statements import ranges
 from lib.symbolic.syntax.text.tokens import TextError, Token, as_typed
@@ -52,6 +53,7 @@ def declare(tokens: list[Token], scope: Scope) -> list[t.Written]:
         raise TextError(f"Say what the letter is, {_ADVICE}.", let)
     heads, rest = _heads(tokens[:at]), tokens[at + 1 :]
     rest = _without_ranges(rest, scope, heads)
+    heads = [Head(_with_index_below(head.name, scope), head.arguments) for head in heads]
     if tokens[at].text != "=":
         return _described(heads, without_fonts(rest), scope, tokens[at].text == r"\in")
     if heads[1:]:
@@ -106,6 +108,14 @@ def _without_ranges(tokens: list[Token], scope: Scope, heads: list[Head]) -> lis
     while start and tokens[start - 1].text in (",", "for", "where", ";"):
         start -= 1
     return tokens[:start]
+
+
+def _with_index_below(name: Name, scope: Scope) -> Name:
+    """A family that is declared as x^{(i)} is kept as x_i."""
+    if (lowered := name.lowered()) and lowered.below[0] in scope.indices:
+        scope.raised.add(name.stem)
+        return lowered
+    return name
 
 
 def _declare_dimensions(size: Syntax, scope: Scope) -> None:
@@ -214,10 +224,12 @@ def _letter(
 def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
     name, local = head.name, scope.copy() if head.arguments else scope
     typed = _parameters(head, local)
-    parameters = tuple(map(_unsquared, typed))
+    scope.dummies |= local.dummies
     reader = Reader(local)
     reader.outside = set(name.below)
     body = sizes.finished(reader.one(_syntax(tokens, local)))
+    name, typed = defined_on_data(name, head.arguments, typed, body, scope)
+    parameters = tuple(map(_unsquared, typed))
     free = {index.name: index for index in free_indices(body)}
     is_plain = all(symbol.strip("\\'").isalnum() for symbol in name.below)
     indices = scope.indices | free if is_plain else {}
@@ -241,6 +253,7 @@ def _parameters(head: Head, scope: Scope) -> tuple[t.Written, ...]:
         if name and not name.below and not Reader(scope).named(name):
             letter = t.Letter(_tex(name, ()))
             scope.replaceable.add(_add(name, (), letter, scope))
+            scope.dummies[name.stem] = letter
     parameters = Reader(scope).whole_letters(head.arguments)
     for parameter in parameters:
         if letter_of(_unsquared(parameter)) is None:

@@ -15,6 +15,7 @@ from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.functions import called, choose
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_bracket, kind, texts
 from lib.symbolic.syntax.text.letters import Letters, loose_indices
+from lib.symbolic.syntax.text.observations import called_on_data
 from lib.symbolic.syntax.text.products import Products
 from lib.symbolic.syntax.text.scope import Name, Scope, name_of, script_kind, symbols
 from lib.symbolic.syntax.text.tokens import TextError
@@ -120,7 +121,7 @@ class Reader(Letters):
         """A letter, number or bracket with its scripts. A function takes its arguments along."""
         atom, *scripts = factor.children
         if name := name_of(factor):
-            name, raised = self._split_exponent(name)
+            name, raised = self._split_exponent(called_on_data(name, following, self.scope))
             value, scripts = self.named(name) or self._usual(name)
             if _parameters(value):
                 return self._applied(value, name, scripts, following)
@@ -165,6 +166,8 @@ class Reader(Letters):
                 size = known[0] if known else None
                 places = (self.place(x, size) for x in name.below)
                 return t.Delta(*places), others
+            if stem in self.scope.dummies and not lowered:
+                return self.scope.dummies[stem], others
         raise self.undeclared(name)
 
     def _applied(
@@ -247,6 +250,11 @@ class Reader(Letters):
         grid, given = self.items(brackets)
         if given:
             raise NotationError("A bar for 'given' belongs inside E, Var or Cov: `E[y | X]`.")
+        if brackets.children[0] == r"\langle":
+            pair = self.arguments(brackets)
+            if len(pair) != 2 or any(each.columns != 1 for each in pair):
+                raise NotationError("An inner product takes two columns. Or type it as `a'b`.")
+            return t.Multiply((t.Transpose(pair[0]), pair[1]))
         if grid[1:] or grid[0][1:]:
             return sizes.blocks([[self.one(item) for item in row] for row in grid])
         over = symbols(scripts[0].children[1]) if _is_lowered(scripts) else []

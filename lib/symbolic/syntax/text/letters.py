@@ -67,6 +67,11 @@ class Letters:
 
     def named(self, name: Name) -> tuple[t.Written, list[Syntax]] | None:
         """What a declared name stands for, and the scripts that are left to apply."""
+        if name.stem in self.scope.raised:
+            if name.below and not name.lowered():
+                example = unicode_math(name.stem)
+                raise NotationError(f"Write the index as it was declared, as in `{example}^(i)`.")
+            name = name.lowered() or name
         scope, others = self.scope, name.others
         if name.above and (meaning := scope.lookup(name.stem, name.below, name.above)):
             if name.above.strip("()") in self.bound:

@@ -22,8 +22,8 @@ _KINDS = {
         "SLASH": "/",
         "PRIME": "'",
         "FACTORIAL": "!",
-        "OPEN": r"( [ \{",
-        "CLOSE": r") ] \}",
+        "OPEN": r"( [ \{ \langle",
+        "CLOSE": r") ] \} \rangle",
         "LEFT": "{",
         "RIGHT": "}",
         "COMMA": ",",
@@ -282,10 +282,13 @@ class _Lexer:
             inside = [stream[0], *argument(stream, token, "("), token.reading(")")]
         else:
             inside = self._subscript(token) if lowered else self._exponent(token)
+        if not lowered and inside and all(each.text == "'" for each in inside):
+            for prime in inside:
+                self.emit("PRIME", "'", prime)
+            return
         self.emit("LOWERED" if lowered else "RAISED", token.text, token)
-        if [each.text for each in inside] in (["*"], ["*", "*"], ["'"]):
-            mark = r"\top" if inside[0].text == "'" else "*" * len(inside)
-            for kind, text in (("LEFT", "{"), ("LETTER", mark), ("RIGHT", "}")):
+        if [each.text for each in inside] in (["*"], ["*", "*"]):
+            for kind, text in (("LEFT", "{"), ("LETTER", "*" * len(inside)), ("RIGHT", "}")):
                 self.emit(kind, text, token)
             return
         before, self.in_subscript = self.in_subscript, lowered

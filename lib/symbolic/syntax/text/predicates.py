@@ -10,11 +10,10 @@ from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.formulas import Reader
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kind, terms_of, texts
 from lib.symbolic.syntax.text.scope import name_of
-from lib.symbolic.syntax.text.vocabulary import LAWS
+from lib.symbolic.syntax.text.vocabulary import FAMILIES, LAWS
 from lib.symbolic.syntax.walk import free_indices, letter_of
 
 _SIGNS = {r"\succ": ">", r"\prec": "<"}
-_FAMILIES = LAWS | {"N": "normal", "U": "uniform", r"\Gamma": "gamma", r"\chi": "chi-squared"}
 
 
 def relation(sign: str, left: t.Written, right: t.Written) -> t.Relation:
@@ -101,7 +100,7 @@ def _two_moments(
 def distribution(reader: Reader, side: Syntax, is_limit: bool = False) -> t.Distribution | None:
     factors = factors_of(side)
     head = texts(*factors[:1])
-    family = _FAMILIES.get(head[0]) if head else None
+    family = FAMILIES.get(head[0]) if head else None
     if family == "chi-squared" and not factors[1:] and (name := name_of(factors[0])):
         lowered = [x.children[1] for x in name.scripts if x.children[0] == "_"]
         return t.Distribution(family, tuple(map(reader.one, lowered)))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.text import sizes
+from lib.symbolic.syntax.text import chances, sizes
 from lib.symbolic.syntax.text.derivatives import Derivatives, is_d
 from lib.symbolic.syntax.text.functions import USUAL, called
 from lib.symbolic.syntax.text.grammar import (
@@ -22,6 +22,7 @@ from lib.symbolic.syntax.text.grammar import (
 )
 from lib.symbolic.syntax.text.limits import repeated, summed_symbol
 from lib.symbolic.syntax.text.scope import name_of, script_kind
+from lib.symbolic.syntax.text.vocabulary import FAMILIES
 from lib.symbolic.syntax.walk import free_indices, letter_of, letters
 
 if TYPE_CHECKING:
@@ -115,6 +116,14 @@ class Products:
         if kind(atom) == "FUNCTION":
             return self._call(factor, str(atom), scripts)
         name = name_of(factor)
+        if name and not scripts and self.run and is_bracket(self.run[0], scripted=True):
+            brackets, *after = self.run[0].children
+            family = None if self.reader.is_declared(name.stem) else FAMILIES.get(name.stem)
+            if family and chances.is_density(family, brackets):
+                self.run.popleft()
+                return self.reader.scripted(chances.density(self.reader, family, brackets), after)
+            if name.stem in ("P", "p") and chances.is_event(brackets):
+                return self._call(factor, "Pr", [])
         if name and name.stem in USUAL and not self.reader.scope.lookup(name.stem, name.below):
             has_brackets = self.run and is_bracket(self.run[0], scripted=True)
             if has_brackets or (name.stem == "E" and self.run and not scripts):
@@ -139,15 +148,21 @@ class Products:
 
     def _call(self, factor: Syntax, name: str, scripts: list[Syntax]) -> t.Written:
         reader, run = self.reader, self.run
-        if any(script_kind(each) == "LOWERED" for each in scripts):
-            if name != "log" or texts(*scripts) != ["_", "e"]:
-                advice = "Logs are natural." if name == "log" else "Condition with a bar: E[y | X]."
-                raise NotationError(f"{name} takes no subscript here. {advice}")
-            scripts = []
+        below = [each.children[1] for each in scripts if script_kind(each) == "LOWERED"]
+        scripts = [each for each in scripts if script_kind(each) != "LOWERED"]
+        is_moment = name in ("E", "Var", "Cov") and run and is_bracket(run[0], scripted=True)
+        if below[1:] or (below and not is_moment and [name, *texts(*below)] != ["log", "e"]):
+            advice = "Logs are natural." if name == "log" else "Condition with a bar: E[y | X]."
+            raise NotationError(f"{name} takes no subscript here. {advice}")
+        if name == "logit" and texts(*scripts) == ["^", "-", "1"]:
+            name, scripts = "expit", []
         if not run or kind(run[0]) != "factor" or "-" in texts(*scripts):
             raise NotationError(f"Give {name} an argument, as in `{name}(x)`.")
         if name == "Pr":
-            raise NotationError("Write the chance that a binary y is 1 as `E[y]`.")
+            if not is_bracket(run[0], scripted=True):
+                raise NotationError("Put the event in brackets, as in `Pr(y = 1)`.")
+            brackets, *after = run.popleft().children
+            return reader.scripted(chances.chance(reader, brackets), [*scripts, *after])
         if name in ("sum", "prod", "mean"):
             return self._as_in_r(factor, name)
         if not is_bracket(run[0], scripted=True):
@@ -162,7 +177,10 @@ class Products:
             raise NotationError(f"{name}(a + b)^2 has two readings. Type {readings}.")
         if name in ("Bias", "MSE") and len(arguments) == 1:
             arguments += self._estimated(grid[0][0])
-        value = called(name, arguments, reader.whole_letters(given), reader.scope.law)
+        known = reader.whole_letters(given)
+        if below and is_moment:
+            known += chances.subscript_condition(reader, below[0], arguments)
+        value = called(name, arguments, tuple(dict.fromkeys(known)), reader.scope.law)
         return reader.scripted(value, [*scripts, *after])
 
     def _estimated(self, estimate: Syntax) -> list[t.Written]:

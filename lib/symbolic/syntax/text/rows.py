@@ -103,6 +103,8 @@ class _Splitter:
             self.row.tokens.append(token._replace(text=";" if text == r"\\" else ","))
         elif text == r"\\":
             return not self.open  # a bracket may run on over the break
+        elif token.source == "~" and self._is_tie():
+            pass
         elif text in ("&", r"\quad"):
             self._gap(token)
         elif text == "{" and peek(stream) == "}":
@@ -124,6 +126,12 @@ class _Splitter:
         elif stream and text in (r"\,", r"\;", r"\:"):
             stream[0] = stream[0]._replace(spaced=True)
         return False
+
+    def _is_tie(self) -> bool:
+        """Whether a ~ is LaTeX's space, as it is where no law could stand."""
+        signs = _OPERATORS | {*_ROW_ENDS, *_STACKS, "&", "~", ",", ".", "so", ""}
+        before = self.row.tokens[-1].text if self.row.tokens else ""
+        return bool(self.displays) and bool({before, peek(self.stream)} & signs)
 
     def _keep(self, token: Token) -> None:
         if token.text in v.OPENING:
@@ -176,7 +184,8 @@ class _Splitter:
             self._remark(token, [])
         elif self._has_verb():
             before, rest = self.row.tokens[-1].text, self._rest((*_ROW_ENDS, r"\quad"))
-            if before in _OPERATORS | {",", "for", "so"} or not rest or rest[0].text in _OPERATORS:
+            is_joined = not rest or rest[0].text in _OPERATORS | {*_STACKS}
+            if before in _OPERATORS | {",", "for", "so"} or is_joined:
                 pass
             elif rest[0].text == "(" and rest[-1].text == ")" and _is_aside(rest):
                 self._reason(token, rest)
@@ -200,7 +209,13 @@ class _Splitter:
         return is_apart and last.text not in _OPERATORS and bool(_WORD.fullmatch(word))
 
     def _has_verb(self) -> bool:
-        return any(each.text in VERBS for each in self.row.tokens)
+        """Whether the row states something yet. The = of a sum's limits does not count."""
+        depth = 0
+        for each in self.row.tokens:
+            depth += (each.text in v.OPENING) - (each.text in v.CLOSING)
+            if each.text in VERBS and not depth:
+                return True
+        return False
 
     def _is_remark(self, after_gap: bool = False) -> bool:
         r"""Whether the \text ahead is a reason, and not a name or part of a statement."""

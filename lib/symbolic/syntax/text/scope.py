@@ -13,7 +13,10 @@ from lib.symbolic.syntax.text.grammar import Syntax, factors_of, kind, parse, te
 from lib.symbolic.syntax.text.lexer import terminals
 from lib.symbolic.syntax.text.macros import Macro
 from lib.symbolic.syntax.text.tokens import tokens
-from lib.symbolic.syntax.walk import find, walk
+from lib.symbolic.syntax.walk import find, letters, walk
+
+# The arguments of a function: a letter and its number of indices for data, and None for the rest.
+Form = tuple[tuple[str, int] | None, ...]
 
 
 class Name(NamedTuple):
@@ -34,6 +37,13 @@ class Name(NamedTuple):
         if set(primes) <= {"'"}:
             return primes
         return re.sub(r"^\((\(.*\))\)$", r"\1", "".join(texts(self.others[0])).lstrip("^"))
+
+    def lowered(self) -> Name | None:
+        """The name x_{ij}, if this one is x_j^{(i)}."""
+        if not (index := re.fullmatch(r"\(([a-z]|\d+)\)", self.above)):
+            return None
+        scripts = tuple(each for each in self.scripts if each is not self.others[0])
+        return Name(self.stem, (index[1], *self.below), scripts)
 
     def tex(self, below: Iterable[str], above: str = "") -> str:
         lowered = " ".join(below)
@@ -112,10 +122,15 @@ class Scope:
         self.known: set[str] = set()  # for the lexer: each letter, and each subscript after a _
         self.replaceable: set[t.Written] = set()  # letters that `let` may give a new meaning
         self.squared: set[tuple[t.Written, t.Written]] = set()  # (f, sigma) for an f(sigma^2)
+        self.parameters: set[t.Written] = set()  # the constants in the laws that are assumed
+        self.dummies: dict[str, t.Written] = {}  # the z of `let g(z)`, if it was not declared
+        self.raised: set[str] = set()  # letters that were declared as x^{(i)}
+        self.observed: dict[tuple[str, tuple[str, ...]], tuple[Form, ...]] = {}  # as in f(y_i; b)
         self.macros: dict[str, Macro] = {}
         formulas = list(formulas)
         for node in walk(*formulas):
             self.learn(node)
+        self.learn_laws(*formulas)
         laws = {moment.law for moment in find(t.Moment, *formulas)}
         self.law = laws.pop() if len(laws) == 1 else None  # that E and Var are taken under
 
@@ -125,7 +140,15 @@ class Scope:
         other.indices, other.known = dict(self.indices), set(self.known)
         other.replaceable, other.macros = set(self.replaceable), dict(self.macros)
         other.law, other.squared = self.law, set(self.squared)
+        other.parameters, other.dummies = set(self.parameters), dict(self.dummies)
+        other.raised, other.observed = set(self.raised), dict(self.observed)
         return other
+
+    def learn_laws(self, *assumed: t.Written) -> None:
+        """Take in the parameters of any laws, which may then stand under an E."""
+        for law in (each for each in assumed if isinstance(each, t.Distributed)):
+            own = letters(law.distribution).difference(*map(letters, (law.outcome, *law.given)))
+            self.parameters |= {each for each in own if each.kind != "random"}
 
     def include(self, other: Scope) -> None:
         """Add the letters of a `use` line, which a `let` may then declare afresh."""
@@ -156,7 +179,7 @@ class Scope:
     def add(self, name: Name, meaning: Meaning) -> None:
         """Give a name a meaning, in place of any that it had."""
         meanings = self.meanings[name.stem, name.above]
-        meanings[:] = [meaning, *(each for each in meanings if each.pattern != meaning.pattern)]
+        meanings[:] = [meaning, *(each for each in meanings if not _replaces(meaning, each))]
         self.known.add(name.stem.rstrip("}").rpartition("{")[2])
         self.known.add("_" + "".join(each for each in meaning.pattern if isinstance(each, str)))
 
@@ -177,6 +200,12 @@ class Scope:
             for meanings in self.meanings.values()
             for meaning in meanings
         ]
+
+
+def _replaces(new: Meaning, old: Meaning) -> bool:
+    """A matrix keeps its name when its rows are given the same one."""
+    are_rows = new.node is old.node and new.entry_name != old.entry_name
+    return new.pattern == old.pattern and not are_rows
 
 
 def _fits(pattern: tuple[str | int, ...], below: tuple[str, ...]) -> bool:

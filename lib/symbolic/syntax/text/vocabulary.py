@@ -37,13 +37,15 @@ SIGNS = _table(
         r"\times": "×",
         "/": r"÷ ∕ ⁄ \div",
         "^": "** ˆ",
-        "'": "′ ’ ‘ ´ ʹ ʼ",
-        r"\top": r"⊤ \intercal \prime",
+        "'": r"′ ’ ‘ ´ ʹ ʼ \prime",
+        r"\top": r"⊤ \intercal",
         "|": r"∣ \vert \lvert \rvert",
         "given": r"\mid",
         r"\|": r"‖ ∥ \Vert \lVert \rVert",
         "[": r"\lbrack",
         "]": r"\rbrack",
+        r"\langle": "⟨ 〈",
+        r"\rangle": "⟩ 〉",
         r"\{": r"\lbrace",
         r"\}": r"\rbrace",
         "..": r"... … ⋯ \dots \ldots \cdots \dotsc",
@@ -148,6 +150,7 @@ LAWS = _table(
         "mean": "Mean",
     }
 )
+FAMILIES = LAWS | {"N": "normal", "U": "uniform", r"\Gamma": "gamma", r"\chi": "chi-squared"}
 ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0305": "bar", "\u0303": "tilde", "\u0307": "dot"}
 UPRIGHT = _words(r"\mathrm \operatorname \text \textrm \textit \textbf \textnormal \textup \mbox")
 TEXT = UPRIGHT - {r"\mathrm", r"\operatorname"}
@@ -164,7 +167,7 @@ IGNORED = _words(
 ) | {f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")}
 IGNORED_WITH_ARGUMENT = _words(r"\label \hspace \vspace \phantom \hphantom \vphantom \color")
 MATRICES = _words("bmatrix pmatrix Bmatrix vmatrix matrix smallmatrix array")
-OPENING = {"(": ")", "[": "]", "{": "}", r"\{": r"\}"}
+OPENING = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", r"\langle": r"\rangle"}
 CLOSING = frozenset(OPENING.values())
 
 BOTH_WAYS = [r"<=>", r"⇔", r"⟺", r"\iff", r"\Leftrightarrow", r"\Longleftrightarrow"]

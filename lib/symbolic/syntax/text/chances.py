@@ -1,0 +1,115 @@
+"""Densities by name, as in N(y; m, v), the chance of a binary outcome, and subscripts on E."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from inspect import signature
+from typing import TYPE_CHECKING
+
+from lib.symbolic.errors import NotationError
+from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.text import sizes
+from lib.symbolic.syntax.text.functions import called, choose
+from lib.symbolic.syntax.text.grammar import Syntax, kind, texts
+from lib.symbolic.syntax.walk import letter_of
+
+if TYPE_CHECKING:
+    from lib.symbolic.syntax.text.formulas import Reader
+
+
+def _normal(y: t.Written, mean: t.Written, variance: t.Written) -> t.Written:
+    if y.is_number:
+        kernel = t.Call("exp", -((y - mean) ** 2) / (2 * variance))
+        return kernel / t.Call("sqrt", 2 * t.Pi() * variance)
+    variance, gap = sizes.sized(variance, y.rows), y if mean is t.ZERO else y - mean
+    kernel = t.Call("exp", -(gap.T * variance**-1 * gap) / 2)
+    return kernel / t.Call("sqrt", (2 * t.Pi()) ** t.written(y.rows) * t.Call("det", variance))
+
+
+def _gamma(y: t.Written, shape: t.Written, rate: t.Written) -> t.Written:
+    return rate**shape / t.Call("gamma", shape) * y ** (shape - 1) * t.Call("exp", -(rate * y))
+
+
+# Each formula, and what the outcome must be for it to hold.
+_DENSITIES: dict[str, tuple[Callable[..., t.Written], str]] = {
+    "normal": (_normal, ""),
+    "Bernoulli": (lambda y, p: p**y * (1 - p) ** (1 - y), "binary"),
+    "binomial": (lambda y, n, p: choose(n, y) * p**y * (1 - p) ** (n - y), "nonnegative integer"),
+    "Poisson": (
+        lambda y, mean: mean**y * t.Call("exp", -mean) / t.Call("factorial", y),
+        "nonnegative integer",
+    ),
+    "exponential": (lambda y, rate: rate * t.Call("exp", -(rate * y)), "nonnegative"),
+    "gamma": (_gamma, "positive"),
+}
+
+
+def is_density(family: str | None, brackets: Syntax) -> bool:
+    """Whether brackets after the name of a law set an outcome apart from the parameters."""
+    marks = [kind(each) for each in brackets.children[1].children[1:2]]
+    return family in _DENSITIES and marks in (["SEMICOLON"], ["GIVEN"])
+
+
+def density(reader: Reader, family: str, brackets: Syntax) -> t.Written:
+    """The formula that N(y; m, v) and the like stand for."""
+    formula, support = _DENSITIES[family]
+    outcome, *parameters = map(reader.one, brackets.children[1].children[::2])
+    _, *wanted = signature(formula).parameters
+    if len(parameters) != len(wanted):
+        raise NotationError(f"After the outcome, a {family} density takes: {', '.join(wanted)}.")
+    if not set(support.split()) <= _properties(outcome):
+        raise NotationError(
+            f"The formula of this density holds only if {outcome} is declared {support}."
+        )
+    return formula(outcome, *parameters)
+
+
+def _properties(outcome: t.Written) -> set[str]:
+    own = set(letter.properties if (letter := letter_of(outcome)) else ())
+    own |= {"nonnegative", "integer"} if "binary" in own else set()
+    return own | {"nonnegative"} if "positive" in own else own
+
+
+def is_event(brackets: Syntax) -> bool:
+    return kind(brackets.children[1].children[0]) == "comparison"
+
+
+def chance(reader: Reader, brackets: Syntax) -> t.Written:
+    """Pr(y = 1 | x), which is the mean of a binary y."""
+    grid, given = reader.items(brackets)
+    event = grid[0][0].children if is_event(brackets) and not (grid[1:] or grid[0][1:]) else []
+    if texts(*event[1:]) in (["=", "0"], ["=", "1"]):
+        outcome = reader.one(event[0])
+        if outcome.is_number and "binary" in _properties(outcome):
+            mean = called("E", [outcome], reader.whole_letters(given), reader.scope.law)
+            return mean if texts(event[2]) == ["1"] else 1 - mean
+    raise NotationError("Only `Pr(y = 1)` and `Pr(y = 0)` are read, for a y declared binary.")
+
+
+def subscript_condition(
+    reader: Reader, subscript: Syntax, operands: list[t.Written]
+) -> tuple[t.Written, ...]:
+    """What E_{y | x} is given. A subscript that could mean anything more than that is refused.
+
+    It must name either parameters of an assumed law, or all that is random in the operands.
+    """
+    grid, after_bar = reader.items(subscript)
+    named, given = reader.whole_letters(grid[0]), reader.whole_letters(after_bar)
+    if not grid[1:] and all(isinstance(each, t.Letter) for each in (*named, *given)):
+        varying = frozenset().union(*map(_varying, operands))
+        is_parameter = set(named) <= reader.scope.parameters and not given
+        is_random = all(getattr(each, "kind", None) == "random" for each in named)
+        if is_parameter or (is_random and varying <= {*named, *given}):
+            return given
+    raise NotationError(
+        "This subscript has more than one reading. Leave it out, or condition with a bar, as in "
+        "`E[y | X]`."
+    )
+
+
+def _varying(formula: t.Written) -> frozenset[t.Written]:
+    """The letters through which a formula may be random."""
+    if isinstance(formula, t.Letter):
+        return frozenset([formula] * (formula.kind != "constant"))
+    parts = formula.given if isinstance(formula, t.Moment) else formula.children
+    return frozenset().union(*map(_varying, parts))
