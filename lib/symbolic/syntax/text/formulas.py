@@ -19,7 +19,7 @@ from lib.symbolic.syntax.text.observations import called_on_data
 from lib.symbolic.syntax.text.products import Products
 from lib.symbolic.syntax.text.scope import Name, Scope, name_of, script_kind, symbols
 from lib.symbolic.syntax.text.tokens import TextError
-from lib.symbolic.syntax.walk import free_indices, has_matrix, letter_of
+from lib.symbolic.syntax.walk import free_indices, has_matrix, letter_of, places_of
 
 
 class Reader(Letters):
@@ -110,12 +110,25 @@ class Reader(Letters):
         """Things that are given, or independent. A family may stand without its subscript."""
         before, self.families_allowed = self.families_allowed, True
         try:
+            found: list[t.Written] = []
             for item in items:
-                if kind(item) != "sum":
-                    raise fault("Condition on letters, as in `E[y | X]`, not on an event.", item)
-            return tuple(map(self.one, items))
+                found.append(self.one(item) if kind(item) == "sum" else self._sample(item, found))
+            return tuple(found)
         finally:
             self.families_allowed = before
+
+    def _sample(self, item: Syntax, before: list[t.Written]) -> t.Written:
+        """The x of x_1, ..., x_n. In x_1, x_2, ..., x_n, the first is taken off those before."""
+        if item.children[1::2] != [".."]:
+            raise fault("Condition on letters, as in `E[y | X]`, not on an event.", item)
+        first, last = map(self.one, item.children[::2])
+        if (letter := letter_of(last)) and letter is letter_of(first):
+            if places_of(first) == (t.written(2),) and before and letter_of(before[-1]) is letter:
+                first = before.pop()
+            size = (*letter.ranges, letter.rows)[0]
+            if (places_of(first), places_of(last)) == ((t.ONE,), (t.written(size),)):
+                return letter
+        raise fault("Dots stand for a whole sample here, as in `x_1, ..., x_n`.", item)
 
     def factor(self, factor: Syntax, following: deque[Syntax]) -> t.Written:
         """A letter, number or bracket with its scripts. A function takes its arguments along."""
@@ -238,8 +251,8 @@ class Reader(Letters):
                 return called({r"\binom": "choose"}.get(command, "sqrt"), [*map(self.one, parts)])
             case "bars":
                 inside = self.one(atom)
-                if atom.children[0] == r"\|" and scripts and texts(scripts[0]) == ["_", "2"]:
-                    scripts.pop(0)
+                if atom.children[0] == r"\|":
+                    scripts[:2] = [each for each in scripts[:2] if texts(each) != ["_", "2"]]
                 is_length = atom.children[0] == r"\|" or inside.columns == 1
                 return t.Call("abs" if inside.is_number else "norm" if is_length else "det", inside)
             case "bracket" | "braces":

@@ -10,6 +10,7 @@ from itertools import islice
 import lark
 
 from lib.symbolic.syntax.text import vocabulary as v
+from lib.symbolic.syntax.text.dots import without_dots
 from lib.symbolic.syntax.text.rows import ADJECTIVES, words_of
 from lib.symbolic.syntax.text.tokens import TextError, Token, argument, peek
 from lib.symbolic.syntax.text.words import OPERATORS, SUFFIXES, refuse_prose, split, without_fonts
@@ -67,7 +68,7 @@ _ADVICE = {
 def terminals(tokens: Iterable[Token], known: Collection[str] | None) -> list[lark.Token]:
     """The terminals of a row, given the declared letters, or None where letters are being named."""
     lexer = _Lexer(known)
-    lexer.run(without_fonts(tokens))
+    lexer.run(without_dots(without_fonts(tokens)))
     return lexer.made
 
 
@@ -278,6 +279,10 @@ class _Lexer:
             return
         if peek(stream) == "{":
             inside = argument(stream, token)
+            if lowered and inside and inside[0].text == "{":  # some editors double the braces
+                rest = deque(inside)
+                inner = argument(rest, token)
+                inside = inside if rest else inner
         elif peek(stream) == "(":
             inside = [stream[0], *argument(stream, token, "("), token.reading(")")]
         else:

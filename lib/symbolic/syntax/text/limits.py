@@ -38,7 +38,7 @@ def repeated(reader: Reader, sign: Syntax, read_body: Callable[[], t.Written]) -
     below, above = _script(sign, "LOWERED"), _script(sign, "RAISED")
     if len(sign.children) - 1 != (below is not None) + (above is not None):
         raise NotationError(_ADVICE)
-    if below is None:
+    if below is None or (above is not None and texts(below) == ["1"]):
         body, index = _implied(reader, read_body)
         if above is not None and as_size(reader.one(above)) != index.size:
             raise NotationError(_ADVICE)

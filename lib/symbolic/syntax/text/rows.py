@@ -109,6 +109,12 @@ class _Splitter:
             self._gap(token)
         elif text == "{" and peek(stream) == "}":
             stream.popleft()
+        elif text == "{" and peek(stream) in v.SWITCHES and peek(stream, 2) == "}":
+            self._switch(token)
+        elif text in v.TEXT and (peek(stream, 1), peek(stream, 2)) in ((".", "}"), (",", "}")):
+            stream.extendleft(argument(stream, token))
+        elif text == r"\cancelto":
+            argument(stream, token)
         elif text.startswith("#"):
             self._reason(token, [token, *self._rest(("\n",))], "#")
         elif text in v.IGNORED_WITH_ARGUMENT or text in (r"\tag", r"\textcolor", r"\intertext"):
@@ -126,6 +132,13 @@ class _Splitter:
         elif stream and text in (r"\,", r"\;", r"\:"):
             stream[0] = stream[0]._replace(spaced=True)
         return False
+
+    def _switch(self, brace: Token) -> None:
+        r"""{\rm Var} is \mathrm{Var}."""
+        font = self.stream.popleft()
+        word = [brace._replace(text=v.SWITCHES[font.text]), brace, self.stream.popleft()]
+        is_script = bool(self.row.tokens) and self.row.tokens[-1].text in ("_", "^")
+        self.stream.extendleft(reversed([brace, *word, self.stream[0]] if is_script else word))
 
     def _is_tie(self) -> bool:
         """Whether a ~ is LaTeX's space, as it is where no law could stand."""

@@ -159,11 +159,14 @@ FONTS = (
     UPRIGHT
     | BOLD
     | _words(r"\mathit \mathsf \texttt \mathcal \mathscr \mathop \boxed \cancel \ensuremath")
+    | _words(r"\mathrel \mathbin \bcancel \xcancel")
 )
+SWITCHES = {r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\cal": r"\mathcal"}
 # These change the look of a formula and not its meaning. The second kind takes an argument.
 IGNORED = _words(
     r"\, \; \: \! \> \displaystyle \textstyle \limits \nolimits \nonumber \notag \middle \bf \rm "
     r"\thinspace \enspace \hline \qedhere \allowbreak \blacksquare \square \qed \checkmark ∎ □ ✓"
+    r" \it \sf \small \footnotesize \normalsize \large \Large \scriptstyle \hfill"
 ) | {f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")}
 IGNORED_WITH_ARGUMENT = _words(r"\label \hspace \vspace \phantom \hphantom \vphantom \color")
 MATRICES = _words("bmatrix pmatrix Bmatrix vmatrix matrix smallmatrix array")
