@@ -13,7 +13,7 @@ from lib.book.notebooks import book_root
 from lib.practice import ProblemSet, ProblemSetError, read_problem_set
 from lib.practice.auditing import audit
 from lib.practice.grading import grades, write_csv
-from lib.practice.handout import handout
+from lib.practice.handout import handout, without_solution
 
 PORT = 8642  # always the same, since a browser keeps answers apart by address
 
@@ -84,6 +84,8 @@ def _audited(path: Path) -> ProblemSet:
         problem_set = read_problem_set(path.read_text(encoding="utf-8-sig"), path.stem)
         for problem in problem_set.problems:
             audit(problem)
+            if problem.kind in ("work out", "prove"):  # as the page, which lacks the model, marks
+                audit(problem, marked_as=without_solution(problem))
     except UnicodeDecodeError:
         sys.exit(f"{path}: Save it as text with the encoding UTF-8.")
     except ProblemSetError as error:

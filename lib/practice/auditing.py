@@ -11,7 +11,7 @@ from lib.symbolic.judge import judge
 from lib.symbolic.syntax import tree as t
 
 
-def audit(problem: Problem) -> None:
+def audit(problem: Problem, marked_as: Problem | None = None) -> None:
     """Refuse a problem that cannot be read, has a false goal, or marks its own answers amiss."""
     asked = question(problem)
     try:
@@ -28,7 +28,7 @@ def audit(problem: Problem) -> None:
         raise ProblemSetError(f"Problem {problem.label} needs an `answer:`, the step's number.")
     expected = [("answer", problem.answer, "right"), ("wrong", problem.wrong, "wrong")]
     for field, text, outcome in expected if problem.kind != "explain" else ():
-        if text and (mark := problem.mark(text)).outcome != outcome:
+        if text and (mark := (marked_as or problem).mark(text)).outcome != outcome:
             raise ProblemSetError(
                 f"The `{field}` of problem {problem.label} is marked {mark.outcome}:\n{mark!r}"
             )

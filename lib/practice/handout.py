@@ -15,7 +15,10 @@ _ALGEBRA = ("work out", "prove")
 
 def without_solution(problem: Problem) -> Problem:
     """What a student may see of a problem. Of a model proof, only its standard is kept."""
-    standard = tuple(leaps.standard(problem)) if problem.kind == "prove" else ()
+    standard: tuple[int, ...] = ()
+    if problem.kind == "prove":
+        most, lines, outright = leaps.standard(problem)
+        standard = (most, lines, *outright)
     return replace(problem, answer="", wrong="", why="", within="", standard=standard)
 
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lib.practice import working
-from lib.practice.moves import moves
+from lib.practice.moves import disguises, moves
 from lib.practice.question import Question, question
 from lib.practice.reasons import cited_results
 from lib.practice.statement import Problem
@@ -26,11 +26,11 @@ _MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Standard(NamedTuple):
-    """A model's most moves in one step, its lines of working, and its goals stated outright."""
+    """A model's most moves in one step, its lines of working, and the goals that take it one."""
 
     moves: int = 1
     lines: int = 1
-    outright: int = 0
+    outright: tuple[int, ...] = ()
 
 
 def gist(formula: t.Written) -> Hashable:
@@ -69,11 +69,12 @@ def standard(problem: Problem) -> Standard:
     """How much working a proof has to show."""
     asked, proof = question(problem), model(problem)
     if not proof.steps:
-        return Standard(*problem.standard)
+        most, lines, *outright = problem.standard or Standard()[:2]
+        return Standard(most, lines, tuple(outright))
     return Standard(
         max(_size(asked, step, known) for step, known in with_lemmas(proof)),
         _lines_of_working(asked, proof),
-        sum(_is_goal(asked, step.tree) for step in proof.steps),
+        tuple(sorted({k for each in with_lemmas(proof) for k in _asserted(asked, *each)})),
     )
 
 
@@ -104,7 +105,7 @@ def is_thin(asked: Question, proof: Report) -> bool:
 
 def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> bool:
     size, bar = _size(asked, step, known), standard(asked.problem)
-    if _is_goal(asked, step.tree) and not bar.outright and size >= _size(asked, step, ()):
+    if _asserted(asked, step, known) - set(bar.outright):
         return True
     if size > 1 and _lines_skipped(asked, step) > 1:
         return True
@@ -112,6 +113,16 @@ def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> boo
         return False
     whole = max(len(moves(goal, step.given)) for goal in asked.trees)
     return size >= whole or size > max(2, whole / 2)
+
+
+def _asserted(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> set[int]:
+    """The goals that a step states, perhaps in disguise, with no help from the lines above."""
+    stated = {
+        k
+        for k, goal in enumerate(asked.trees)
+        if gist(step.tree) == gist(goal) or disguises(step.tree, goal)
+    }
+    return stated if stated and _size(asked, step, known) >= _size(asked, step, ()) else set()
 
 
 def _size(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> int:

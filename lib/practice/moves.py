@@ -20,6 +20,7 @@ from lib.symbolic.syntax.walk import find, free_indices, letters, walk
 
 Move = Hashable  # a defined letter, an assumption, or the name of a kind of formula
 
+_EXPANDING = "multiplying out"
 _OPERATORS = {
     t.Moment: "expectations",
     t.Derivative: "derivatives",
@@ -39,13 +40,24 @@ def moves(
     earlier.
     """
     step = _narrowed(step, (*given, *known))
-    found = (_move(part, whole) for whole in walk(step) for part in whole.children)
-    candidates = [*dict.fromkeys(each for each in found if each is not None), *given]
+    candidates = [*_moves_in(step), *given]
     withheld: set[Move] = set()
     for candidate in candidates:
         if _holds_without({*withheld, candidate}, step, (*given, *known)):
             withheld.add(candidate)
     return tuple(each for each in candidates if each not in withheld)
+
+
+@lru_cache(maxsize=5_000)
+def disguises(step: t.Statement, goal: t.Statement) -> bool:
+    """Whether a step is a goal, rearranged: the goal follows from it by school algebra alone."""
+    withheld = set(_moves_in(step, goal)) - {_EXPANDING}
+    return _holds_without(withheld, goal, (step,)) and not _holds_without(withheld, goal, ())
+
+
+def _moves_in(*statements: t.Statement) -> list[Move]:
+    found = (_move(part, whole) for whole in walk(*statements) for part in whole.children)
+    return [each for each in dict.fromkeys(found) if each is not None]
 
 
 def _narrowed(step: t.Statement, given: tuple[t.Statement, ...]) -> t.Statement:
@@ -83,7 +95,7 @@ def _move(part: t.Written, whole: t.Written) -> Move:
         case t.Call(function):
             return function
         case t.Add() if isinstance(whole, t.Multiply | t.Power | t.Transpose):
-            return "multiplying out"
+            return _EXPANDING
     return next((name for kind, name in _OPERATORS.items() if isinstance(part, kind)), None)
 
 

@@ -8,13 +8,14 @@ from lib.practice import leaps, reasons, working
 from lib.practice.question import Question
 from lib.symbolic import domain
 from lib.symbolic.errors import NotationError
-from lib.symbolic.exercises.form import shown
+from lib.symbolic.exercises.form import outline, shown, simplifies
 from lib.symbolic.exercises.marking import Mark, Task, unreadable
 from lib.symbolic.judge import judge
 from lib.symbolic.render.prose import listed
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Row
 from lib.symbolic.render.small_print import in_prose, small_print
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.walk import walk
 from lib.symbolic.worksheet import Line, Report
 
 _SHOW_MORE = "True, but show more."
@@ -64,12 +65,29 @@ def mark_formula(asked: Question, text: str) -> Mark:
         return unreadable(str(error))
     if not result:
         return replace(result, working=result.working or working.split(report)[0])
-    # A letter of her own could be the question under another name.
-    own = {line.tree for line in report.lines if line.kind == "let"}
-    if named := in_prose(x for x in shown(verdicts[-1].rhs) if x in own):
-        return _unfinished(report, "True, but not finished.", f"Write it without {named}.")
+    if left := _left_to_do(asked, report, verdicts[-1].rhs):
+        return _unfinished(report, "True, but not finished.", left)
     poor = _poor_reason(asked, report)
     return result if poor is None else poor
+
+
+def _left_to_do(asked: Question, report: Report, answer: t.Written) -> str:
+    """What a true formula in the letters allowed still lacks, if anything."""
+    # A letter of her own could be the question under another name.
+    own = {line.tree for line in report.lines if line.kind == "let"}
+    if named := in_prose(x for x in shown(answer) if x in own):
+        return f"Write it without {named}."
+    steps = leaps.model(asked.problem).steps
+    lines = [step.tree.rhs for step in steps if isinstance(step.tree, t.Relation)]
+    if answer in lines[-1:]:
+        return ""
+    if asked.using is None:
+        defined = set(walk(*(line.tree for line in asked.setting.lines if line.kind == "let")))
+        kinds = t.Moment | t.Derivative | t.Integral
+        if left := in_prose(x for x in shown(answer) if isinstance(x, kinds) and x not in defined):
+            return f"Now work out {left}."
+    is_midway = asked.using is None and outline(answer) in map(outline, lines)
+    return "It can still be simplified." if is_midway or simplifies(answer) else ""
 
 
 def _not_true(asked: Question, report: Report) -> Mark | None:

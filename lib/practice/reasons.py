@@ -21,6 +21,7 @@ from lib.symbolic.render.prose import listed
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.solving import compares_indices
 from lib.symbolic.syntax.text import read_statements
+from lib.symbolic.syntax.walk import find
 from lib.symbolic.worksheet import Line, read_work
 
 RESULTS = Path(__file__).with_name("results.json")  # written by `ols-mle refresh`
@@ -33,8 +34,8 @@ _FILLER = {"the", "a", "an", "of", "is", "are", "by", "error", "errors", "assump
 def objection(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> str:
     """What is amiss with a step's reason, or nothing."""
     assert isinstance(step.tree, t.Statement)
-    stated = _stated(step.reason, asked.problem.setting)
-    for statement in stated:
+    clauses = _clauses(step.reason, asked.problem.setting)
+    for statement in (x for stated in clauses.values() for x in stated):
         if _status(statement, step.given) == "refuted":
             return f"Its reason, ${statement.tex}$, does not always hold."
     if not step.given and (absent := [x for x in _USUAL if _stems(x) <= _stems(step.reason)]):
@@ -44,7 +45,9 @@ def objection(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> st
     cited = tuple(
         dict.fromkeys([*(x for x in step.given if x in invoked), *cited_results(asked, step)])
     )
-    if not cited or unchecked(asked, [step]):
+    # Words that were not understood may supply what a stated fact lacks.
+    is_vague = not (invoked or _CITATION.search(step.reason) or all(clauses.values()))
+    if not cited or is_vague or unchecked(asked, [step]):
         return ""
     others: dict[object, str] = {x.tree: x.reason for x in named if x.tree not in cited}
     free = (*(x for x in step.given if x not in others and x not in cited), *known)
@@ -55,7 +58,9 @@ def objection(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> st
         return f"Its reason is not enough: it also needs {needed}." if is_sure else ""
     used = moves(step.tree, cited, free)
     # The prover has general facts, such as that X'X is symmetric, without being told them.
-    is_particular = invoked or any(isinstance(x, t.Defined) for x in used)
+    is_particular = invoked or (
+        find(t.Defined, *cited) and any(isinstance(x, t.Defined) for x in used)
+    )
     if used and is_particular and not set(cited) & set(used):
         return "It does not follow from what its reason cites. Say what the step really uses."
     return ""
@@ -65,7 +70,7 @@ def cited_results(asked: Question, step: Line) -> tuple[t.Statement, ...]:
     """The statements that a step's reason makes or cites, and that hold in its setting."""
     setting = asked.problem.setting
     quoted = (x for box in _CITATION.findall(step.reason) for x in _result(box.title(), setting))
-    found = (*_stated(step.reason, setting), *quoted)
+    found = (*(x for stated in _clauses(step.reason, setting).values() for x in stated), *quoted)
     return tuple(x for x in found if _status(x, step.given) == "proved")
 
 
@@ -91,14 +96,15 @@ def _result(box: str, setting: str) -> tuple[t.Statement, ...]:
 
 
 @lru_cache(maxsize=1_000)
-def _stated(reason: str, setting: str) -> tuple[t.Statement, ...]:
-    """The clauses of a reason that read as statements."""
-    scope, found = read_work("", setting).scope, []
+def _clauses(reason: str, setting: str) -> dict[str, list[t.Statement]]:
+    """Each clause of a reason, with what it states if it can be read."""
+    scope, found = read_work("", setting).scope, dict[str, list[t.Statement]]()
     for clause in re.split(r";|,? \band\b ", reason.replace("$", "")):
+        found[clause] = []
         with suppress(NotationError):
             text = re.sub(r"(?i)^\s*(since|because|as|by|using|use)\b", "", clause)
-            found += read_statements(text, scope)
-    return tuple(x for x in found if not compares_indices(x))
+            found[clause] = [x for x in read_statements(text, scope) if not compares_indices(x)]
+    return found
 
 
 @lru_cache(maxsize=1_000)

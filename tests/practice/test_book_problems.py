@@ -13,6 +13,7 @@ from lib.practice import Problem
 from lib.practice.auditing import audit
 from lib.practice.catalogue import problems_of
 from lib.practice.reasons import RESULTS
+from lib.symbolic.worksheet import read_work
 
 NOTEBOOKS = {path.stem: nbformat.read(path, as_version=4) for path in notebook_paths(book_root())}
 PAGES = [page for page, notebook in NOTEBOOKS.items() if exercises_in(notebook)]
@@ -52,3 +53,14 @@ def test_each_derivation_passes_when_it_is_tried(page):
 
 def test_the_results_that_may_be_cited_are_the_books():
     assert RESULTS.read_text(encoding="utf-8") == results_by_box(Outline(book_root()))
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_proof_is_passed_by_its_goal_or_by_padding(page):
+    forms = ("{0} = {1}", "{0} = (1/2)({0}) + (1/2)({1}) = {1}", "{0} - ({1}) = 0\n{0} = {1}")
+    for problem in (each for each in problems_of(page) if each.kind == "prove"):
+        goals = [step.tree for step in read_work(problem.task, problem.setting).steps]
+        tries = [problem.task]
+        if all(getattr(goal, "sign", "") == "=" for goal in goals):
+            tries = ["\n".join(form.format(x.lhs, x.rhs) for x in goals) for form in forms]
+        assert [text for text in tries if problem.mark(text)] == []

@@ -51,6 +51,10 @@ def test_model_answers_are_right_and_typical_slips_wrong(problems):
         ("orthogonal", "PM = PM + 0 = I PM = 0", "unfinished", "show more"),
         ("orthogonal", "PM = 2PM - PM = 0", "unfinished", "show more"),
         ("orthogonal", "PM = PMM = PMMM = 0", "unfinished", "show more"),
+        ("orthogonal", "PM = (1/2) PM = 0", "unfinished", "show more"),
+        ("orthogonal", "M'P' = 0\nPM = 0", "unfinished", "show more"),
+        ("orthogonal", "PM = P - PP = 0 # P is symmetric and idempotent", "right", "Right"),
+        ("rescaled", "c epsilonhat + X a - X a", "unfinished", "simplified"),
         ("orthogonal", "PM = M - M = 0", "unfinished", "show more"),
         ("orthogonal", "PM = P(I - P) = PM = 0", "unfinished", "show more"),
         ("orthogonal", "X = X\nY'Y = Y'Y\nM = I - P\nPM = 0", "unfinished", "show more"),
@@ -129,3 +133,9 @@ def test_a_verdict_on_one_draft_is_not_carried_into_another_setting():
     commuting = Problem("1", "1", "work out", "AB", given + "assume AB = BA")
     assert commuting.mark("BA")
     assert Problem("1", "1", "work out", "AB", given).mark("BA").outcome == "wrong"
+
+
+def test_an_expectation_that_is_left_in_is_unfinished():
+    setting = "let y be a random number\nassume E[y] = 1"
+    problem = Problem("1", "1", "work out", "E[2y + 1]", setting)
+    assert [problem.mark(x).outcome for x in ("2 E[y] + 1", "3")] == ["unfinished", "right"]
