@@ -11,10 +11,12 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.functions import called, choose
 from lib.symbolic.syntax.text.grammar import Syntax, kind, texts
-from lib.symbolic.syntax.walk import letter_of
+from lib.symbolic.syntax.walk import find, letter_of, letters, walk
 
 if TYPE_CHECKING:
     from lib.symbolic.syntax.text.formulas import Reader
+
+_OPAQUE = (t.Defined, t.Derivative, t.At, t.Integral, t.Repeated)  # not safe to substitute into
 
 
 def _normal(y: t.Written, mean: t.Written, variance: t.Written) -> t.Written:
@@ -96,10 +98,10 @@ def subscript_condition(
     grid, after_bar = reader.items(subscript)
     named, given = reader.whole_letters(grid[0]), reader.whole_letters(after_bar)
     if not grid[1:] and all(isinstance(each, t.Letter) for each in (*named, *given)):
-        varying = frozenset().union(*map(_varying, operands))
+        moving = frozenset().union(*map(varying, operands))
         is_parameter = set(named) <= reader.scope.parameters and not given
         is_random = all(getattr(each, "kind", None) == "random" for each in named)
-        if is_parameter or (is_random and varying <= {*named, *given}):
+        if is_parameter or (is_random and moving <= {*named, *given}):
             return given
     raise NotationError(
         "This subscript has more than one reading. Leave it out, or condition with a bar, as in "
@@ -107,9 +109,33 @@ def subscript_condition(
     )
 
 
-def _varying(formula: t.Written) -> frozenset[t.Written]:
+def varying(formula: t.Written) -> frozenset[t.Written]:
     """The letters through which a formula may be random."""
     if isinstance(formula, t.Letter):
         return frozenset([formula] * (formula.kind != "constant"))
     parts = formula.given if isinstance(formula, t.Moment) else formula.children
-    return frozenset().union(*map(_varying, parts))
+    return frozenset().union(*map(varying, parts))
+
+
+def moment_of(function: t.Written, arguments: list[t.Written]) -> t.Written | None:
+    """The formula of a function such as S(y) = Var(y), at other arguments.
+
+    Such a function is of the whole law of y, so there is no value of y to move.
+    """
+    if not isinstance(function, t.Defined) or len(arguments) != len(function.parameters):
+        return None
+    moved = {x: y for x, y in zip(function.parameters, arguments, strict=True) if x is not y}
+    body = function.body
+    if not moved or any(getattr(each, "kind", None) != "random" for each in moved):
+        return None
+    hidden = [
+        *(each for each in walk(body) if isinstance(each, _OPAQUE)),
+        *(each for moment in find(t.Moment, body) for each in moment.given),
+    ]
+    if moved.keys() & varying(body).union(*map(letters, hidden)):
+        return None
+
+    def replaced(part: t.Written) -> t.Written:
+        return moved[part] if part in moved else part.map(replaced)
+
+    return replaced(body)

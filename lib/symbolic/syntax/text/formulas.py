@@ -12,6 +12,7 @@ import sympy as sp
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import sizes
+from lib.symbolic.syntax.text.chances import moment_of
 from lib.symbolic.syntax.text.functions import called, choose
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_bracket, kind, texts
 from lib.symbolic.syntax.text.letters import Letters, loose_indices
@@ -214,8 +215,9 @@ class Reader(Letters):
             if tuple(arguments) != parameters:
                 value = t.At(value, parameters, tuple(arguments))
             return self.scripted(value, after)
-        value = _at(function, tuple(arguments)) if is_called else function
-        return self.scripted(value, [*scripts[:primes], *after])
+        if (result := moment_of(function, arguments)) is None:
+            result = _at(function, tuple(arguments)) if is_called else function
+        return self.scripted(result, [*scripts[:primes], *after])
 
     def _refuse_as_function(
         self, value: t.Written, scripts: list[Syntax], following: deque[Syntax]

@@ -77,6 +77,8 @@ def _implied(reader: Reader, read_body: Callable[[], t.Written]) -> tuple[t.Writ
     if not loose and body.columns == 1 and not body.is_number:  # of a vector's entries
         index = fresh_index(body.rows, [body, *filter(None, reader.bound.values())], "i")
         return t.Entry(body, (index,)), index
+    if loose and loose[0].name not in free and all(each.name in free for each in loose[1:]):
+        loose = loose[:1]  # the others are in use outside the sum
     candidates = loose or ([reader.last_summed] if reader.last_summed else [])
     if len(candidates := candidates or list(reader.scope.indices.values())) != 1:
         raise NotationError(f"Say which index runs. {_ADVICE}")

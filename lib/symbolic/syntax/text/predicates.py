@@ -7,8 +7,10 @@ import sympy as sp
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import sizes
+from lib.symbolic.syntax.text.chances import varying
 from lib.symbolic.syntax.text.formulas import Reader
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kind, terms_of, texts
+from lib.symbolic.syntax.text.products import Products
 from lib.symbolic.syntax.text.scope import name_of
 from lib.symbolic.syntax.text.vocabulary import FAMILIES, LAWS
 from lib.symbolic.syntax.walk import free_indices, letter_of
@@ -109,11 +111,29 @@ def distribution(reader: Reader, side: Syntax, is_limit: bool = False) -> t.Dist
         if family == "normal" and len(parameters) == 2 and parameters[0].shape:
             parameters[1] = sizes.sized(parameters[1], parameters[0].rows)
         return t.Distribution(family, tuple(parameters))
+    if is_limit and factors[2:] and texts(factors[-2]) == ["N"] and is_bracket(factors[-1]):
+        return None if reader.is_declared("N") else _scaled_normal(reader, factors)
     name = name_of(factors[0]) if factors and not is_limit else None
     meaning = name and reader.scope.lookup(name.stem, name.below)
     if meaning and getattr(meaning.node, "is_density", False):
         return t.Distribution("density", (reader.one(side),))
     return None
+
+
+def _scaled_normal(reader: Reader, factors: list[Syntax]) -> t.Distribution:
+    """A N(m, V), which is N(Am, AVA')."""
+    *before, _, brackets = factors
+    before = before[: -1 if kind(before[-1]) == "TIMES" else None]
+    parameters = reader.arguments(brackets.children[0])
+    if kind(before[-1]) != "factor" or len(parameters) != 2:
+        raise NotationError("Write a multiple of a normal limit as `A N(mean, variance)`.")
+    scale, (mean, variance) = Products(reader, before).product(), parameters
+    if varying(scale):
+        raise NotationError("Only a factor that is declared constant can multiply a law.")
+    spread = [scale**2, variance] if scale.is_number else [scale, variance, scale.T]
+    return t.Distribution(
+        "normal", (mean if mean is t.ZERO else scale * mean, sizes.product(spread))
+    )
 
 
 def finite_law(reader: Reader, clauses: list[Syntax]) -> list[t.Statement]:

@@ -48,6 +48,7 @@ class Statements:
         self.scope = scope
         self.reader = Reader(scope)
         self.end: t.Written | None = None
+        self.converging: t.Written | None = None  # what tends to the end, if that is a law
         self.limits: list[Syntax] = []  # a chain's `for`, which holds for its later lines
         self.is_linked = False  # whether the chain has a link yet, or only its first formula
 
@@ -198,8 +199,15 @@ class Statements:
         links: list[Link] = []
         for sign, side in zip(parts[::2], parts[1::2], strict=True):
             with reader.at(side):
-                law = distribution(reader, side, is_limit=True) if sign == "->d" else None
-                claim = relation(sign, self.end, law or reader.one(side))
+                # A law that equals a limit is a limit too, and that is how it is checked.
+                is_again = sign == "=" and isinstance(self.end, t.Distribution)
+                is_law = is_again or sign == "->d"
+                law = distribution(reader, side, is_limit=True) if is_law else None
+                if is_again and law and self.converging is not None:
+                    claim, self.is_linked = relation("->d", self.converging, law), False
+                else:
+                    claim = relation(sign, self.end, law or reader.one(side))
+                self.converging = claim.lhs if law else None
             *_, before = leaves(start if not links else parts[2 * len(links) - 1])
             place = start if not links and before.line == sign.line else sign
             links.append(Link(claim, *_place(place), self.is_linked))
