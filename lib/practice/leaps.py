@@ -117,11 +117,8 @@ def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> boo
 
 def _asserted(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> set[int]:
     """The goals that a step states, perhaps in disguise, with no help from the lines above."""
-    stated = {
-        k
-        for k, goal in enumerate(asked.trees)
-        if gist(step.tree) == gist(goal) or disguises(step.tree, goal)
-    }
+    stated = {k for k, goal in enumerate(asked.trees) if gist(step.tree) == gist(goal)}
+    stated = stated or {k for k, goal in enumerate(asked.trees) if disguises(step.tree, goal)}
     return stated if stated and _size(asked, step, known) >= _size(asked, step, ()) else set()
 
 

@@ -20,6 +20,8 @@ from lib.symbolic.syntax.walk import find, free_indices, letters, walk
 
 Move = Hashable  # a defined letter, an assumption, or the name of a kind of formula
 
+# Seconds. Most of these questions are false, and the prover may spend all that it is given on one.
+_GLANCE, _LOOK = 1.0, 3.0
 _EXPANDING = "multiplying out"
 _OPERATORS = {
     t.Moment: "expectations",
@@ -52,7 +54,8 @@ def moves(
 def disguises(step: t.Statement, goal: t.Statement) -> bool:
     """Whether a step is a goal, rearranged: the goal follows from it by school algebra alone."""
     withheld = set(_moves_in(step, goal)) - {_EXPANDING}
-    return _holds_without(withheld, goal, (step,)) and not _holds_without(withheld, goal, ())
+    follows = _holds_without(withheld, goal, (step,), _GLANCE)
+    return follows and not _holds_without(withheld, goal, (), _GLANCE)
 
 
 def _moves_in(*statements: t.Statement) -> list[Move]:
@@ -99,7 +102,9 @@ def _move(part: t.Written, whole: t.Written) -> Move:
     return next((name for kind, name in _OPERATORS.items() if isinstance(part, kind)), None)
 
 
-def _holds_without(withheld: set[Move], step: t.Statement, given: tuple[t.Statement, ...]) -> bool:
+def _holds_without(
+    withheld: set[Move], step: t.Statement, given: tuple[t.Statement, ...], seconds: float = _LOOK
+) -> bool:
     masks: dict[t.Written, t.Written] = {}
     # A mask must still come out of an expectation that is conditional on what it hides.
     fixed = {y for x in find(t.Moment, step) for each in x.given for y in letters(each)}
@@ -124,4 +129,4 @@ def _holds_without(withheld: set[Move], step: t.Statement, given: tuple[t.Statem
         goal, *rest = (masked(each) for each in (step, *(x for x in given if x not in withheld)))
     except NotationError:
         return False
-    return provable(goal, tuple(rest))  # type: ignore[arg-type]
+    return provable(goal, tuple(rest), seconds)  # type: ignore[arg-type]

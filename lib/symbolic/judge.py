@@ -64,10 +64,10 @@ def needs(goal: Written, given: Sequence[Statement] = ()) -> tuple[Statement, ..
     return trial.prover(trial.claim(), trial.budget)[1]
 
 
-def provable(goal: Statement, given: Sequence[Statement] = ()) -> bool:
+def provable(goal: Statement, given: Sequence[Statement] = (), seconds: float = SECONDS) -> bool:
     """Whether the prover alone gets there. With no search for a witness, this is no verdict."""
     with suppress(NotationError, Undecided, RecursionError):
-        return _Trial(Verdict("undecided", goal, tuple(given)), (), Budget(SECONDS)).holds(())
+        return _Trial(Verdict("undecided", goal, tuple(given)), (), Budget(seconds)).holds(())
     return False
 
 
