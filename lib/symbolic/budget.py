@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
+import sys
 import time
 
 from lib.symbolic.errors import Undecided
 
 SECONDS = 10.0
+# In a browser Python is slower, and its processor clock also counts time spent waiting. Without
+# an allowance, a step that is decided elsewhere would be undecided there.
+_SLOWNESS = 4 if sys.platform == "emscripten" else 1
+
+
+def _now() -> float:
+    return time.process_time() / _SLOWNESS
 
 
 class OutOfTime(Undecided):
@@ -17,13 +25,13 @@ class Budget:
     """A limit on processor time, so that a busy machine changes no verdict."""
 
     def __init__(self, seconds: float) -> None:
-        self.deadline = time.process_time() + seconds
+        self.deadline = _now() + seconds
 
     def share(self, fraction: float) -> Budget:
         """A budget for a fraction of the time that is left."""
-        return Budget(fraction * (self.deadline - time.process_time()))
+        return Budget(fraction * (self.deadline - _now()))
 
     def tick(self) -> None:
         """Give up once the time is spent. Every long loop calls this."""
-        if time.process_time() > self.deadline:
+        if _now() > self.deadline:
             raise OutOfTime("the time allowed ran out; try a smaller step")

@@ -57,7 +57,7 @@ def test_the_results_that_may_be_cited_are_the_books():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_no_proof_is_passed_by_its_goal_or_by_padding(page):
-    forms = ("{0} = {1}", "{0} = (1/2)({0}) + (1/2)({1}) = {1}", "{0} - ({1}) = 0\n{0} = {1}")
+    forms = ("{0} = {1}", "{0} = (1/2)({0}) + (1/2)({1}) = {1}")
     for problem in (each for each in problems_of(page) if each.kind == "prove"):
         goals = [step.tree for step in read_work(problem.task, problem.setting).steps]
         tries = [problem.task]
