@@ -70,6 +70,7 @@ def describe_machine():
     versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES.split())
     return (
         f"{processor}, {os.cpu_count()} cores, {threads}, {platform.system()}.\n"
+        f"Times are {'processor' if measure.ONE_THREAD else 'wall-clock'} time.\n"
         f"Python {platform.python_version()}, {versions}.\n"
     )
 

@@ -3,7 +3,6 @@
 import pickle
 import subprocess
 import sys
-import time
 from functools import partial
 
 import numpy as np
@@ -11,7 +10,7 @@ import sympy as sp
 from statsmodels.base.model import GenericLikelihoodModel
 
 import lib
-from tests.benchmarks.measure import Race
+from tests.benchmarks.measure import Race, clock
 
 N = 100_000
 
@@ -100,6 +99,6 @@ CASES = {
 
 if __name__ == "__main__":
     work = contenders()[sys.argv[1]]
-    start = time.perf_counter()
+    start = clock()
     answer = work()
-    pickle.dump((time.perf_counter() - start, answer), sys.stdout.buffer)
+    pickle.dump((clock() - start, answer), sys.stdout.buffer)

@@ -1,6 +1,7 @@
 """What a benchmark is, and how its time and memory are measured."""
 
 import gc
+import os
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import numpy as np
 ROUNDS, QUICK_ROUNDS = 5, 100  # many short timings are likelier to include an undisturbed one
 SECONDS_EACH = 1.5  # a contender that has used this much sits out the remaining rounds
 SHORTEST_TIMING = 0.005  # quicker calls are timed in a loop
+ONE_THREAD = os.environ.get("OMP_NUM_THREADS") == "1"
 
 
 @dataclass
@@ -32,6 +34,13 @@ class Race:
     clocks_itself: bool = False  # each function then returns (seconds, answer)
 
 
+def clock():
+    """Seconds on the wall or, with one thread, of processor time, which other jobs disturb less."""
+    if not ONE_THREAD:
+        return time.perf_counter()
+    return time.process_time() + sum(os.times()[2:4])  # with that of child processes
+
+
 def run(race):
     """Our best time, and each peer's best time and disagreement with us."""
     contenders = {"ours": race.ours, **race.peers}
@@ -47,10 +56,10 @@ def run(race):
     for _ in range(QUICK_ROUNDS if min(best.values()) < SHORTEST_TIMING else ROUNDS):
         for name, work in contenders.items():
             if spent[name] < SECONDS_EACH:
-                start = time.perf_counter()
+                start = clock()
                 loops = max(1, int(SHORTEST_TIMING / best[name]))
                 best[name] = min(best[name], _time(work, loops, race.clocks_itself)[0])
-                spent[name] += time.perf_counter() - start
+                spent[name] += clock() - start
     return best["ours"], {name: (best[name], gap) for name, gap in gaps.items()}
 
 
@@ -68,10 +77,10 @@ def _time(work, loops, clocks_itself):
     if clocks_itself:
         return work()
     gc.collect()
-    start = time.perf_counter()
+    start = clock()
     for _ in range(loops):
         answer = work()
-    return (time.perf_counter() - start) / loops, answer
+    return (clock() - start) / loops, answer
 
 
 def _require_agreement(ours, theirs, tolerance, peer):
