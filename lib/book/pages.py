@@ -87,8 +87,9 @@ def _cells(
                 continue
             cell.source = cell.source.removeprefix(SOLUTION)
             # A check's code repeats its output, so only JupyterLab shows it unasked.
-            if {"check", "hide-input"} & set(tags):
-                tags.append("remove-input" if printed else "hide-input")
+            folded = "remove-input" if printed else "hide-input"
+            if {"check", "hide-input"} & set(tags) and folded not in tags:
+                tags.append(folded)
             for name in sorted(unanchored.intersection(map(_claim_of, cell.outputs))):
                 unanchored.remove(name)
                 yield new_markdown_cell(f"(claim-{name})=")

@@ -1,14 +1,15 @@
+from dataclasses import replace
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from lib.book import command
-from lib.book.register import Claim
+from lib.book.register import register
 
 PROOF = """
-from lib.book import record
-from lib.symbolic import check, scalar
-record("p-idempotent", check(scalar("a") * 2, scalar("a") + scalar("a")))
+from lib.book import prove
+prove("p-idempotent", "PP = X(X'X)^-1 X'X(X'X)^-1 X' = P")
 """
 
 
@@ -19,7 +20,7 @@ def write_notebook(path, *sources):
 @pytest.fixture
 def tiny_book(write_book, monkeypatch):
     """A book of one chapter, whose register has one claim."""
-    claims = {"p-idempotent": Claim("p-idempotent", 21, "$PP = P$.", "", "proved")}
+    claims = {"p-idempotent": replace(register()["p-idempotent"], chapter=21, stated_in="")}
     monkeypatch.setattr("lib.book.ledger.register", lambda: claims)
     root = write_book({"21": ["# A chapter"]})
     monkeypatch.setattr(command, "book_root", lambda: root)

@@ -42,6 +42,8 @@ from lib.symbolic.syntax.walk import (
     substitute,
 )
 
+LONGEST_QUOTED = 160  # characters of LaTeX, past which a formula in a reason is no help
+
 
 class Hypotheses(Translator):
     """An algebra in which the hypotheses of a claim hold.
@@ -95,7 +97,8 @@ class Hypotheses(Translator):
         return Writer(self, phrases).formula(value, shape)
 
     def tex(self, value: Polynomial, size: t.Size = sp.S.One) -> str:
-        return f"${self.phrase(value, (size, size)).tex}$"
+        tex = self.phrase(value, (size, size)).tex
+        return f"${tex}$" if len(tex) < LONGEST_QUOTED else "one expression"
 
     def prepared(self, formula: Written) -> Written:
         """A formula with its derivatives taken, and without the letters that were solved for."""

@@ -12,6 +12,7 @@ import sympy as sp
 from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.atoms import Place
 from lib.symbolic.prove.definite import FEW_RULES, Bound, Definite, Shown
+from lib.symbolic.prove.hypotheses import LONGEST_QUOTED
 from lib.symbolic.prove.inequalities import standard_inequalities
 from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, monomial, total, without
 from lib.symbolic.prove.signs import (
@@ -32,7 +33,6 @@ from lib.symbolic.syntax.walk import find, free_indices
 
 _INCREASING = ("exp", "log", "sqrt", "normal_cdf")
 _UNKNOWN = Shown(ANY)
-_LONGEST_QUOTED = 160
 
 
 class Order(Definite):
@@ -352,7 +352,7 @@ def _turned(shown: Shown, sign: Sign, reasons: tuple[str, ...] = ()) -> Shown:
 
 
 def _quoted(formula: Written) -> str:
-    return f"${formula.tex}$" if len(formula.tex) < _LONGEST_QUOTED else "one term"
+    return f"${formula.tex}$" if len(formula.tex) < LONGEST_QUOTED else "one term"
 
 
 def _has_reason(formula: Written) -> bool:

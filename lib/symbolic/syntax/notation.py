@@ -42,7 +42,7 @@ def scalar(name: str, *, kind: Kind = None, **properties: bool) -> Written:
         A letter, a Greek name (``"beta_1"``) or LaTeX (``r"\hat\beta"``).
     kind : {"random", "constant"}, optional
         Matters only to moments and limits. The checker asks for it rather than guess.
-    **properties : bool
+    properties : keywords set to True
         Any of positive, nonnegative, negative, nonpositive, nonzero, integer and binary.
 
     Examples
@@ -75,7 +75,7 @@ def matrix(name: str, rows: Any, columns: Any, kind: Kind = None, **properties: 
     rows, columns : dimension or int
     kind : {"random", "constant"}, optional
         As for `scalar`. "design" means "random": a design is known only once we condition on it.
-    **properties : bool
+    properties : keywords set to True
         Any of symmetric, idempotent, diagonal, orthogonal, invertible, full_rank (of the columns),
         positive_definite, positive_semidefinite and the like. One of `scalar` holds of each entry.
 
