@@ -14,7 +14,7 @@ from lib.symbolic.syntax.text import vocabulary as v
 from lib.symbolic.syntax.text.declarations import declare, first_outside_brackets
 from lib.symbolic.syntax.text.macros import expanded
 from lib.symbolic.syntax.text.reading import located
-from lib.symbolic.syntax.text.rows import Row, rows
+from lib.symbolic.syntax.text.rows import KEYWORDS, Row, rows
 from lib.symbolic.syntax.text.statements import Link, Statements
 from lib.symbolic.syntax.text.tokens import Token, as_typed, require_short, tokens
 from lib.symbolic.worksheet.documents import without_prose
@@ -99,7 +99,17 @@ class _Sheet:
         elif first.text == "assume":
             self._assume(row, rest[rest[:1] != [] and rest[0].text == "that" :])
         else:
-            self._steps(row, self.working.read(row.tokens))
+            self._steps(row, self.working.read(self._with_subject(row)))
+
+    def _with_subject(self, row: Row) -> list[Token]:
+        """A line that starts with ~ gives another form of the law above it."""
+        first, above = row.tokens[0], self.last.tokens if self.last else []
+        at = first_outside_brackets(above, {"~", ",", ";", "so", "and", *v.RELATIONS})
+        is_law = at and above[at].text == "~" and above[0].text not in KEYWORDS
+        if first.text == "~" and is_law and [x.text for x in above].count("~") == 1:
+            subject = [x._replace(line=first.line, column=first.column) for x in above[:at]]
+            row.tokens = subject + row.tokens
+        return row.tokens
 
     def _use(self, words: list[Token], place: Token) -> None:
         texts = {_key(name): text for name, text in SETTINGS.items()}

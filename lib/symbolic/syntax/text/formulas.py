@@ -201,7 +201,7 @@ class Reader(Letters):
             arguments = [self.one(item) for row in (*grid, given) for item in row]
             after = [*after, *more]
             for k, parameter in enumerate(parameters[: len(arguments)]):
-                if (function, parameter) in self.scope.squared:
+                if (getattr(function, "family", function), parameter) in self.scope.squared:
                     arguments[k] = _root(arguments[k])
         if isinstance(function, t.Function):
             if function.is_density and name.below and len(arguments) < len(parameters):

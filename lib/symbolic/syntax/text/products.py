@@ -187,7 +187,10 @@ class Products:
         """The letter under the hat, if that is what an estimate is called."""
         name = name_of(factors[0]) if len(factors := factors_of(estimate)) == 1 else None
         if name and name.stem.startswith((r"\hat{", r"\tilde{")):
-            target = self.reader.named(name._replace(stem=name.stem.partition("{")[2][:-1]))
+            name = name._replace(stem=name.stem.partition("{")[2][:-1])
+            target = self.reader.named(name)
+            if name.below == ("n",):  # the size of the sample, and not a place
+                target = self.reader.named(name._replace(below=()))
             return [self.reader.scripted(*target)] if target else []
         return []
 
