@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from inspect import signature
+from itertools import product
 from typing import TYPE_CHECKING
 
 from lib.symbolic.errors import NotationError
@@ -93,13 +94,13 @@ def subscript_condition(
 ) -> tuple[t.Written, ...]:
     """What E_{y | x} is given. A subscript that could mean anything more than that is refused.
 
-    It must name either parameters of an assumed law, or all that is random in the operands.
+    It must name all that is random in the operands, or parameters of their assumed laws.
     """
     grid, after_bar = reader.items(subscript)
     named, given = reader.whole_letters(grid[0]), reader.whole_letters(after_bar)
-    if not grid[1:] and all(isinstance(each, t.Letter) for each in (*named, *given)):
+    if not grid[1:] and all(isinstance(x, t.Letter | t.Function) for x in (*named, *given)):
         moving = frozenset().union(*map(varying, operands))
-        is_parameter = set(named) <= reader.scope.parameters and not given
+        is_parameter = not given and set() < set(product(named, moving)) <= reader.scope.governs
         is_random = all(getattr(each, "kind", None) == "random" for each in named)
         if is_parameter or (is_random and moving <= {*named, *given}):
             return given

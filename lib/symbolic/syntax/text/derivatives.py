@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kind, texts
-from lib.symbolic.syntax.text.scope import script_kind
+from lib.symbolic.syntax.text.scope import name_in, script_kind
 from lib.symbolic.syntax.walk import letter_of, letters
 
 if TYPE_CHECKING:
@@ -100,6 +100,8 @@ class Derivatives:
         scripts = {script_kind(each): each for each in sign.children[1:]}
         body = self._differentiated()
         options: tuple[t.Written, ...] = getattr(body, "parameters", ())
+        if isinstance(body, t.Function) and "LOWERED" not in scripts and _order(sign) == 1:
+            return self._gradient_at(body)
         if "LOWERED" in scripts:
             options = (self.reader.one(scripts["LOWERED"].children[1]),)
         if len(options) != 1 or letter_of(options[0]) is None or _order(sign) > 2:
@@ -107,6 +109,15 @@ class Derivatives:
         (variable,) = options
         second = variable if variable.is_number else variable.T
         return derivative(body, (variable, second)[: _order(sign)])
+
+    def _gradient_at(self, call: t.Function) -> t.Written:
+        """The gradient of an unspecified function of one argument, at that of a call."""
+        name = name_in(call.name)
+        meaning = name and self.reader.scope.lookup(name.stem, name.below, name.above)
+        if not meaning or len(own := getattr(meaning.node, "arguments", ())) != 1:
+            raise NotationError(r"Say which letter the gradient is in, as in `\nabla_b f`.")
+        slope = t.Derivative(meaning.node, own)
+        return slope if call.arguments == own else t.At(slope, own, call.arguments)
 
 
 def derivative(body: t.Written, variables: tuple[t.Written, ...]) -> t.Written:

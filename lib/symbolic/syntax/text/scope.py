@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import product
 from typing import NamedTuple
 
 from lib.symbolic.errors import NotationError
@@ -122,7 +123,7 @@ class Scope:
         self.known: set[str] = set()  # for the lexer: each letter, and each subscript after a _
         self.replaceable: set[t.Written] = set()  # letters that `let` may give a new meaning
         self.squared: set[tuple[t.Written, t.Written]] = set()  # (f, sigma) for an f(sigma^2)
-        self.parameters: set[t.Written] = set()  # the constants in the laws that are assumed
+        self.governs: set[tuple[t.Written, t.Written]] = set()  # (a parameter, its law's outcome)
         self.dummies: dict[str, t.Written] = {}  # the z of `let g(z)`, if it was not declared
         self.raised: set[str] = set()  # letters that were declared as x^{(i)}
         self.observed: dict[tuple[str, tuple[str, ...]], tuple[Form, ...]] = {}  # as in f(y_i; b)
@@ -140,15 +141,17 @@ class Scope:
         other.indices, other.known = dict(self.indices), set(self.known)
         other.replaceable, other.macros = set(self.replaceable), dict(self.macros)
         other.law, other.squared = self.law, set(self.squared)
-        other.parameters, other.dummies = set(self.parameters), dict(self.dummies)
+        other.governs, other.dummies = set(self.governs), dict(self.dummies)
         other.raised, other.observed = set(self.raised), dict(self.observed)
         return other
 
     def learn_laws(self, *assumed: t.Written) -> None:
-        """Take in the parameters of any laws, which may then stand under an E."""
+        """Take in the parameters and densities of any laws, which may then stand under an E."""
         for law in (each for each in assumed if isinstance(each, t.Distributed)):
             own = letters(law.distribution).difference(*map(letters, (law.outcome, *law.given)))
-            self.parameters |= {each for each in own if each.kind != "random"}
+            names = [each for each in own if each.kind != "random"]
+            densities = [each for each in law.distribution.parameters if type(each) is t.Function]
+            self.governs.update(product([*names, *densities], letters(law.outcome)))
 
     def include(self, other: Scope) -> None:
         """Add the letters of a `use` line, which a `let` may then declare afresh."""
