@@ -23,11 +23,12 @@ PACKAGES = "numpy scipy pandas sympy formulaic statsmodels pyfixest scikit-learn
 
 
 def import_time():
-    def load(module):
-        subprocess.run([sys.executable, "-c", f"import {module}"], check=True)
+    def load(statement):
+        subprocess.run([sys.executable, "-c", statement], check=True)
         return ()  # there is no answer to compare
 
-    return measure.Race(partial(load, "lib"), {"statsmodels": partial(load, "statsmodels.api")}, 1)
+    peers = {"statsmodels": partial(load, "import statsmodels.api")}
+    return measure.Race(partial(load, "from lib import ols"), peers, 1)
 
 
 GROUPS = {
