@@ -85,6 +85,9 @@ class Derivatives:
                 found += [variable.base] * times
             else:
                 found.append(variable)
+                if (order, times) == (2, 2) and run and kind(run[0]) == "factor":  # d^2 f/db b'
+                    second = self.reader.factor(run.popleft(), deque())
+                    found += [second] * (second is variable.T and not variable.is_number)
             base = (
                 found[-1].children[0] if isinstance(found[-1], t.Power | t.Transpose) else found[-1]
             )

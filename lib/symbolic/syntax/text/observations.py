@@ -35,7 +35,7 @@ def called_on_data(name: Name, following: deque[Syntax], scope: Scope) -> Name:
     forms = scope.observed.get((name.stem, name.below))
     if not (forms and following and is_bracket(following[0], "(", scripted=True)):
         return name
-    brackets, *scripts = following.popleft().children
+    brackets, *scripts = following[0].children
     opening, inside, closing = brackets.children
     items = inside.children[::2]
     for form in (each for each in forms if len(each) == len(items)):
@@ -43,11 +43,16 @@ def called_on_data(name: Name, following: deque[Syntax], scope: Scope) -> Name:
         places = {place for each in data if each for place in each.below}
         if len(places) > 1 or form != tuple(x and (x.stem, len(x.below)) for x in data):
             continue
+        following.popleft()
         if rest := [item for item, wanted in zip(items, form, strict=True) if not wanted]:
             shorter = Tree("bracket", [opening, Tree("inside", rest), closing])
             following.appendleft(Tree("factor", [shorter, *scripts]))
             scripts = []
         return Name(name.stem, (*name.below, *places), (*name.scripts, *scripts))
+    plain = scope.lookup(name.stem, name.below)
+    has_sample = any(all(not each or not each[1] for each in form) for form in forms)
+    if plain and isinstance(plain.node, t.Defined) and plain.node.parameters and not has_sample:
+        return name  # another function of the same name, which takes its arguments as typed
     raise NotationError(
         "This function was defined on the data, and takes only the same data. For other values, "
         "define it with a plain letter, as in `let f(u; b) = ...`."

@@ -151,9 +151,11 @@ class Products:
         below = [each.children[1] for each in scripts if script_kind(each) == "LOWERED"]
         scripts = [each for each in scripts if script_kind(each) != "LOWERED"]
         is_moment = name in ("E", "Var", "Cov") and run and is_bracket(run[0], scripted=True)
-        if below[1:] or (below and not is_moment and [name, *texts(*below)] != ["log", "e"]):
-            advice = "Logs are natural." if name == "log" else "Condition with a bar: E[y | X]."
-            raise NotationError(f"{name} takes no subscript here. {advice}")
+        if below[1:] or (below and not is_moment and name != "log"):
+            raise NotationError(f"{name} takes no subscript here. Condition with a bar: E[y | X].")
+        if below and name == "log":
+            ratio = t.Divide(self._call(factor, name, []), called(name, [reader.one(below[0])]))
+            return reader.scripted(ratio.children[0] if texts(*below) == ["e"] else ratio, scripts)
         if name == "logit" and texts(*scripts) == ["^", "-", "1"]:
             name, scripts = "expit", []
         if not run or kind(run[0]) != "factor" or "-" in texts(*scripts):
