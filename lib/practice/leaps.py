@@ -16,7 +16,7 @@ from lib.practice.reasons import cited_results
 from lib.practice.statement import Problem
 from lib.symbolic.exercises.form import contains, outline
 from lib.symbolic.exercises.form import working as unpadded
-from lib.symbolic.judge import ends
+from lib.symbolic.judge import ends, provable
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import letters
 from lib.symbolic.worksheet import Line, Report
@@ -105,14 +105,22 @@ def is_thin(asked: Question, proof: Report) -> bool:
 
 def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> bool:
     size, bar = _size(asked, step, known), standard(asked.problem)
+    if known and _only_rearranges(step, known[-1]):
+        return False
     if _asserted(asked, step, known) - set(bar.outright):
         return True
-    if size > 1 and _lines_skipped(asked, step) > 1:
+    if size > 1 and _lines_skipped(asked, step) > max(1, bar.lines / 2):
         return True
-    if size <= bar.moves:
+    # A fair route may take larger steps than the model's, so long as none does the whole job.
+    return size > max(bar.moves, 2) and size >= max(len(moves(x, step.given)) for x in asked.trees)
+
+
+def _only_rearranges(step: Line, above: t.Statement) -> bool:
+    """Whether a statement needs an assumption, and the line above has already brought it in."""
+    assert isinstance(step.tree, t.Statement)
+    if step.continues or gist(above) in map(gist, step.given) or not step.given:
         return False
-    whole = max(len(moves(goal, step.given)) for goal in asked.trees)
-    return size >= whole or size > max(2, whole / 2)
+    return provable(step.tree, (above,), seconds=1) and not provable(step.tree, (), seconds=1)
 
 
 def _asserted(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> set[int]:

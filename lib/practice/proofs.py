@@ -27,7 +27,8 @@ def mark_proof(asked: Question, text: str) -> Mark:
     if (refusal := _not_true(asked, report)) is not None:
         return refusal
     if leap := leaps.first_leap(asked, report):
-        told = f"Line {leap.number} does too much at once. Put in the steps that lead to it."
+        told = f"In line {leap.number}, ${leap.tree.tex}$ does too much at once."
+        told += " Put in the steps that lead to it."
         return _unfinished(report, _SHOW_MORE, told, leap)
     if (poor := _poor_reason(asked, report)) is not None:
         return poor

@@ -40,6 +40,8 @@ def outline(formula: t.Written) -> Outline:
             return outline(body)
         case t.Power(t.Power(body, inner), outer) if t.rational(inner) == t.rational(outer) == -1:
             return outline(body)
+        case t.Power(base, t.Number(power)) if base.shape and power in (2, 3):  # P^2 is PP
+            return _product([(base, 1)] * int(power))
         case t.Filled("zeros") | t.ZERO:
             return frozenset()
         case t.Add(terms, signs):
