@@ -305,7 +305,7 @@ class Scope:
         if x.law is None:
             self.world.is_exact &= not self.is_pinned
             scope = self
-            mean = self._conditioning(matrices.flat(*(self.value(g, at) for g in x.given)))
+            mean = self._conditioning([y for g in x.given for y in self.revealed(g, at)])
         else:
             scope, own = self._drawn(x.law)
 
@@ -322,6 +322,12 @@ class Scope:
         centred = matrices.subtract(operands[0], means[0])
         other = centred if x.operator == "V" else operands[1]
         return matrices.mapped(mean, matrices.multiply(centred, matrices.transpose(other)))
+
+    def revealed(self, given: Written, at: Places) -> list[Scalar]:
+        """All that a condition reveals. A family without its subscript is the whole sample."""
+        if isinstance(given, Letter) and given.ranges:
+            return list(self.tables[given].values())
+        return matrices.flat(self.value(given, at))
 
     def _conditioning(self, given: list[Scalar]) -> Callable[[Scalar], Scalar]:
         try:

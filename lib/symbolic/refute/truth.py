@@ -196,7 +196,7 @@ def known(law: t.Distributed | t.Draws, scope: Scope, at: Places) -> list[Scalar
     found = []
     for part in given:
         for here in scope.places([i for i in free_indices(part) if i not in at], at):
-            found += matrices.flat(scope.value(part, here))
+            found += scope.revealed(part, here)
     return found
 
 
