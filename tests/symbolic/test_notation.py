@@ -230,7 +230,9 @@ def test_a_defined_product_keeps_its_brackets():
 
 
 def test_a_symbol_has_the_name_that_was_typed():
-    assert [str(x.expr) for x in scalars("b0 gamma log_rate")] == ["b0", "gamma", "log_rate"]
+    # b0 and b_0 are one letter, which keeps its first spelling, so no other test uses these.
+    names = ["b70", "iota", "log_tempo"]
+    assert [str(x.expr) for x in scalars(" ".join(names))] == names
 
 
 def test_kinds_and_properties_are_declared():

@@ -29,6 +29,7 @@ Factors = dict[Polynomial, int]
 
 _MOST_FACTORED = 150  # terms; SymPy's factoring cannot be stopped once begun
 _HIGHEST_FACTORED = 24
+_MOST_VARIABLES = 4
 _HIGHEST_POWER = 1000
 
 
@@ -108,8 +109,28 @@ def _irreducible(rows: Exponents) -> list[tuple[Exponents, int]]:
     polynomial = ring({e: sp.QQ(c.numerator, c.denominator) for e, c in rows})
     return [
         (tuple((e, Fraction(int(c.numerator), int(c.denominator))) for e, c in f.items()), power)
-        for f, power in polynomial.factor_list()[1]
+        for f, power in _factors(polynomial)
     ]
+
+
+def _factors(f: Any) -> list[tuple[Any, int]]:
+    """Factors and their powers, by common divisors as far as those go.
+
+    SymPy's general method picks random points, and with many variables a bad pick takes hours.
+    """
+    degrees = {x: degree for x, degree in zip(f.ring.gens, f.degrees(), strict=True) if degree}
+    if not degrees:
+        return []
+    for x, degree in degrees.items():
+        if degree == 1:  # ax + b is irreducible once what a and b share is taken out
+            shared = f.diff(x).gcd(f.subs(x, 0))
+            return [(f.exquo(shared), 1), *_factors(shared)]
+    if len(degrees) <= _MOST_VARIABLES:
+        return list(f.factor_list()[1])
+    for x in degrees:
+        if not (shared := f.gcd(f.diff(x))).is_ground:
+            return _factors(shared) + _factors(f.exquo(shared))
+    return [(f, 1)]
 
 
 @cache
