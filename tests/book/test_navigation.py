@@ -16,7 +16,7 @@ from lib.book.references import PAGE_LINK
 from lib.book.register import Claim, register
 
 OUTLINE = Outline(book_root())
-ON_THE_SHEET = [claim for claim in register().values() if getattr(claim, "formula", "")]
+ON_THE_SHEET = [claim for claim in register().values() if isinstance(claim, Claim) and claim.name]
 TITLE = """document.querySelector(":target").closest(".box, section").querySelector(
   ":scope > :is(.admonition-title, h1, h2, h3)").textContent"""
 TOP = "document.querySelector(':target').getBoundingClientRect().top"
