@@ -116,7 +116,7 @@ def _irreducible(rows: Exponents) -> list[tuple[Exponents, int]]:
 def _factors(f: Any) -> list[tuple[Any, int]]:
     """Factors and their powers, by common divisors as far as those go.
 
-    SymPy's general method picks random points, and with many variables a bad pick takes hours.
+    SymPy's general method picks random points, and with many variables a bad pick can stall it.
     """
     degrees = {x: degree for x, degree in zip(f.ring.gens, f.degrees(), strict=True) if degree}
     if not degrees:
