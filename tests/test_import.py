@@ -10,6 +10,11 @@ def test_import_loads_no_slow_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
 
 
+def test_a_notebook_does_not_load_the_tools_that_build_it():
+    code = "import sys, lib.book; print([m for m in ('nbformat', 'sphinx') if m in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
 def test_plots_load_on_first_use():
     assert lib.__getattr__("plots").__name__ == "lib.plots"
     assert not hasattr(lib, "plot")

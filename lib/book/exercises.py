@@ -7,10 +7,9 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from lib.book.solutions import SOLUTION
 from lib.practice.catalogue import problems_of
 from lib.practice.statement import Problem
-
-SOLUTION = "# Solution\n"  # JupyterLab shows the first line of a folded cell
 
 _BOX = re.compile(r"^> \*\*(?:Exercise|Problem) (?P<number>\d+(?:\.\d+)?)\b.*(?:\n>.*)*", re.M)
 _ANSWER = '''from lib.practice import problem

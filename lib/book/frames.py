@@ -7,10 +7,12 @@ import json
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from nbformat import NotebookNode
 from PIL import Image
+
+if TYPE_CHECKING:  # every notebook imports this file, and nbformat is slow to import
+    from nbformat import NotebookNode
 
 # This environment variable says what a notebook is being run for. "still": to be stored or
 # compared, so a slider draws one frame. "site": every frame, and each again for a phone.
@@ -63,7 +65,7 @@ def figure_html(
 </div>"""
 
 
-def publish_figures(page: NotebookNode, site: Path, docname: str) -> None:
+def publish_figures(page: "NotebookNode", site: Path, docname: str) -> None:
     """Write a page's frames into the site as files, and have its outputs point to them."""
 
     def address(png: str) -> str:

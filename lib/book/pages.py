@@ -13,12 +13,12 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_output
 
-from lib.book.exercises import SOLUTION
 from lib.book.marks import EvidenceMark
 from lib.book.outline import BOX_TITLE, Outline, box_label, chapter_number
 from lib.book.practice import answer_cell, offer_to_try
 from lib.book.references import PAGE_LINK, is_dropped, linked_page, references
 from lib.book.register import Claim, Note, register
+from lib.book.solutions import SOLUTION
 
 _BOX = re.compile(r"^> \*\*(?P<title>(?P<kind>\w+).*?)\.?\*\* ?(?P<body>.*(?:\n>.*)*)", re.M)
 _TOGGLE = re.compile(r"<details>\s*<summary>(?P<title>\w+)</summary>(?P<body>.*?)</details>", re.S)

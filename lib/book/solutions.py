@@ -9,11 +9,12 @@ from IPython import get_ipython
 from IPython.display import Markdown, display
 from IPython.utils.capture import CapturedIO, capture_output
 
-from lib.book.exercises import SOLUTION
 from lib.book.frames import FIGURES
 from lib.practice import numbers, problem
 from lib.symbolic.exercises import Mark
 from lib.symbolic.render.report import Paragraph
+
+SOLUTION = "# Solution\n"  # JupyterLab shows the first line of a folded cell
 
 
 def model_answer(name: str, computed: float | None = None) -> Mark:
