@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from lib.errors import InputError
 from lib.estimators.data import labels
 from lib.estimators.data.frames import (
+    Mask,
+    Rows,
     align,
     column_names,
     complete_rows,
@@ -68,11 +69,6 @@ class Design:
         return pd.RangeIndex(self.y.shape[-1]) if self.rows is None else self.rows
 
     @property
-    def formula(self) -> str | None:
-        """The formula as it was given."""
-        return self.recipe.formula if self.recipe else None
-
-    @property
     def terms(self) -> dict[str, list[int]]:
         """Each term of a formula, with the positions of its columns in X."""
         return {term.name: term.columns for term in self.recipe.terms} if self.recipe else {}
@@ -106,9 +102,9 @@ class Design:
     def levels(self, name: Any) -> list[Any]:
         """The values of a discrete variable with the base first, or none for a continuous one."""
         self.columns_using([name])
-        if self.recipe and (levels := self.recipe.levels(name)):
-            return levels
         values = self.variables[name]
+        if self.recipe and isinstance(values, pd.Categorical):
+            return self.recipe.levels(name)
         if values.dtype != float:
             raise InputError(f"{name} is not a number or a category, so it has no marginal effect.")
         # A glance at the first rows settles most columns.
@@ -121,6 +117,8 @@ class Design:
             new = new.to_frame() if list(self.variables) == [new.name] else new.to_frame().T
         if isinstance(new, list) and new and all(isinstance(row, dict) for row in new):
             new = pd.DataFrame(new)
+        if not count_rows(new, "The new data"):
+            raise InputError("The new data has no rows.")
         if self.recipe:
             return self.recipe.encode(new)
         if self.names is not None and is_table(new):
@@ -189,19 +187,20 @@ def build_design(
                 f"{option}={value!r} names a column, which needs a formula. With y and X, pass "
                 f"the values themselves, as in {option}=frame[{value!r}]."
             )
-    return (_from_stack if _is_stacked(y, X) else _from_arrays)(y, X, extras, binary)
+    return _from_stack(y, X, extras) if _is_stacked(y, X) else _from_arrays(y, X, extras, binary)
 
 
 def _from_formula(
     formula: str, table: Any, extras: dict[str, Any], binary: bool, caller: Mapping[str, Any]
 ) -> Design:
     from lib.estimators.data.formula.recipe import Recipe
+    from lib.estimators.data.formula.syntax import parse
 
     if not is_table(table):
         raise InputError(
             f"A formula needs a data frame or a dict of columns, not a {type(table).__name__}."
         )
-    recipe = Recipe(formula, table)
+    parsed = parse(formula, tuple(str(name).strip() for name in column_names(table)))
     cluster = extras["cluster"]
     if isinstance(cluster, list | tuple) and len(cluster) != count_rows(table, "The data"):
         if len(cluster) == 1:
@@ -212,23 +211,24 @@ def _from_formula(
                 "Name one column: the coarser, if one is nested in the other."
             )
     named = [value for value in extras.values() if isinstance(value, str)]
-    data = pick_columns(table, [*recipe.uses, *named])
+    data = pick_columns(table, [*parsed.uses, *named])
     extras = {k: data[v] if isinstance(v, str) else v for k, v in extras.items()}
-    _, cluster, weights = align({"the data": next(iter(data.values())), **extras}).values()
+    first, cluster, weights = align({"the data": data[parsed.uses[0]], **extras}).values()
+    if not len(first):
+        raise InputError("The data has no rows.")
 
-    outcome, missing = recipe.evaluate(data, caller)
-    y, event = _read_outcome(outcome, recipe.outcome.text, binary)
-    keep, kept = _select_rows({recipe.outcome.text: np.isnan(y), **missing}, cluster, weights)
-    X = recipe.learn(keep)
-    kept |= {"rows": recipe.index, "recipe": recipe, "outcome": recipe.outcome.text}
-    return Design(y[keep].copy(), X, recipe.names, recipe.precision, event=event, **kept)
+    recipe = Recipe(parsed, data, caller, binary)
+    keep, kept = _select_rows(recipe.missing, cluster, weights)
+    y, X = recipe.learn(keep)
+    kept |= {"rows": recipe.index, "recipe": recipe}
+    return Design(y, X, recipe.names, recipe.precision, parsed.outcome.text, recipe.event, **kept)
 
 
 def _from_arrays(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design:
     X, y, cluster, weights = given = align({"X": X, "y": y, **extras}).values()
     rows = next((r for part in given if (r := row_labels(part)) is not None), None)
     outcome = str(getattr(y, "name", None) or "y")
-    y, event = _read_outcome(y, outcome, binary)
+    y, event = labels.read_outcome(y, outcome, binary)
     X, names, precision = matrix(X, "X")
     if X.ndim != 2 or not X.shape[1]:
         raise InputError(f"X must have n rows and at least one column, not the shape {X.shape}.")
@@ -247,7 +247,7 @@ def _is_stacked(y: Any, X: Any) -> bool:
     return len(shape) > 1 and (shape[1] != 1 or getattr(X, "ndim", 2) == 3)
 
 
-def _from_stack(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design:
+def _from_stack(y: Any, X: Any, extras: dict[str, Any]) -> Design:
     labelled = None if row_labels(X) is None else X
     y, (X, names, precision) = matrix(y, "y")[0], matrix(X, "X")
     if y.ndim != 2 or X.shape[:-1] not in [y.shape, y.shape[1:]] or not (y.size and X.size):
@@ -260,22 +260,14 @@ def _from_stack(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design:
             "A stacked y or X has a missing or infinite value. Every replication must keep the "
             "same rows, so remove it or fit that replication alone."
         )
-    if binary:
-        labels.require_binary(y, "y")
     *_, cluster, weights = align({"X": labelled, "each y": y[0], **extras}).values()
     _, kept = _select_rows({"y": np.isnan(y[0])}, cluster, weights)
     if kept["dropped"]:
         raise InputError("A stacked fit cannot drop rows, but a cluster or a weight is missing.")
-    return Design(y, X, names, precision, event="1" if binary else None, **kept)
+    return Design(y, X, names, precision, **kept)
 
 
-def _read_outcome(values: Any, name: str, binary: bool) -> tuple[Array, str | None]:
-    return labels.zeros_and_ones(values, name) if binary else (numeric(values, name), None)
-
-
-def _select_rows(
-    missing: dict[str, NDArray[np.bool_]], cluster: Any, weights: Any
-) -> tuple[NDArray[np.intp] | slice, dict[str, Any]]:
+def _select_rows(missing: dict[str, Mask], cluster: Any, weights: Any) -> tuple[Rows, Any]:
     """The rows to keep, and the clusters, weights and count of dropped rows that go with them."""
     if cluster is not None:
         codes, levels = labels.encode(cluster, "cluster")

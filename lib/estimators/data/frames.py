@@ -11,6 +11,9 @@ from numpy.typing import NDArray
 
 from lib.errors import InputError
 
+Mask = NDArray[np.bool_]
+Rows = NDArray[np.intp] | slice
+
 
 def is_table(values: Any) -> bool:
     """Whether the container has named columns."""
@@ -142,7 +145,7 @@ def row_labels(values: Any) -> pd.Index | None:
     return None
 
 
-def row_name(index: pd.Index, where: NDArray[np.bool_]) -> str:
+def row_name(index: pd.Index, where: Mask) -> str:
     """The label of the first row where a condition holds, for an error message."""
     return repr(index[[int(np.argmax(where))]].tolist()[0])
 
@@ -212,7 +215,7 @@ def _match(rows: pd.Index, target: pd.Index, both: str) -> NDArray[np.intp]:
     return order
 
 
-def complete_rows(missing: Mapping[str, NDArray[np.bool_]]) -> NDArray[np.intp] | slice:
+def complete_rows(missing: Mapping[str, Mask]) -> Rows:
     """The rows in which none of these inputs is missing, as a slice if that is all of them."""
     n = len(next(iter(missing.values())))
     if n == 0:

@@ -125,6 +125,12 @@ def renumber(codes: NDArray[np.integer], new: Any) -> Codes:
     return np.concatenate([np.asarray(new, np.intp), [-1]]).take(codes)
 
 
+def categorical(codes: NDArray[np.integer], levels: Any) -> pd.Categorical:
+    """Codes and their levels, or their pandas dtype, as one column."""
+    dtype = levels if isinstance(levels, pd.CategoricalDtype) else pd.CategoricalDtype(levels)
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+
+
 def without_unused(codes: NDArray[np.integer], levels: pd.Index) -> tuple[Codes, pd.Index]:
     """The codes and levels, without the levels that no row has. No code may be missing."""
     occurs = np.bincount(codes, minlength=len(levels)) > 0
@@ -165,6 +171,11 @@ def _refuse_twins(labels: list[Any], name: str) -> None:
                 f"In {name}, the labels {twin!r} and {label!r} differ only by case, encoding, "
                 "type or a full stop. Spell them alike if they are the same, or else rename one."
             )
+
+
+def read_outcome(values: Any, name: str, binary: bool) -> tuple[Array, str | None]:
+    """An outcome as numbers and, if it must be binary, the value that is coded 1."""
+    return zeros_and_ones(values, name) if binary else (numeric(values, name), None)
 
 
 def zeros_and_ones(values: Any, name: str) -> tuple[Array, str]:

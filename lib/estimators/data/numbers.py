@@ -97,6 +97,7 @@ def _read_cells(column: pd.Series, name: str) -> Array:
     return numbers[codes]
 
 
+@np.errstate(invalid="ignore")
 def precision(dtype: Any, numbers: Array) -> Any:
     """The relative rounding error of each column of numbers that were stored as `dtype`.
 
@@ -125,6 +126,12 @@ def as_typed(numbers: Any) -> Array:
         decimal = np.rint(numbers * unit) / unit
         typed = np.where(decimal.astype(np.float32) == numbers, decimal, typed)
     return typed
+
+
+def as_stored(numbers: Array, dtype: Any, has_steps: bool) -> tuple[Array, float]:
+    """One column and its `precision`. It is taken `as_typed` if it will be compared or cut."""
+    rounding = float(precision(dtype, numbers))
+    return as_typed(numbers) if has_steps and rounding > EPSILON else numbers, rounding
 
 
 def matrix(values: Any, name: str) -> tuple[Array, list[Any] | None, Array]:

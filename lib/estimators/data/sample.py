@@ -22,7 +22,7 @@ from lib.estimators.data.frames import (
     row_labels,
     suggestion,
 )
-from lib.estimators.data.numbers import EPSILON, Array, as_typed, numeric, precision
+from lib.estimators.data.numbers import EPSILON, Array, as_stored, numeric
 
 #: Stands for infinity, such as the open end of an interval, in a design that must be finite.
 INFINITY = sys.float_info.max
@@ -176,10 +176,7 @@ def _read_column(column: Any, name: str, has_steps: bool) -> tuple[Array, float]
     """A column's values, and the relative rounding that they came with."""
     if column.dtype.kind != "f":
         return numeric(column, name), EPSILON
-    values = np.asarray(column.array, float)
-    rounding = float(precision(column.dtype, values.clip(-1e38, 1e38)))
-    if has_steps and rounding > EPSILON:
-        values = as_typed(values)
+    values, rounding = as_stored(np.asarray(column.array, float), column.dtype, has_steps)
     return values.clip(-INFINITY, INFINITY), rounding
 
 

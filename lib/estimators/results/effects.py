@@ -82,7 +82,7 @@ class Averages:
         """
         design = self.design
         slopes, bends, mean_bend = self._derivatives
-        if design.formula is None or design.terms.get(name) == columns:  # d is 1 in one column
+        if design.recipe is None or design.terms.get(name) == columns:  # d is 1 in one column
             (j,) = columns
             gradient = self.beta[j] * mean_bend
             gradient[j] += slopes.sum()

@@ -127,8 +127,6 @@ class RegressionFit(Fit):
 
     def _linear_predictor(self, new: Any, title: str) -> Estimates:
         X, names = self.design.rows_to_predict(new)
-        if not len(X):
-            raise InputError("The new data has no rows.")
         eta = times(self.uncertainty.in_basis(X), self._gamma)  # type: ignore[attr-defined]
         return self.combine(X, eta, names=names, title=title, tests_zero=False)
 
@@ -142,7 +140,7 @@ class RegressionFit(Fit):
 
     def _groups(self) -> Mapping[str, list[int]]:
         """Each term as written, and by its variables alone, as ``x:g`` stands for ``C(g):x``."""
-        if not self.design.formula:
+        if not self.design.recipe:
             return {}
         users: dict[int, list[str]] = {}
         for name in self.design.variables:

@@ -160,6 +160,11 @@ def test_later_edits_do_not_reach_the_design():
         ("y ~ poly(I(x % 2), 2)", "number of different values"),
         ("y ~ offset(x) + z", "no function 'offset'"),
         ("y ~ I(log(x - 2) > 0)", "undefined in 1 of 8"),
+        ("y ~ I((x > 4) & (z > 4) == (y > 4))", "in brackets"),
+        ("y ~ I(x - c(1, 2, 3)[1])", "counts from 1"),
+        ("y ~ ifelse(x == 9, NA, x)", "missing beforehand"),
+        ("y ~ relevel(g, 'd')", "not among"),
+        ("y ~ x * z %in% g", "one term before"),
         ("y ~ I(x - x[1])", "counts rows from 1"),
         ("y ~ C(x, contr.treatment(3))", "Treatment(level)"),
         ("y ~ as.numeric(x)", "I(1 * x)"),
@@ -223,8 +228,8 @@ def test_new_data_may_have_gaps_but_no_new_levels():
     new = got.encode({"x": [1, None, 1], "g": ["b ", "a", ""]})
     np.testing.assert_array_equal(new, [[1, 0, 1, 0], [np.nan] * 4, [np.nan] * 4])
     assert got.encode({"x": 1, "g": "b"}).tolist() == [[1, 0, 1, 0]]
-    assert got.encode(DATA[:0]).shape == (0, 4)
-    for new, cause in [({"x": 1, "g": "B"}, "mean 'b'"), ({"x": 0, "g": "b"}, "undefined")]:
+    refused = [({"x": 1, "g": "B"}, "mean 'b'"), ({"x": 0, "g": "b"}, "undefined")]
+    for new, cause in [*refused, (DATA[:0], "no rows")]:
         with pytest.raises(InputError, match=cause):
             got.encode(new)
 
@@ -397,3 +402,31 @@ def test_a_skipped_question_is_needed_only_where_it_was_asked():
     assert fit.predict({"asked": 0, "z": None}).coef.item() == fit.coef["Intercept"]
     with pytest.raises(InputError, match="missing there"):
         fit.marginal_effects("asked")
+
+
+def test_a_label_with_stray_spaces_is_found_as_the_file_spells_it():
+    spaced = DATA.g.replace("b", "b ")
+    for term in ["v.isin(['a', 'b '])", "I((v == 'a') | (v == 'b '))", "v.isin(['a', 'b'])"]:
+        np.testing.assert_array_equal(last_column(f"y ~ {term}", v=spaced), DATA.g != "c")
+
+
+def test_numbers_made_into_text_are_labels():
+    assert build_design("y ~ k.astype(str)", DATA.assign(k=X % 3)).X.shape[1] == 3
+
+
+def test_the_event_of_a_factor_outcome_is_rs_or_is_refused():
+    data = DATA.assign(v=["no", "yes", "yes", "no"] * 2)
+    plain = lib.logit("I(g == 'a') ~ x", data).coef
+    data = data.assign(u=np.where(data.g == "a", "left", "stayed"))
+    np.testing.assert_allclose(lib.logit("relevel(factor(u), 'stayed') ~ x", data).coef, plain)
+    np.testing.assert_allclose(lib.logit("factor(u) ~ x", data).coef, -plain)
+    for outcome in ["relevel(factor(v), 'yes')", "factor(x % 2, c(1, 0))", "relevel(u, 'typo')"]:
+        with pytest.raises(InputError, match="second level"):
+            lib.logit(f"{outcome} ~ z", data)
+    with pytest.raises(InputError, match="must be 0 or 1"):
+        lib.logit("ifelse(g == 'a', 'left', 'stayed') ~ x", data)
+
+
+def test_poisson_says_how_to_fit_an_exposure():
+    with pytest.raises(InputError, match=re.escape("over an exposure t, give lib.mle")):
+        lib.poisson("y ~ x + offset(log(z))", DATA)

@@ -4,7 +4,7 @@ import ast
 import copy
 import inspect
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
@@ -12,16 +12,26 @@ import pandas as pd
 
 from lib.errors import EstimationError, InputError
 from lib.estimators.data.formula import functions
-from lib.estimators.data.formula.functions import Categories
-from lib.estimators.data.formula.syntax import Expression
+from lib.estimators.data.formula.expression import Expression, free_names
+from lib.estimators.data.formula.variables import Variable
 from lib.estimators.data.frames import as_series
 from lib.estimators.data.numbers import as_typed
 
-_BY_ROW = (functions.identity, functions.log, functions.exp10, functions.rounded, pd.isna)
+_ARRAYS = (np.ndarray, pd.Series)
+_BY_ROW = (functions.log, functions.exp10, functions.rounded, pd.isna)
 _WITH_GAPS = (
-    *(functions.ifelse, functions.pmin, functions.pmax),
+    *(functions.identity, functions.ifelse, functions.pmin, functions.pmax),
     *(functions.categories, functions.factor, functions.relevel),
 )
+
+
+class Scope(NamedTuple):
+    """The variables in n rows and, at the fit, the caller's names and those of all the columns."""
+
+    data: Mapping[str, Variable]
+    n: int
+    caller: Mapping[str, Any] = {}
+    columns: tuple[str, ...] = ()
 
 
 class Evaluator:
@@ -43,19 +53,14 @@ class Evaluator:
         self._states: dict[ast.AST, dict] = {}
 
     def __getstate__(self) -> bytes:
-        return cloudpickle.dumps(
-            vars(self)
-        )  # pickle cannot store a lambda or a notebook's function
+        return cloudpickle.dumps(vars(self))  # pickle cannot store a notebook's functions
 
     def __setstate__(self, state: bytes) -> None:
         vars(self).update(cloudpickle.loads(state))
 
-    def __call__(
-        self, data: Mapping[str, Any], n: int, caller: Mapping[str, Any], names: Any
-    ) -> Any:
-        """The value in `n` rows: a Series, a DataFrame of several columns, or `Categories`."""
-        text = self.expression.text
-        self._scope: Any = data, n, caller, names
+    def __call__(self, scope: Scope) -> Any:
+        """The value in every row: a Series, or a DataFrame of several columns."""
+        text, self._scope = self.expression.text, scope
         try:
             with np.errstate(all="ignore"):
                 value = self._value(self.expression.tree, [])
@@ -64,10 +69,10 @@ class Evaluator:
         except Exception as error:
             raise InputError(f"Cannot compute {text}: {type(error).__name__}: {error}") from error
         finally:
-            self._scope = None
-        if not isinstance(value, Categories) and not _has_rows(value, n):
-            raise InputError(f"{text} must give one value for each of the {n:,} rows.")
-        return value if isinstance(value, Categories | pd.DataFrame) else as_series(value, text)
+            del self._scope
+        if not _has_rows(value, scope.n):
+            raise InputError(f"{text} must give one value for each of the {scope.n:,} rows.")
+        return value if isinstance(value, pd.DataFrame) else as_series(value, text)
 
     def _value(self, node: ast.expr, siblings: list[Any]) -> Any:
         """The value of a node. The columns that it passes on are added to `siblings`."""
@@ -77,9 +82,9 @@ class Evaluator:
             return self._constant(node)
         inputs: list[Any] = []
         value = self._compute(node, inputs)
-        if _has_rows(value, self._scope[1]) and not isinstance(node, ast.List | ast.Tuple):
+        if _has_rows(value, self._scope.n) and not isinstance(node, ast.List | ast.Tuple):
             siblings.append(value := _as_columns(value))
-        elif inputs and not isinstance(value, list | tuple | Categories) and _is_summary(value):
+        elif inputs and (pd.api.types.is_scalar(value) or isinstance(value, _ARRAYS)):
             self._remembered[node] = value
         else:
             siblings += inputs  # as x.str and x.groupby(g) do
@@ -89,7 +94,7 @@ class Evaluator:
         match node:
             case ast.Name():
                 name, role = self.expression.columns[node]
-                return self._scope[0][name].as_series(role)
+                return self._scope.data[name].as_series(role)
             case ast.UnaryOp(op=op, operand=operand):
                 return functions.operate(op, self._value(operand, inputs))
             case ast.BinOp(a, op, b) | ast.Compare(a, [op], [b]) if type(op) in functions.OPERATORS:
@@ -97,7 +102,9 @@ class Evaluator:
             case ast.List(elts=items) | ast.Tuple(elts=items):
                 return [self._value(item, inputs) for item in items]
             case ast.Attribute(value=owner, attr=name):
-                return self._foreign(getattr(_plain(self._value(owner, inputs)), name), inputs)
+                return self._foreign(
+                    getattr(_plain(self._value(owner, inputs), name), name), inputs
+                )
             case ast.Subscript(value=owner, slice=key):
                 whole, part = self._value(owner, inputs), self._value(key, inputs)
                 if isinstance(whole, pd.Series) and isinstance(part, int):
@@ -121,7 +128,7 @@ class Evaluator:
         args = [self._value(arg, inputs) for arg in node.args]
         options: Any = {option.arg: self._value(option.value, inputs) for option in node.keywords}
         function = functions.ifelse if function is np.where else function
-        if function in _WITH_GAPS or function is functions.identity:
+        if function in _WITH_GAPS:
             return function(*args, **options)
         if function in functions.SUMMARIES.values() and not options.pop("na_rm", True):
             raise InputError("A summary always skips missing values, so leave out na.rm.")
@@ -137,7 +144,8 @@ class Evaluator:
         is_logical = name.startswith("logical_")
         if function in _BY_ROW or (isinstance(function, np.ufunc) and not is_logical):
             return function(*map(functions.as_number, args), **options)
-        value = function(*map(_plain, args), **{k: _plain(v) for k, v in options.items()})
+        args = [[*map(functions.as_label, arg)] if name == "isin" else arg for arg in args]
+        value = function(*_plain(args, name), **{k: _plain(v) for k, v in options.items()})
         return self._foreign(value, [] if name in functions.FILLING else inputs)
 
     def _transform(self, node: ast.Call, function: Any, args: list[Any], options: Any) -> Any:
@@ -147,8 +155,6 @@ class Evaluator:
             raise InputError(f"{function.__name__} needs numbers.")
         known = x[np.isfinite(x)]
         state = self._states.setdefault(node, {})
-        if np.isscalar(options.get("knots")):  # to R, one number is a vector
-            options["knots"] = [options["knots"]]
         rows = known.to_numpy() if len(known) else np.array([state["example"]])
         value = function(rows, *args[1:], **options, _state=state)
         state.setdefault("example", rows[0])
@@ -157,7 +163,7 @@ class Evaluator:
 
     def _foreign(self, value: Any, inputs: list[Any]) -> Any:
         """The result of code that knows nothing of R's rules, made missing where its input is."""
-        n = self._scope[1]
+        n = self._scope.n
         if not _has_rows(value, n):
             return value
         self.is_by_row = False
@@ -178,16 +184,10 @@ class Evaluator:
         if node in self._remembered:
             return self._remembered[node]
         _, n, caller, columns = self._scope
-        parts = list(ast.walk(node))
-        called = {p.func for p in parts if isinstance(p, ast.Call)} | (
-            {node} if is_called else set()
-        )
-        local = {p.arg for p in parts if isinstance(p, ast.arg)}
-        local |= {p.id for p in parts if isinstance(p, ast.Name) and isinstance(p.ctx, ast.Store)}
+        called = {part.func for part in ast.walk(node) if isinstance(part, ast.Call)}
         names = {
-            p.id: functions.look_up(p.id, p in called, caller, columns)
-            for p in parts
-            if isinstance(p, ast.Name) and p.id not in local
+            name: functions.look_up(name, is_called or part in called, caller, columns)
+            for part, name in free_names(node).items()
         }
         value = eval(compile(ast.Expression(node), "<formula>", "eval"), names)
         if isinstance(value, np.ndarray | pd.Series | pd.DataFrame) and _has_rows(value, n):
@@ -209,10 +209,6 @@ def _has_rows(value: Any, n: int) -> bool:
     return is_sequence and getattr(value, "ndim", 1) > 0 and len(value) == n
 
 
-def _is_summary(value: Any) -> bool:
-    return pd.api.types.is_scalar(value) or isinstance(value, np.ndarray | pd.Series)
-
-
 def _as_columns(value: Any) -> Any:
     """A Series or a DataFrame on rows numbered from 0, with whole numbers as floats."""
     is_labelled = isinstance(value, pd.Series | pd.DataFrame)
@@ -229,10 +225,12 @@ def _as_columns(value: Any) -> Any:
     return column.astype("boolean" if kind == "b" else float) if kind in "biu" else column
 
 
-def _plain(value: Any) -> Any:
-    """A column as NumPy and the caller's functions expect it, and theirs to write to."""
+def _plain(value: Any, function: str = "") -> Any:
+    """A column as a foreign function or method of this name expects it, and its own to write to."""
     if isinstance(value, list):
-        return [_plain(item) for item in value]
-    if functions.is_truth(value):
-        return value.fillna(False).astype(bool)
+        return [_plain(item, function) for item in value]
+    if function.removeprefix("nan") in functions.SKIPPING:
+        value = functions.as_number(value)
+    elif functions.is_truth(value) and function not in functions.FILLING:
+        return value.fillna(False).astype(bool)  # `_foreign` puts the gaps back
     return value.copy() if isinstance(value, pd.Series) else value

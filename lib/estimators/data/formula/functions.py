@@ -1,6 +1,7 @@
 """The functions and operators of a term, with R's rules for truth values and missing ones.
 
 A column here is a Series of floats with NaN, of pandas' "boolean" with NA, of text or of dates.
+A factor is a categorical Series that carries its contrasts in ``attrs``, much as in R.
 """
 
 import ast
@@ -9,7 +10,6 @@ import inspect
 import operator
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
@@ -60,7 +60,8 @@ def operate(op: ast.AST, *operands: Any) -> Any:
     values = [as_number(operand) for operand in operands]
     if kind in _ARITHMETIC:
         return _ARITHMETIC[kind](*values)
-    held = {_holds(value) for value in values}
+    values = [as_label(value) for value in values]
+    held = {holds(value) for value in values}
     if held == {"text", "numbers"}:
         raise InputError("Text is compared with a number, which it never equals.")
     if held == {"text"} and kind not in (ast.Eq, ast.NotEq):
@@ -95,30 +96,25 @@ def as_number(values: Any) -> Any:
     return values.astype(float) if is_truth(values) else values
 
 
+def as_label(value: Any) -> Any:
+    """Text without its stray spaces, like the labels that it is compared with."""
+    return labels.clean(value) if isinstance(value, str) else value
+
+
 def _as_truth(values: Any) -> Any:
     return values.astype("boolean") if isinstance(values, pd.Series) else values
 
 
-def _holds(values: Any) -> str:
+def holds(values: Any) -> str:
+    """What a column or a value is: "text", "numbers", or another of pandas' kinds."""
     if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype):
         values = values.cat.categories
     kind = pd.api.types.infer_dtype([values] if np.isscalar(values) else values)
     return {"string": "text", "integer": "numbers", "floating": "numbers"}.get(kind, kind)
 
 
-@dataclass(frozen=True)
-class Categories:
-    """A column that is to become dummies, or other contrasts."""
-
-    codes: labels.Codes
-    levels: pd.Index
-    contrasts: Any = None
-
-
-def categories(values: Any, contrasts: Any = None, *, levels: Any = None) -> Categories:
+def categories(values: Any, contrasts: Any = None, *, levels: Any = None) -> pd.Series:
     """``C(x)``: treat the values as labels."""
-    if isinstance(values, Categories):
-        values = pd.Categorical.from_codes(values.codes, values.levels)
     if inspect.isclass(contrasts):
         contrasts = contrasts()
     if not (contrasts is None or isinstance(contrasts, Contrasts)):
@@ -126,12 +122,16 @@ def categories(values: Any, contrasts: Any = None, *, levels: Any = None) -> Cat
             raise InputError("C takes contrasts second, such as Treatment('base'). Or use levels=.")
         contrasts = CustomContrasts(contrasts)
     if levels is None:
-        return Categories(*labels.encode(values, "The value"), contrasts)
-    levels = pd.Index([labels.clean(level) for level in levels])
-    return Categories(labels.encode_as(values, "The value", levels), levels, contrasts)
+        codes, levels = labels.encode(values, "The value")
+    else:
+        levels = pd.Index([labels.clean(level) for level in levels])
+        codes = labels.encode_as(values, "The value", levels)
+    column = pd.Series(labels.categorical(codes, levels), copy=False)
+    column.attrs["contrasts"] = contrasts
+    return column
 
 
-def factor(values: Any, levels: Any = None, **options: Any) -> Categories:
+def factor(values: Any, levels: Any = None, **options: Any) -> pd.Series:
     """R's ``factor``, whose second argument is the levels."""
     if "labels" in options:
         raise InputError("factor cannot rename levels. Leave out labels, or rename them first.")
@@ -140,13 +140,14 @@ def factor(values: Any, levels: Any = None, **options: Any) -> Categories:
     return categories(values, levels=levels, **options)
 
 
-def relevel(values: Any, ref: Any) -> Categories:
+def relevel(values: Any, ref: Any) -> pd.Series:
     """R's ``relevel``. There a number is a position, so only a label is taken."""
     if not isinstance(ref, str):
         raise InputError("Give ref as a level in quotes, such as '3', and not as a position.")
-    given = categories(values)
-    base = next((level for level in given.levels.tolist() if str(level) == ref), ref)
-    return categories(given, TreatmentContrasts(base))
+    levels = labels.encode(values, "The value")[1].tolist()
+    base = next((level for level in levels if str(level) == ref), ref)
+    # New rows may lack the base level. If the fitted ones do, the contrasts refuse it.
+    return categories(values, TreatmentContrasts(base), levels=dict.fromkeys([base, *levels]))
 
 
 def ifelse(condition: Any, yes: Any, no: Any) -> pd.Series:
@@ -155,10 +156,7 @@ def ifelse(condition: Any, yes: Any, no: Any) -> pd.Series:
     picked = pd.Series(np.where(condition != 0, as_number(yes), as_number(no)))
     if all(is_truth(value) or isinstance(value, bool) for value in (yes, no)):
         picked = picked.astype("boolean")
-    picked = picked.mask(condition.isna())
-    if _holds(picked) != "text":
-        return picked
-    return pd.Series(pd.Categorical.from_codes(*labels.encode(picked, "The value")))  # even "1"
+    return picked.mask(condition.isna())
 
 
 def pmin(*values: Any, na_rm: bool = False) -> Any:
@@ -220,6 +218,12 @@ def poly(values: Any, degree: int = 1, *, raw: bool = False, _state: Any = None)
     return TRANSFORMS["poly"](values, degree, raw, _state=_state)
 
 
+def bs(values: Any, df: Any = None, knots: Any = None, *more: Any, **options: Any) -> Any:
+    """formulaic's ``bs``, with its knots as R takes them: one or several, in any order."""
+    knots = None if knots is None else sorted(np.atleast_1d(knots))
+    return TRANSFORMS["bs"](values, df, knots, *more, **options)
+
+
 def combine(*values: Any) -> list[Any]:
     """R's ``c``."""
     return list(values)
@@ -234,8 +238,8 @@ FIXED = {
 }
 # These remember what they learn from the fitted rows.
 LEARNING = {
-    **{name: TRANSFORMS[name] for name in ["bs", "cc", "center", "cr", "cs", "scale"]},
-    **{"poly": poly, "standardize": TRANSFORMS["standardize"]},
+    **{name: TRANSFORMS[name] for name in ["cc", "center", "cr", "cs", "scale"]},
+    **{"bs": bs, "poly": poly, "standardize": TRANSFORMS["standardize"]},
 }
 # These skip missing values.
 SUMMARIES = {
@@ -258,7 +262,10 @@ _IN_PLACE_OF = {
     "interaction": "Write a:b.",
     "lag": "Make that column beforehand, with pandas' shift.",
     "ns": "For a natural spline, use cr.",
+    "NA": "Make values missing beforehand, as in data.assign(x=data.x.mask(data.x == 99)).",
 }
+#: The functions and methods that skip missing values, as do NumPy's with the prefix "nan".
+SKIPPING = {"max", "maximum", "mean", "median", "min", "minimum", "quantile", "std", "sum", "var"}
 #: The functions and methods that mean to give a value where theirs is missing.
 FILLING = {"fillna", "isna", "isnan", "isnull", "nan_to_num", "notna", "notnull"}
 
@@ -274,7 +281,6 @@ def look_up(name: str, is_called: bool, caller: Mapping[str, Any], columns: Any)
             return own
     if name in DEFAULTS or hasattr(builtins, name):
         return DEFAULTS[name] if name in DEFAULTS else getattr(builtins, name)
-    if is_called:
-        advice = _IN_PLACE_OF.get(name) or suggestion(name, [*FIXED, *DEFAULTS])
-        raise InputError(f"There is no function {name!r}. {advice}")
-    raise InputError(f"There is no column {name!r}. {suggestion(name, columns)}")
+    kind, known = ("function", [*FIXED, *DEFAULTS]) if is_called else ("column", columns)
+    advice = _IN_PLACE_OF.get(name) if is_called or name == "NA" else None
+    raise InputError(f"There is no {kind} {name!r}. {advice or suggestion(name, known)}")

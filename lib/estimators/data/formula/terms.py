@@ -1,6 +1,7 @@
 """The factors and terms of a formula, and the columns of X that they make."""
 
-import ast
+import itertools
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,67 +9,60 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from formulaic.transforms.contrasts import TreatmentContrasts
-from numpy.typing import NDArray
 
 from lib.errors import InputError, require_room
 from lib.estimators.data import labels
-from lib.estimators.data.formula.evaluation import Evaluator
-from lib.estimators.data.formula.functions import Categories, categories, is_truth
-from lib.estimators.data.formula.syntax import Expression
-from lib.estimators.data.formula.variables import Variable, read
+from lib.estimators.data.formula.evaluation import Evaluator, Scope
+from lib.estimators.data.formula.expression import Expression
+from lib.estimators.data.formula.functions import categories, holds, is_truth
+from lib.estimators.data.formula.variables import require_few_levels
+from lib.estimators.data.frames import Rows
 from lib.estimators.data.numbers import Array, numeric
 
-Data = Mapping[str, Variable]
-Rows = NDArray[np.intp] | slice
-
-_TRUTHS = pd.Index([False, True])
+_TRUTHS = pd.CategoricalDtype([False, True])
 
 
 class Factor:
-    """One factor of a term: numbers in one or more columns, or categories.
-
-    Its value in some rows is a float array with a column for each of `fields`, or integer codes
-    into `levels`.
-    """
+    """One factor of a term: numbers in a column for each of `fields`, or one of some `levels`."""
 
     def __init__(self, expression: Expression) -> None:
-        self.text, self.evaluator = expression.text, Evaluator(expression)
-        self.uses = list(dict.fromkeys(name for name, _ in expression.columns.values()))
-        self.is_variable = isinstance(expression.tree, ast.Name)
+        self.text, self.uses = expression.text, expression.uses
+        self.is_column, self.evaluator = expression.is_column, Evaluator(expression)
         self.fields: list[Any] = [None]
         self.levels: Any = None
         self.contrasts: Any = None
         self.is_truth = False
 
-    def evaluate(self, data: Data, n: int, caller: Any = None, names: Any = ()) -> Any:
-        """The value in every row, as floats or `Categories`."""
-        if self.is_variable and data[self.uses[0]].kind == "numbers":
-            return data[self.uses[0]].values[:, None]
-        value = self.evaluator(data, n, caller or {}, names)
-        if isinstance(value, Categories):
-            return value
+    def evaluate(self, scope: Scope) -> Any:
+        """The value in every row, as a matrix of floats or a pandas Categorical."""
+        if self.is_column and (variable := scope.data[self.uses[0]]).kind != "truths":
+            return variable.values[:, None] if variable.kind == "numbers" else variable.values
+        value = self.evaluator(scope)
         if isinstance(value, pd.DataFrame):
             self.fields = list(value.columns)
             return value.to_numpy()
         if is_truth(value):
             self.is_truth = True
-            return Categories(value.astype("Int8").to_numpy(np.intp, na_value=-1), _TRUTHS)
-        if value.dtype.kind == "f":
-            return value.to_numpy(float, na_value=np.nan)[:, None]
-        if value.dtype != "category" and self.levels is None:
-            value = read(value, self.text, ["term"], False).as_series("term")
-        return numeric(value, self.text)[:, None] if value.dtype == float else categories(value)
+            return labels.categorical(value.astype("Int8").to_numpy(int, na_value=-1), _TRUTHS)
+        if value.dtype != "category" and holds(value) != "text":
+            return (value.to_numpy() if value.dtype == float else numeric(value, self.text))[
+                :, None
+            ]
+        column = value if "contrasts" in value.attrs else categories(value)
+        if self.levels is None:  # this is the fit
+            self.contrasts = column.attrs["contrasts"]
+            if value.dtype != "category":
+                require_few_levels(column.array.categories, scope.n, self.text)
+        return column.array
 
     def learn(self, value: Any, keep: Rows) -> Any:
-        """The value in the kept rows. The levels that occur there are the factor's levels."""
-        if not isinstance(value, Categories):
+        """The numbers or the codes in the kept rows, whose categories become the `levels`."""
+        if isinstance(value, np.ndarray):
             return value if isinstance(keep, slice) else value.take(keep, axis=0)
-        codes, self.levels = value.codes[keep], value.levels
-        self.contrasts = value.contrasts or TreatmentContrasts()
+        codes, self.levels = value.codes[keep], value.categories
         if not self.is_truth:
             codes, self.levels = labels.without_unused(codes, self.levels)
-        k = len(self.levels)
-        if k < 2:
+        if (k := len(self.levels)) < 2:
             raise InputError(
                 f"{self.text} is {self.levels.tolist()[0]!r} in every row used. Leave it out."
             )
@@ -76,11 +70,12 @@ class Factor:
         return codes
 
     def like_fitted(self, value: Any) -> Any:
-        """The value in new rows, with categories coded by the fitted levels."""
-        if not isinstance(value, Categories):
-            return value
-        column = pd.Categorical.from_codes(value.codes, value.levels)
-        return labels.encode_as(column, self.text, self.levels)
+        """The numbers in new rows, or their codes among the fitted levels."""
+        return (
+            value
+            if isinstance(value, np.ndarray)
+            else labels.encode_as(value, self.text, self.levels)
+        )
 
     def coding(self, is_reduced: bool) -> dict[str, Any]:
         """Each column's name, with its position in the value or its entry for each level."""
@@ -89,10 +84,8 @@ class Factor:
             return {name: j for j, name in enumerate(names)}
         if self.is_truth and is_reduced:
             return {self.text: np.array([0.0, 1.0])}
-        levels, contrasts = (
-            self.levels.tolist(),
-            self.contrasts if is_reduced else TreatmentContrasts(),
-        )
+        levels = self.levels.tolist()
+        contrasts = self.contrasts if self.contrasts and is_reduced else TreatmentContrasts()
         try:
             coding = contrasts.get_coding_matrix(levels, is_reduced)
         except (ValueError, TypeError) as error:
@@ -113,14 +106,46 @@ class Term:
     codings: list[tuple[Any, ...]]
 
 
-def expand(terms: list[Term], values: Mapping[str, Any], n: int) -> Array:
+def lay_out(products: list[list[Factor]], n: int) -> tuple[list[Term], list[str]]:
+    """The terms and the names of their columns, by R's rule for contrasts.
+
+    A factor takes contrasts if the rest of its term is within an earlier term, and otherwise a
+    dummy for every level. So does the first categorical factor if there is no intercept.
+    """
+    terms: list[Term] = []
+    names: list[str] = []
+    has_constant = [] in products
+    for factors in products:
+        name = ":".join(factor.text for factor in factors) or "Intercept"
+        earlier, in_full = [set(term.factors) for term in terms], set()
+        for factor in (factor for factor in factors if factor.levels is not None):
+            rest = set(factors) - {factor}
+            if not (has_constant and any(rest <= other for other in [set(), *earlier])):
+                in_full.add(factor)
+            has_constant = True
+        codings = [factor.coding(is_reduced=factor not in in_full) for factor in factors]
+        require_room((n, math.prod(map(len, codings))), f"The term {name}")
+        # The first factor varies fastest.
+        cells = [cell[::-1] for cell in itertools.product(*(c.items() for c in codings[::-1]))]
+        if len(in_full) > 1 and set(factors) - in_full in earlier:
+            cells.pop()  # the cells of g:h add up to the intercept: R has NA for the last
+        columns = list(range(len(names), len(names) + len(cells)))
+        names += [":".join(label for label, _ in cell) or name for cell in cells]
+        entries = [tuple(entry for _, entry in cell) for cell in cells]
+        terms.append(Term(name, factors, columns, entries))
+    if len(set(names)) < len(names):
+        raise InputError("A column's name is also the name of another term. Rename it.")
+    return terms, names
+
+
+def expand(terms: list[Term], values: Mapping[Factor, Any], n: int) -> Array:
     """The terms' columns, each written straight into X."""
     products = [(term, coding) for term in terms for coding in term.codings]
     X = np.empty((n, len(products)), order="F")
     for column, (term, coding) in zip(X.T, products, strict=True):
         parts = [
-            values[f.text][:, entry] if f.levels is None else entry.take(values[f.text])
-            for f, entry in zip(term.factors, coding, strict=True)
+            values[factor][:, entry] if factor.levels is None else entry.take(values[factor])
+            for factor, entry in zip(term.factors, coding, strict=True)
         ]
         column[:] = parts[0] if parts else 1
         try:
