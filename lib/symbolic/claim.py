@@ -42,7 +42,7 @@ class Proof:
     because
         For an inequality, the reason that was exhibited; for a limit, the rule of each step.
     finite
-        The moments taken to be finite.
+        The moments and integrals taken to be finite.
     """
 
     rules: tuple[str, ...] = ()

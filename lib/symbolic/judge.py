@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
+from itertools import islice, product
+from typing import Any
 
 from lib.symbolic import domain
 from lib.symbolic.budget import SECONDS, Budget
@@ -20,10 +22,11 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.names import require_distinct
 from lib.symbolic.syntax.solving import compares_indices
 from lib.symbolic.syntax.tree import Letter, Relation, Statement, Written
-from lib.symbolic.syntax.walk import find, free_indices
+from lib.symbolic.syntax.walk import find, free_indices, shown
 from lib.symbolic.verdict import Verdict
 
 _MOST_LEMMAS = 6  # the latest ones, so that time grows linearly with the number of lines
+_MOST_DEFINED = 8  # values shown beside a counterexample
 _NO_WITNESS = (
     "no values were found at which the hypotheses hold and every inverse and quotient exists. "
     "If there are none, the claim is about nothing, and anything could be derived from it"
@@ -96,10 +99,10 @@ class _Trial:
             proved = self._proved(self.claim(undeclared), self.budget.share(0.6))
         except WrongLimit as wrong:
             claim = replace(self.claim(), goal=wrong.equation)
-            if not (example := search(claim, self.budget.share(0.6), thorough=True).counterexample):
+            evidence = search(claim, self.budget.share(0.6), thorough=True)
+            if not evidence.counterexample:
                 raise Undecided(f"{wrong}, which was not shown to be what you wrote") from None
-            shown = replace(example, compared="that limit and yours")
-            return replace(self.verdict, status="refuted", reason=str(wrong), counterexample=shown)
+            return replace(self._refuted(evidence, "that limit and yours"), reason=str(wrong))
         except Undecided:
             evidence = search(self.claim(), self.budget.share(0.6), thorough=True)
             if evidence.counterexample:
@@ -116,17 +119,23 @@ class _Trial:
             raise Undecided(evidence.obstacle or _NO_WITNESS)
         return _limited(replace(proved, general=_is_general(self.claim())), evidence)
 
-    def _refuted(self, evidence: Evidence) -> Verdict:
-        return replace(self.verdict, status="refuted", counterexample=evidence.counterexample)
+    def _refuted(self, evidence: Evidence, compared: str = "") -> Verdict:
+        example = evidence.counterexample
+        assert example is not None
+        named = islice(_defined_letters(self.verdict.claim, example.point), _MOST_DEFINED)
+        values = {x: evidence.value_of(self.setting.read(x)) for x in named}
+        defined = {x: value for x, value in values.items() if value is not None}
+        example = replace(example, defined=defined, compared=compared or example.compared)
+        return replace(self.verdict, status="refuted", counterexample=example)
 
     def prover(self, claim: Claim, budget: Budget) -> tuple[Prover, tuple[Statement, ...]]:
         """A prover that takes the statement to be defined, and what that adds to the hypotheses."""
         prover, added = Prover(claim, budget, [self.verdict.claim, *self.verdict.hypotheses]), []
-        shown = set(self._general([x for x in self.lemmas if x and not x.needs]))
+        known = set(self._general([x for x in self.lemmas if x and not x.needs]))
         for condition in self.conditions:
             plain = self.setting.limited(self.setting.read(condition))
             if not prover.is_evident(plain):
-                added += [] if plain in shown else [condition]
+                added += [] if plain in known else [condition]
                 prover.assume(plain)
         return prover, tuple(added)
 
@@ -170,6 +179,15 @@ class _Trial:
             raise _undeclared([x for x in undeclared if x not in harmless] or undeclared)
         if search(self.claim(undeclared), self.budget.share(0.8), thorough=True).counterexample:
             raise _undeclared(undeclared)
+
+
+def _defined_letters(claim: Statement, point: Mapping[Written, Any]) -> Iterator[Any]:
+    """Each defined letter or member that shows in a claim, but for one that is a whole side."""
+    sizes = {t.size_symbol(key): x for key, x in point.items() if isinstance(key, t.Dimension)}
+    for part in shown(claim):
+        if isinstance(part, t.Defined) and part not in claim.children:
+            counts = [range(1, sizes.get(size, 0) + 1) for size in part.ranges]
+            yield from (part[places] if places else part for places in product(*counts))
 
 
 def _undeclared(letters: Sequence[Letter]) -> Undeclared:

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import islice, product
 from typing import Any, Literal
 
 from lib.symbolic.refute import Counterexample
 from lib.symbolic.render.counterexample import explained
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row
 from lib.symbolic.render.small_print import small_print, stated
-from lib.symbolic.setting import Setting
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.walk import shown
 
 Status = Literal["proved", "refuted", "undecided"]
-_MOST_DEFINED = 8
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +36,7 @@ class Verdict(Report):
     because : tuple of str
         For an inequality, the reason that was exhibited; for a limit, the rule of each step.
     finite : tuple of str
-        The moments taken to be finite.
+        The moments and integrals taken to be finite.
     counterexample : Counterexample or None
     general : bool
         False when a dimension other than 1 is an explicit number, or when the claim makes sense
@@ -97,26 +92,9 @@ class Verdict(Report):
         return [*said, *self.refutation()]
 
     def refutation(self, rhs_name: str = "") -> list[Passage]:
-        """The counterexample, if there is one, with the values of the defined letters typed."""
-        if (example := self.counterexample) is None:
-            return []
-        defined, setting = {}, Setting.of(self.hypotheses)
-        for letter in islice(_defined_letters(self.claim, example.point), _MOST_DEFINED):
-            if (value := example.value_of and example.value_of(setting.read(letter))) is not None:
-                defined[letter] = value
-        return explained(example, self.claim, self.hypotheses, rhs_name, defined)
-
-
-def _defined_letters(claim: t.Statement, point: Mapping[t.Written, Any]) -> Iterator[Any]:
-    """Each defined letter or member that shows in a claim, but for one that is a whole side."""
-    for part in shown(claim):
-        if isinstance(part, t.Defined) and part not in claim.children:
-            counts = [range(1, size.xreplace(_sizes(point)) + 1) for size in part.ranges]
-            yield from (part[places] if places else part for places in product(*counts))
-
-
-def _sizes(point: Mapping[t.Written, Any]) -> dict[Any, Any]:
-    return {t.size_symbol(key): x for key, x in point.items() if isinstance(key, t.Dimension)}
+        """The counterexample, if there is one."""
+        example = self.counterexample
+        return explained(example, self.claim, self.hypotheses, rhs_name) if example else []
 
 
 def _subject(need: t.Statement) -> t.Written:

@@ -102,13 +102,9 @@ RULES = {
     "chained equations": (a, 2 * y, y, equal(a, c + y), equal(c, y)),
     "an equation for another sum": (total(x[i], i), n * a, a, equal(x[j], a)),
 }
-BEYOND_THE_PROVER = ["a third derivative of gamma"]
-UNPROVED = pytest.mark.xfail(reason="true, but undecided")
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(x, marks=[UNPROVED] * (x in BEYOND_THE_PROVER)) for x in RULES]
-)
+@pytest.mark.parametrize("name", RULES)
 def test_rules(name):
     lhs, right, wrong, *given = RULES[name]
     assert check(lhs, right, given).status == "proved"

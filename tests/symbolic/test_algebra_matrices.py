@@ -175,15 +175,9 @@ FALLACIES = {
         *SPHERICAL,
     ),
 }
-BEYOND_THE_PROVER = [
-    "ridge traces",
-]
-UNPROVED = pytest.mark.xfail(reason="true, but undecided")
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(x, marks=[UNPROVED] * (x in BEYOND_THE_PROVER)) for x in IDENTITIES]
-)
+@pytest.mark.parametrize("name", IDENTITIES)
 def test_identities_are_proved(name):
     lhs, rhs, *given = IDENTITIES[name]
     assert check(lhs, rhs, given).status == "proved"

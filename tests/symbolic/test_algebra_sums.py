@@ -88,13 +88,9 @@ UNREADABLE = {
     "an infinite sum": Sum(s**i / sp.factorial(i), (i, 0, sp.oo)),
     "an entry out of range": Derivative(S(b[j], j, J), b[0]),
 }
-BEYOND_THE_PROVER = ["log gamma"]
-UNPROVED = pytest.mark.xfail(reason="true, but undecided")
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(x, marks=[UNPROVED] * (x in BEYOND_THE_PROVER)) for x in TRUE]
-)
+@pytest.mark.parametrize("name", TRUE)
 def test_true(name):
     assert check(*TRUE[name]).status == "proved"
 

@@ -1,5 +1,6 @@
 """What `check` reports, and how it refuses."""
 
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,6 +11,7 @@ from lib.symbolic import (
     NotationError,
     ShapeError,
     check,
+    define,
     equal,
     matrix,
     positive_semidefinite,
@@ -173,3 +175,10 @@ def test_a_formula_nested_too_deeply_is_undecided():
 )
 def test_a_side_that_is_a_number_is_not_worked_out(lhs, rhs, shown):
     assert repr(check(lhs, rhs)).endswith(f"The two sides differ:\n  {shown}")
+
+
+def test_a_refuted_verdict_can_be_pickled():
+    doubled = define("D", 2 * matrix("A", n, n))
+    verdict = check(doubled * doubled, 2 * doubled)
+    assert "so that" in repr(verdict)
+    assert repr(pickle.loads(pickle.dumps(verdict))) == repr(verdict)

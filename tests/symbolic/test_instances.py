@@ -56,7 +56,9 @@ def test_writing_out_keeps_the_sign_under_a_logarithm(formula, value):
 
 def test_what_is_written_out():
     assert repr(written_out(total(theta[i], i), {n: 2})) == "θ_1 + θ_2"
-    assert repr(written_out(log(product(s * exp(y[i]), i)), {n: 1})) == "log(s exp(y_1))"
+    assert repr(written_out(log(product(s * exp(y[i]), i)), {n: 1})) == "log(s) + y_1"
+    likelihood = log(product(s ** y[i] / exp(s), i))
+    assert repr(written_out(likelihood, {n: 2})) == "y_1 log(s) - s + y_2 log(s) - s"
     assert check(written_out(total(N[i, j], i, j != i), {n: 2}), 2 * N[1, 2])
     row = define_indexed("r", total(entries(A)[i, j], j), i)
     assert repr(written_out(row[i], {n: 2, i: 2})) == "A_21 + A_22"

@@ -229,10 +229,20 @@ def test_a_defined_product_keeps_its_brackets():
     assert (total_of_y**2).tex == r"(n\bar{Y})^{2}"
 
 
-def test_a_symbol_has_the_name_that_was_typed():
-    # b0 and b_0 are one letter, which keeps its first spelling, so no other test uses these.
-    names = ["b70", "iota", "log_tempo"]
-    assert [str(x.expr) for x in scalars(" ".join(names))] == names
+@pytest.mark.parametrize("names", ["b0 b_0 b_{0}", "b_{1} b_1 b1"])
+def test_a_symbol_has_one_name_whichever_spelling_came_first(names):
+    assert {str(x.expr) for x in scalars(names)} in ({"b_0"}, {"b_1"})
+
+
+@pytest.mark.parametrize("name", ["gamma", "log_rate", r"\hat\beta_1", "x'", "a_{10}", "RSS"])
+def test_a_symbol_reads_back_as_its_letter(name):
+    assert check(scalar(name).expr, scalar(name))
+
+
+def test_a_counterexample_knows_a_symbol_by_any_spelling():
+    b0 = sp.Symbol("b0")
+    example = check(b0, b0**2).counterexample
+    assert example.values[b0] == example.values[scalar("b_0").expr] == example.lhs
 
 
 def test_kinds_and_properties_are_declared():

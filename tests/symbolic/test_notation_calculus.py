@@ -69,9 +69,10 @@ def test_empty_sums_and_counts():
     assert check(total(theta[k], k != j) / total(theta[k], k != j), 1).assumed
 
 
-@pytest.mark.xfail(reason="true, but undecided")
 def test_terms_that_cancel_in_pairs():
     assert check(total(1 / (b[j] - b[k]), j, k != j), 0)
+    assert check(total(b[j] / (b[j] - b[k]), j, k != j), J * (J - 1) / 2)
+    assert check(total(b[j] / (b[j] - b[k]), j, k != j), J * J / 2).status == "refuted"
 
 
 @pytest.mark.parametrize(

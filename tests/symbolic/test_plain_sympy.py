@@ -69,13 +69,9 @@ def claims(first):
 
 
 CLAIMS = {f"{name}, from {first}": x for first in (0, 1) for name, x in claims(first).items()}
-BEYOND_THE_PROVER = ["paired Hessian, from 0"]
-UNPROVED = pytest.mark.xfail(reason="true, but undecided")
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(x, marks=[UNPROVED] * (x in BEYOND_THE_PROVER)) for x in CLAIMS]
-)
+@pytest.mark.parametrize("name", CLAIMS)
 def test_the_true_side_is_proved_and_the_wrong_one_is_not(name):
     lhs, right, wrong, *given = CLAIMS[name]
     verdict = check(lhs, right, given)

@@ -6,6 +6,7 @@ from lib.symbolic import (
     Derivation,
     E,
     check,
+    check_work,
     define,
     dimensions,
     distributed,
@@ -114,3 +115,56 @@ def test_a_law_is_given_with_the_range_of_its_parameters():
 def test_an_inequality_between_matrices_is_explained():
     assert "semidefinite order" in small_print(X.T * X >= 0)
     assert "semidefinite order" not in small_print(u.T * u >= 0)
+
+
+RANDOM = "let x, y be random numbers\nlet b be a constant number\n"
+NORMAL = RANDOM + "assume x ~ N(0, 1)\nassume y ~ N(0, 1)\nassume x, y independent\n"
+DENSITY = "let u, b be numbers\nlet f(u; b) be a density\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        (RANDOM + "Var(y) = E[y^2] - E[y]^2", "finite: the moments"),
+        (RANDOM + "E[y] = E[y]", "finite: the moments"),
+        (RANDOM + "Var(y) >= 0", "finite: the moments"),
+        (RANDOM + "assume E[y | x] = 0\nE[y/x] = 0", "finite: the moments"),
+        (RANDOM + "assume E[x + y] = 0\nE[x] = -E[y]", "finite: the moments"),
+        (NORMAL + "E[x exp(y^2)] = 0", "finite: the moments"),
+        (DENSITY + "int 2 u f(u; b) du = 2 int u f(u; b) du", "finite: the integrals"),
+        (RANDOM + "d/db E[exp(b y)] = E[y exp(b y)]", "differentiation inside an expectation"),
+    ],
+)
+def test_what_is_taken_to_exist_is_stated(text, told):
+    report = check_work(text)
+    assert report.status == "proved", report
+    assert told in " ".join(repr(report).split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NORMAL + "E[x y^2] = 0",
+        RANDOM + "assume E[y] = b\nE[2y + 1] = 2b + 1",
+        DENSITY + "int 2 f(u; b) du = 2",
+    ],
+)
+def test_what_a_law_or_a_hypothesis_makes_finite_is_not_assumed(text):
+    report = check_work(text)
+    assert report.status == "proved", report
+    assert "finite" not in repr(report)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NORMAL + "E[x/y] = 0",
+        NORMAL + "E[1/y] - E[1/y] = 0",
+        NORMAL + "E[x/(y - b)] = 0",
+        DENSITY + "int 2 u du = 2 int u du",
+        DENSITY + "int u^2 du >= 0",
+        DENSITY + "int (f(u; b) + u) du - int u du = 1",
+    ],
+)
+def test_a_cauchy_mean_or_a_divergent_integral_proves_nothing(text):
+    assert check_work(text).status == "undecided"

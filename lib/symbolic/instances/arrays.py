@@ -13,7 +13,7 @@ import numpy as np
 import sympy as sp
 
 from lib.symbolic.errors import NotationError, Undecided
-from lib.symbolic.prove.derivatives import DIGAMMA
+from lib.symbolic.prove.functions import DIGAMMA
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
 from lib.symbolic.syntax.walk import free_indices

@@ -16,7 +16,7 @@ from lib.symbolic.refute.evaluator import ORDER
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import ONE, ZERO, Written, written
-from lib.symbolic.syntax.walk import free_indices, substitute, walk
+from lib.symbolic.syntax.walk import free_indices, is_positive, substitute, walk
 
 Grid = list[list[Written]]
 Places = Mapping[t.Index, Written]
@@ -157,6 +157,8 @@ class _Expansion:
                     for line in lines
                     for row in zip(*line, strict=True)
                 ]
+            case t.Call("log", argument):
+                return [[_sum(_logarithms(self.whole(argument, at), 1))]]
             case t.Moment(operator, operands, given):
                 inside = tuple(self.whole(operand, at) for operand in operands)
                 return self._entries(
@@ -202,6 +204,22 @@ class _Expansion:
 
 def _joined(grid: Grid, like: Written) -> Written:
     return grid[0][0] if like.is_number else t.Blocks(tuple(map(tuple, grid)))
+
+
+def _logarithms(x: Written, sign: int) -> list[tuple[int, Written]]:
+    """The signed terms of a logarithm, which splits only over what is plainly positive."""
+    match x:
+        case t.ONE:
+            return []
+        case t.Call("exp", exponent):
+            return [(sign, exponent)]
+        case t.Multiply(factors) if is_positive(x):
+            return [term for factor in factors for term in _logarithms(factor, sign)]
+        case t.Divide(top, bottom) if is_positive(x):
+            return _logarithms(top, sign) + _logarithms(bottom, -sign)
+        case t.Power(base, exponent) if is_positive(base):
+            return [(sign, _times(exponent, _sum(_logarithms(base, 1))))]
+    return [(sign, t.Call("log", x))]
 
 
 def _sum(signed: Iterable[tuple[int, Written]]) -> Written:

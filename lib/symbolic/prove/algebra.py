@@ -401,8 +401,8 @@ class Algebra:
         """Rewrite a trace from every starting point, as tr(AB) = tr(BA)."""
         word, is_news = self.word_in(char, "trace"), False
         for turned in [*rotations(word), *rotations(self.flip(word))]:
-            for rule in [x for x in self.rewriter.rules if x.word and turned.startswith(x.word)]:
-                rewritten = rule.rewrite(turned, rule.scalars, 0)
+            for rule in [x for x in self.rewriter.rules if x.word and x.word in turned]:
+                rewritten = rule.rewrite(turned, rule.scalars, turned.find(rule.word))
                 value = self.trace(rewritten, self.atoms[turned[0]].shape[0])
                 is_news |= self.rewriter.add(monomial("", char + rule.scalars) - value)
         return is_news

@@ -13,6 +13,7 @@ from operator import add, mul
 from lib.symbolic.budget import SECONDS, Budget
 from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.formulas import Writer
+from lib.symbolic.prove.functions import DIGAMMA
 from lib.symbolic.prove.translation import Translator
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
@@ -25,8 +26,6 @@ from lib.symbolic.syntax.walk import (
     places_of,
     substitute,
 )
-
-DIGAMMA = r"\psi^{(0)}"  # to the prover, just some smooth function
 
 
 @lru_cache(maxsize=20_000)

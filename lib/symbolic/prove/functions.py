@@ -6,6 +6,7 @@ logarithm splits over factors whatever their signs.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from math import factorial, prod
 from typing import Any
@@ -17,6 +18,7 @@ from lib.symbolic.prove.atoms import FIXED, Place
 from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, constant, leading, monomial, total
 from lib.symbolic.prove.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs
 
+DIGAMMA = r"\psi^{{(0)}}"  # no name that is typed keeps these spare braces
 _LARGEST_STEP = 50  # of a root's order, or between factorials that are related
 _LARGEST_PRIME = 10_000
 
@@ -145,16 +147,10 @@ class Functions(Signs):
         if number == Fraction(1, 2):
             return self.power(self.pi(), number)
 
-        def equations(new: Polynomial) -> list[Polynomial]:
-            found = []
-            for char, atom in list(self.atoms.items()):
-                gap = (value - atom.arguments[0]).number if atom.operation == "gamma" else None
-                if gap and gap.denominator == 1 and abs(gap) < _LARGEST_STEP:
-                    low, high = (monomial("", char), new)[:: 1 if gap > 0 else -1]
-                    start = atom.arguments[0] if gap > 0 else value
-                    rising = [start + constant(k) for k in range(abs(int(gap)))]
-                    found.append(high - prod(rising, start=low))
-            return found
+        def equations(new: Polynomial) -> Iterator[Polynomial]:
+            others = {x: y.arguments[0] for x, y in self.atoms.items() if y.operation == "gamma"}
+            for low, high, between in _whole_steps(new, value, others):
+                yield high - prod(between, start=low)
 
         return self.simplify(self.atom("gamma", (value,), self.gamma, equations=equations))
 
@@ -171,7 +167,34 @@ class Functions(Signs):
         """An unspecified function or a derivative of one. Each argument comes with its shape."""
         ordered = tuple(sorted(slopes, key=lambda x: (x[0], [place.order for place in x[1]])))
         key = name, arguments, is_density, ordered
-        return self.simplify(self.atom("function", key, self.function))
+
+        def equations(new: Polynomial) -> Iterator[Polynomial]:
+            """ψ(x + 1) = ψ(x) + 1/x, and its derivatives."""
+            alike = {
+                x: y.form for x, y in self.atoms.items() if y.form[:2] == ("function", DIGAMMA)
+            }
+            others = {x: form[2][0][0] for x, form in alike.items() if form[4] == ordered}
+            scale = (-1) ** (k := len(slopes)) * factorial(k)
+            for low, high, between in _whole_steps(new, arguments[0][0], others):
+                yield high - low - total(self.whole_power(x, -k - 1) for x in between) * scale
+
+        known = equations if name == DIGAMMA else lambda _: ()
+        return self.simplify(self.atom("function", key, self.function, equations=known))
+
+
+def _whole_steps(
+    new: Polynomial, argument: Polynomial, others: dict[str, Polynomial]
+) -> Iterator[tuple[Polynomial, Polynomial, list[Polynomial]]]:
+    """Pair a function's new value with each whose argument is a whole number of steps away.
+
+    Each pair comes in the order of its arguments, with the arguments from the lower one on.
+    """
+    for char, other in others.items():
+        gap = (argument - other).number
+        if gap and gap.denominator == 1 and abs(gap) < _LARGEST_STEP:
+            old = monomial("", char)
+            low, high, start = (old, new, other) if gap > 0 else (new, old, argument)
+            yield low, high, [start + constant(k) for k in range(abs(int(gap)))]
 
 
 def _primes(number: Fraction) -> dict[Polynomial, int]:

@@ -12,7 +12,7 @@ from lib.symbolic import domain
 from lib.symbolic.budget import Budget
 from lib.symbolic.claim import Claim
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.atoms import Place, Source
+from lib.symbolic.prove.atoms import Atom, Place, Source
 from lib.symbolic.prove.consequences import (
     SIGN_OF_NUMBER,
     equations_of,
@@ -43,6 +43,7 @@ from lib.symbolic.syntax.walk import (
 )
 
 LONGEST_QUOTED = 160  # characters of LaTeX, past which a formula in a reason is no help
+_AVERAGES = {"mean": "the moments involved", "integral": "the integrals involved"}
 
 
 class Hypotheses(Translator):
@@ -81,6 +82,17 @@ class Hypotheses(Translator):
         self.constraints += [x for _, value in self._solved for x in domain.conditions(value)]
         for statement in sorted([*declared, *given], key=_turn):
             self.assume(statement)
+        # A mean that a hypothesis names is finite. That of a sum says nothing about its terms.
+        operators = find(t.Moment | t.Integral, *(self.prepared(x) for x in given))
+        self._finite = set() if has(t.Add, *operators) else {x.outline for x in self._averages()}
+
+    def _averages(self) -> list[Atom]:
+        return [x for x in self.atoms.values() if x.operation in _AVERAGES]
+
+    def taken_as_finite(self) -> tuple[str, ...]:
+        """The means and integrals used so far that no law or hypothesis shows to be finite."""
+        used = {x.operation for x in self._averages() if x.outline not in self._finite}
+        return tuple(words for operation, words in _AVERAGES.items() if operation in used)
 
     def value(self, formula: Written, scope: Scope | None = None) -> Polynomial:
         """The normal form of any plain formula."""

@@ -30,6 +30,16 @@ def standard_inequalities(parts: Sequence[Written]) -> Gaps:
         yield from _about(number)
 
 
+def tangents(parts: Sequence[Written]) -> Iterator[tuple[Written, Written, str]]:
+    """Gaps, each with a formula that is zero wherever the gap is."""
+    for x in parts:
+        match x:
+            case t.Call("log", a):
+                yield a - 1 - x, a - 1, r"$\log x \le x - 1$"
+            case t.Call("exp", a):
+                yield x - 1 - a, a, r"$e^x \ge 1 + x$"
+
+
 def _about(x: Written) -> Gaps:
     match x:
         case t.Moment("Cov", (a, b), given, law):
@@ -46,10 +56,6 @@ def _about(x: Written) -> Gaps:
                 row, column = reduce(mul, factors[:k]), reduce(mul, factors[k:])
                 if row.rows == 1 and row.columns == column.rows != 1:
                     yield row * row.T * (column.T * column) - x**2, _CAUCHY_SCHWARZ
-        case t.Call("log", a):
-            yield a - 1 - x, r"$\log x \le x - 1$"
-        case t.Call("exp", a):
-            yield x - 1 - a, r"$e^x \ge 1 + x$"
         case t.Call("abs", a):
             yield from ((x + a, r"$|x| \ge -x$"), (x - a, r"$|x| \ge x$"))
 

@@ -16,6 +16,7 @@ from lib.symbolic.syntax.tree import Letter
 
 UNDER_THE_INTEGRAL = "differentiation under the integral sign"
 _DEEPEST = 40
+_MAY_DECAY = ("function", "exp", "reciprocal", "inverse", "power", "normal_cdf", "mean", "integral")
 
 
 class Integrals(Inverses):
@@ -102,8 +103,9 @@ class Integrals(Inverses):
         return self.linear(body, varies, lambda scalars: self._integral(scalars, variable))
 
     def _integral(self, scalars: str, variable: Letter) -> Polynomial:
-        if not scalars:
-            raise Undecided("a constant is integrated over the whole line")
+        inside = set(scalars).union(*(self.atoms[char].contents for char in scalars))
+        if {self.atoms[char].operation for char in inside}.isdisjoint(_MAY_DECAY):
+            raise Undecided("a term that does not die away is integrated over the whole line")
         term = monomial(scalars=scalars)
         if (atom := self.only_atom(term)) and atom.operation == "function" and atom.arguments[2]:
             (outcome, *_), *others = atom.arguments[1]

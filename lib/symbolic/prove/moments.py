@@ -15,15 +15,18 @@ from typing import NamedTuple
 import sympy as sp
 
 from lib.symbolic.budget import Budget
+from lib.symbolic.errors import Undecided
 from lib.symbolic.prove import laws
 from lib.symbolic.prove.atoms import DUMMY, FIXED, Place, Source, in_order, parts
 from lib.symbolic.prove.integrals import Integrals
 from lib.symbolic.prove.polynomials import ONE, Polynomial, monomial, total, without
+from lib.symbolic.prove.signs import NONZERO
 from lib.symbolic.prove.sums import connected
 from lib.symbolic.syntax.tree import Letter
 
 ITERATED = "iterated expectations"
 OUTCOME = Letter("(outcome)")  # the variable of integration under a density
+_CONTINUOUS = {"normal", "uniform", "exponential", "gamma", "chi-squared", "density"}
 
 Given = frozenset[Source]
 Row = tuple[Place, ...]
@@ -291,6 +294,7 @@ class Moments(Integrals):
     # What is left.
 
     def _named_mean(self, scalars: str, given: Given, law: Law | None) -> Polynomial:
+        self._require_no_pole(scalars, given, law)
         term = monomial("", scalars)
         held = {x for x in self.sources(scalars) if x.letter not in self.random} | given
         if law:
@@ -303,6 +307,15 @@ class Moments(Integrals):
             degree=len(scalars),
             equations=lambda mean: () if law else self._iterated(mean, scalars, given),
         )
+
+    def _require_no_pole(self, scalars: str, given: Given, law: Law | None) -> None:
+        """Refuse a mean like that of a ratio of normal draws, which is Cauchy."""
+        families = {x.letter: x.family for x in ([law] if law else self.laws)}
+        for atom in [x for x in map(self.atoms.get, scalars) if x and x.operation == "reciprocal"]:
+            (divisor,) = atom.arguments
+            drawn = {families.get(x.letter) for x in self.unknown(divisor.atoms, given, law)}
+            if drawn & _CONTINUOUS and self.sign(divisor) >= NONZERO:
+                raise Undecided("a mean here need not exist, since its divisor may pass through 0")
 
     def _iterated(self, mean: Polynomial, scalars: str, given: Given) -> Iterator[Polynomial]:
         """The equations that iterated expectations give for a new mean."""

@@ -13,7 +13,7 @@ from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.atoms import Place
 from lib.symbolic.prove.definite import FEW_RULES, Bound, Definite, Shown
 from lib.symbolic.prove.hypotheses import LONGEST_QUOTED
-from lib.symbolic.prove.inequalities import standard_inequalities
+from lib.symbolic.prove.inequalities import standard_inequalities, tangents
 from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, monomial, total, without
 from lib.symbolic.prove.signs import (
     ANY,
@@ -60,6 +60,11 @@ class Order(Definite):
                 bounds.append(Bound(self.translate(part) * way, part.rows, shown))
         for gap, reason in standard_inequalities(parts):
             bounds.append(Bound(self.translate(gap), sp.S.One, Shown(NONNEGATIVE, (reason,))))
+        for gap, distance, reason in tangents(parts):
+            is_strict = 0 not in self.sign(self.translate(distance))
+            reasons = (reason, *[f"{_quoted(distance)} is not zero"] * is_strict)
+            shown = Shown(POSITIVE if is_strict else NONNEGATIVE, reasons)
+            bounds.append(Bound(self.translate(gap), sp.S.One, shown))
         self.bounds = tuple(bound for bound in dict.fromkeys(bounds) if bound.value)
 
     def compare(self, high: Written, low: Written, wanted: Sign, is_thorough: bool = True) -> Shown:

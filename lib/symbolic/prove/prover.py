@@ -15,10 +15,11 @@ from lib.symbolic.prove.rank import Rank
 from lib.symbolic.prove.signs import OF_PROPERTY, OF_RELATION
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Statement, Written
-from lib.symbolic.syntax.walk import fresh_index, is_whole, substitute
+from lib.symbolic.syntax.walk import find, fresh_index, has, is_whole, letters, substitute
 
 Reasons = tuple[str, ...]
 
+_UNDER_THE_MEAN = "differentiation inside an expectation"
 _NOT_THE_SAME = (
     "the two sides could not be rewritten to the same form; try a smaller step, or see whether "
     "the claim needs another hypothesis"
@@ -40,20 +41,27 @@ class Prover(Rank):
         if isinstance(goal, t.Relation) and goal.sign == "=":
             gap = goal.lhs - goal.rhs
             if lemmas and self.vanishes(self.value(gap), gap.shape, FEW_RULES):
-                return Proof(tuple(self.rules))
+                return self._proof(goal, ())
         else:
             self.learn([goal, *lemmas, *self.remaining])
         for lemma in lemmas:
             self.assume(lemma)
             for factor in _inverted_by(lemma):
                 self.assume(t.Property(factor, "invertible"))
-        reasons = self._why(goal)
-        return Proof(tuple(self.rules), tuple(dict.fromkeys(reasons)))
+        return self._proof(goal, self._why(goal))
+
+    def _proof(self, goal: Statement, reasons: Reasons) -> Proof:
+        for slope in find(t.Derivative, goal):
+            moments = [x for x in find(t.Moment, slope.body) if x.law is None]
+            if letters(*moments) & letters(*slope.variables):
+                self.rules[_UNDER_THE_MEAN] = None
+        return Proof(tuple(self.rules), tuple(dict.fromkeys(reasons)), self.taken_as_finite())
 
     def _why(self, goal: Written) -> Reasons:
         match goal:
             case t.Relation("=", lhs, rhs):
-                if lhs is rhs or self.vanishes(self.value(lhs - rhs), (lhs - rhs).shape):
+                is_trivial = lhs is rhs and not has(t.Moment | t.Integral, lhs)
+                if is_trivial or self.vanishes(self.value(lhs - rhs), (lhs - rhs).shape):
                     return ()
                 has_integral = any(atom.operation == "integral" for atom in self.atoms.values())
                 hint = ", such as regularity" * (has_integral and not self.is_regular)

@@ -89,6 +89,11 @@ class Translator(Moments):
             case t.Blocks(grid):
                 values = [[value(block) for block in row] for row in grid]
                 return self.assemble(values, spans(formula.heights), spans(formula.widths))
+            case t.Sum(t.Sum(body, (k,), only), (j,), ()) | t.Sum(body, (j, k), only) if only in (
+                (j != k,),
+                (k != j,),
+            ):
+                return self._over_pairs(formula, body, j, k, scope)
             case t.Repeated():
                 return self._repeated(formula, scope)
             case t.Entrywise(body, over):
@@ -216,6 +221,16 @@ class Translator(Moments):
             ]
             return total(values) if isinstance(formula, t.Sum) else self.product(*values)
         return self._part(formula, list(formula.over), scope)
+
+    def _over_pairs(
+        self, formula: t.Sum, body: Written, j: t.Index, k: t.Index, scope: Scope
+    ) -> Polynomial:
+        """A sum over j ≠ k. If its term has a pole at j = k, the mirror term may cancel that."""
+        try:
+            return self._repeated(formula, scope)
+        except Undecided:
+            both = (body + substitute(body, {j: k, k: j})) / 2
+            return self._repeated(t.Sum(both, (j, k), (j != k,)), scope)
 
     def _part(self, formula: t.Repeated, over: list[t.Index], scope: Scope) -> Polynomial:
         """The sum or product over those of its indices that have no value yet."""

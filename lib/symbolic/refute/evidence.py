@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from lib.symbolic.syntax.tree import Function, Relation, Written
+import sympy as sp
+
+from lib.symbolic.syntax.tree import Function, Relation, Written, written
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,8 @@ class Counterexample:
         The law, in words, of each symbol in `outcomes` that stands for an independent draw.
     compared : str
         What `lhs` and `rhs` are, if not the claim's own sides, such as "the variances".
-    value_of : callable
-        The value at `point` of another plain formula in its letters, or None if it has none.
+    defined : mapping
+        The values at `point` of the defined letters that show in the claim.
     """
 
     point: Mapping[Written, Any]
@@ -40,12 +42,22 @@ class Counterexample:
     outcomes: tuple[tuple[Any, Mapping[Written, Any]], ...] = ()
     noise: Mapping[Any, str] = field(default_factory=dict)
     compared: str = ""
-    value_of: Callable[[Written], Any] | None = field(default=None, compare=False, repr=False)
+    defined: Mapping[Written, Any] = field(default_factory=dict)
 
     @property
     def values(self) -> dict[Any, Any]:
         """The value of each dimension, scalar and matrix, keyed by its SymPy symbol."""
-        return {key.expr: x for key, x in self.point.items() if not isinstance(key, Function)}
+        letters = (key for key in self.point if not isinstance(key, Function))
+        return _BySymbol({key.expr: self.point[key] for key in letters})
+
+
+class _BySymbol(dict[Any, Any]):
+    """Also takes a symbol that spells its name in another way, as b0 does b_0."""
+
+    def __missing__(self, key: Any) -> Any:
+        if not isinstance(key, sp.Basic) or (usual := written(key).expr) not in self:
+            raise KeyError(key)
+        return self[usual]
 
 
 @dataclass(frozen=True)
@@ -62,9 +74,12 @@ class Evidence:
         Ties among the sizes, such as n = p, without which some matrix lacks the rank it needs.
     obstacle : str
         Why there is no witness or, if there is one, a tie that may be the sampler's own fault.
+    value_of : callable
+        The value of another plain formula at the counterexample, or None if it has none.
     """
 
     witnessed: bool = False
     counterexample: Counterexample | None = None
     forced: tuple[Relation, ...] = ()
     obstacle: str = ""
+    value_of: Callable[[Written], Any] = lambda _: None

@@ -14,7 +14,7 @@ from lib.symbolic.errors import Undecided
 from lib.symbolic.refute import laws, matrices, ranges, reals
 from lib.symbolic.refute import polynomials as poly
 from lib.symbolic.refute.evaluator import Scope
-from lib.symbolic.refute.evidence import Counterexample
+from lib.symbolic.refute.evidence import Counterexample, Evidence
 from lib.symbolic.refute.matrices import Matrix
 from lib.symbolic.refute.polynomials import Scalar
 from lib.symbolic.refute.problem import Problem, coefficients_of, concrete
@@ -25,7 +25,7 @@ from lib.symbolic.syntax.tree import Written
 _SECONDS = 0.2  # for one more value, which is only shown
 
 
-def counterexample(problem: Problem, failure: Failure) -> Counterexample:
+def refutation(problem: Problem, failure: Failure) -> Evidence:
     scope = failure.scope
     hidden = {coefficients_of(function) for function in problem.functions}
     shown = dict(_members(scope, [x for x in problem.letters if x not in hidden]))
@@ -74,15 +74,15 @@ def counterexample(problem: Problem, failure: Failure) -> Counterexample:
                 return value(found, formula, pins)
         return None
 
-    return Counterexample(
+    example = Counterexample(
         point,
         lhs,
         rhs,
         tuple((scalar(p), dict(zip(random, row, strict=True))) for row, p in chances.items()),
         {z: _law(v, scalar) for v, z in symbols.items()},
         failure.compared,
-        value_of,
     )
+    return Evidence(True, example, value_of=value_of)
 
 
 def _members(scope: Scope, letters: list[t.Letter]) -> Iterator[tuple[Written, Matrix]]:

@@ -76,8 +76,7 @@ class _Search:
                 misses.append((point, (*culprits, type(obstacle))[0]))
                 continue
             if trial.failure is not None:
-                found = report.counterexample(self.problem, self.shrunk(trial))
-                return Evidence(True, found)
+                return report.refutation(self.problem, self.shrunk(trial))
             witnesses.append(point)
             if len(witnesses) >= enough or not self.problem.can_refute:
                 break

@@ -24,12 +24,8 @@ def explained(
     claim: t.Statement,
     given: tuple[t.Statement, ...] = (),
     rhs_name: str = "",
-    defined: Mapping[t.Written, Any] | None = None,
 ) -> list[Passage]:
-    """The values to take, and what goes wrong at them.
-
-    `rhs_name` stands for the right side, and `defined` has the values of defined letters.
-    """
+    """The values to take, and what goes wrong at them. `rhs_name` stands for the right side."""
     passages: list[Passage] = []
     if example.point or example.outcomes:
         opening = f"For a counterexample{f' with {stated(given)}' * bool(given)}, take"
@@ -43,8 +39,8 @@ def explained(
     if example.noise:
         draws = listed(f"${_exact(symbol)}$ is {law}" for symbol, law in example.noise.items())
         passages.append(Paragraph(f"Here {draws}{', independently' * (len(example.noise) > 1)}."))
-    if defined and passages:
-        passages += [Paragraph("so that"), Formulas(_values(defined))]
+    if example.defined and passages:
+        passages += [Paragraph("so that"), Formulas(_values(example.defined))]
     failure, values = _failure(example, claim, rhs_name)
     sentence = f"Then {failure}:" if passages else f"{failure[0].upper()}{failure[1:]}:"
     return [*passages, Paragraph(sentence), Formulas(values)]

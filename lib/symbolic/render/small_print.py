@@ -10,7 +10,7 @@ from lib.symbolic.render.prose import listed
 from lib.symbolic.render.report import Paragraph
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.laws import parameter_ranges
-from lib.symbolic.syntax.walk import find, walk
+from lib.symbolic.syntax.walk import find, is_positive, walk
 
 if TYPE_CHECKING:
     from lib.symbolic.verdict import Verdict
@@ -134,22 +134,12 @@ def _is_declared(statement: t.Statement) -> bool:
     """Whether a parameter's range is plain from the way in which its letters were declared."""
     match statement:
         case t.Relation(">" | ">=", side, t.ZERO):
-            return _is_positive(side)
+            return is_positive(side)
         case t.Relation("<=", t.Letter(properties=words) | t.Indexed(t.Letter(properties=words))):
             return "probability" in words and statement.rhs is t.ONE
         case t.Property(t.Dimension(), "integer"):
             return True
     return False
-
-
-def _is_positive(formula: t.Written) -> bool:
-    if isinstance(formula, t.Multiply | t.Divide):
-        return all(map(_is_positive, formula.children))
-    if isinstance(formula, t.Power | t.Indexed):
-        return _is_positive(formula.children[0])
-    if isinstance(formula, t.Letter):
-        return not formula.properties.isdisjoint({"positive", "probability"})
-    return isinstance(formula, t.Dimension | t.Number | t.Pi) and formula is not t.ZERO
 
 
 def _assumptions(needs: Sequence[t.Statement]) -> str:

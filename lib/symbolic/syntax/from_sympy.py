@@ -15,7 +15,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.names import Name, spelling
+from lib.symbolic.syntax.names import spelling
 from lib.symbolic.syntax.tree import Written
 
 _CALLS = {
@@ -171,9 +171,9 @@ class _Reader:
                 properties_of(expr)  # refuses an assumption that would be lost
                 return t.Dimension(spelling(expr.name))
             case sp.Symbol():
-                return t.Letter(Name(expr.name), properties=properties_of(expr))
+                return t.Letter(spelling(expr.name), properties=properties_of(expr))
             case sp.MatrixSymbol():
-                return t.Letter(Name(expr.name), tuple(map(_size, expr.shape)))
+                return t.Letter(spelling(expr.name), tuple(map(_size, expr.shape)))
             case sp.Identity() | sp.ZeroMatrix() | sp.OneMatrix():
                 pattern = {sp.Identity: "identity", sp.ZeroMatrix: "zeros"}.get(type(expr), "ones")
                 return t.Filled(pattern, tuple(map(_size, expr.shape)))  # type: ignore[arg-type]
@@ -220,6 +220,8 @@ class _Reader:
                 return read(expr.rewrite(sp.factorial))
             case sp.loggamma():
                 return t.Call("log", t.Call("gamma", read(expr.args[0])))
+            case sp.Rel() if [self.indices.get(x, (x, 1))[1] for x in expr.args] == [0, 0]:
+                return t.Relation(_SIGNS[expr.rel_op], *(self.indices[x][0] for x in expr.args))
             case sp.Rel():
                 return t.Relation(_SIGNS[expr.rel_op], read(expr.lhs), read(expr.rhs))
             case sp.AppliedPredicate():

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import deque
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple, NoReturn
 
@@ -60,20 +61,14 @@ def spelling(name: str) -> str:
     return joined(map(str, atoms(name)))
 
 
-class Name(str):
-    """A spelling that remembers how it was typed, which is the name of its SymPy symbol."""
-
-    typed: str
-
-    def __new__(cls, name: str) -> Name:
-        made = super().__new__(cls, spelling(name))
-        made.typed = str(name)
-        return made
-
-
-def typed(name: str) -> str:
-    """A name as it was typed or, failing that, without LaTeX's backslashes and braces."""
-    return getattr(name, "typed", None) or re.sub(r"\\mathrm|[\\{}]", "", name)
+@lru_cache(maxsize=5_000)
+def symbol_name(name: str) -> str:
+    """The name of a SymPy symbol: without LaTeX's marks, if it is then still the same name."""
+    plain = re.sub(r"\\mathrm|[\\{}]", "", name)
+    with suppress(NotationError):
+        if spelling(plain) == name:
+            return plain
+    return name
 
 
 def joined(pieces: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ import sympy as sp
 from lib.symbolic.errors import NotationError, ShapeError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.from_sympy import Subscriptable, properties_of
-from lib.symbolic.syntax.names import Name, require_distinct, spelling
+from lib.symbolic.syntax.names import require_distinct, spelling
 from lib.symbolic.syntax.to_sympy import to_sympy
 from lib.symbolic.syntax.tree import Written, written
 from lib.symbolic.syntax.walk import free_indices, walk
@@ -53,7 +53,7 @@ def scalar(name: str, *, kind: Kind = None, **properties: bool) -> Written:
     found = _properties(properties)
     if found == {"integer", "positive"} and kind is None:
         return t.Dimension(spelling(name))
-    return t.Letter(Name(name), (), _kind(kind), found)
+    return t.Letter(spelling(name), (), _kind(kind), found)
 
 
 def scalars(names: str, *, kind: Kind = None, **properties: bool) -> Any:
@@ -86,7 +86,7 @@ def matrix(name: str, rows: Any, columns: Any, kind: Kind = None, **properties: 
     (p, p)
     """
     found = _properties(properties, t.MATRIX_PROPERTIES)
-    letter = t.Letter(Name(name), (_size(rows), _size(columns)), _kind(kind), found)
+    letter = t.Letter(spelling(name), (_size(rows), _size(columns)), _kind(kind), found)
     for adjective in found:
         t.Property(letter, adjective)  # refuses a shape that cannot have it
     return letter
@@ -142,7 +142,7 @@ def indexed(name: str, *sizes: Any, kind: Kind = None, **properties: bool) -> Wr
     ranges, found = tuple(map(_range, sizes)), _properties(properties, ("symmetric",))
     if not ranges or ("symmetric" in found and ranges != (ranges[0],) * 2):
         raise NotationError("Give a size for each index, and two equal ones for a symmetric table.")
-    return t.Letter(Name(name), (), _kind(kind), found, ranges)
+    return t.Letter(spelling(name), (), _kind(kind), found, ranges)
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,7 +10,7 @@ from sympy.matrices.expressions.matexpr import MatrixElement
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.names import typed
+from lib.symbolic.syntax.names import symbol_name
 
 _FUNCTIONS = {
     "exp": sp.exp, "log": sp.log, "sqrt": sp.sqrt, "abs": sp.Abs, "factorial": sp.factorial,
@@ -33,14 +33,14 @@ def to_sympy(formula: t.Written) -> Any:
         case t.Dimension():
             return t.size_symbol(formula)
         case t.Index(name):
-            return sp.Symbol(typed(name), integer=True)
+            return sp.Symbol(symbol_name(name), integer=True)
         case t.Letter(name, shape, _, properties, ranges) if not (shape and ranges):
             if shape:
-                return sp.MatrixSymbol(typed(name), *shape)
+                return sp.MatrixSymbol(symbol_name(name), *shape)
             words = [
                 x for word in properties - {"symmetric"} for x in _ASSUMPTIONS.get(word, [word])
             ]
-            symbol = sp.Symbol(typed(name), real=True, **dict.fromkeys(words, True))
+            symbol = sp.Symbol(symbol_name(name), real=True, **dict.fromkeys(words, True))
             return sp.IndexedBase(symbol, shape=ranges) if ranges else symbol
         case t.Defined(body=body) | t.Group(body):
             return to_sympy(body)
@@ -121,7 +121,7 @@ def to_sympy(formula: t.Written) -> Any:
                 to_sympy(body), list(map(to_sympy, letters)), list(map(_number, settings))
             )
         case t.Function(name, arguments):
-            return sp.Function(typed(name))(*map(to_sympy, arguments))
+            return sp.Function(symbol_name(name))(*map(to_sympy, arguments))
         case t.Integral(body, variable):
             return sp.Integral(to_sympy(body), (to_sympy(variable), -sp.oo, sp.oo))
         case t.Relation(sign, lhs, rhs) if sign in _RELATIONS and lhs.is_number and rhs.is_number:

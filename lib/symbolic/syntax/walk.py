@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from types import UnionType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Index, Size, Written
@@ -47,17 +47,20 @@ def shown(formula: Written, stop: Any = ()) -> Iterator[Written]:
                 stack += reversed(part.operands if isinstance(part, t.Moment) else part.children)
 
 
-def find(kind: type[Node], *formulas: Written) -> list[Node]:
-    """The nodes of one class."""
+@overload
+def find(kind: type[Node], *formulas: Written) -> list[Node]: ...
+@overload
+def find(kind: UnionType, *formulas: Written) -> list[Any]: ...
+def find(kind: Any, *formulas: Written) -> list[Any]:
+    """The nodes of some classes."""
     return [each for each in walk(*formulas) if isinstance(each, kind)]
 
 
 @lru_cache(maxsize=20_000)
-def letters(formula: Written) -> frozenset[t.Letter]:
-    """The letters in a formula."""
-    if isinstance(formula, t.Letter):
-        return frozenset({formula})
-    return frozenset().union(*map(letters, formula.children))
+def letters(*formulas: Written) -> frozenset[t.Letter]:
+    """The letters in some formulas."""
+    found = (frozenset({x}) if isinstance(x, t.Letter) else letters(*x.children) for x in formulas)
+    return frozenset().union(*found)
 
 
 def letter_of(formula: Written) -> t.Letter | None:
@@ -186,3 +189,17 @@ def is_whole(formula: Written) -> bool:
         case t.Sum(body):
             return is_whole(body)
     return isinstance(formula, Index | t.Dimension | t.Delta)
+
+
+def is_positive(formula: Written) -> bool:
+    """Whether a number is positive by the way that it is built and its letters were declared."""
+    match formula:
+        case t.Letter(properties=words):
+            return not words.isdisjoint({"positive", "probability"})
+        case t.Multiply() | t.Divide():
+            return all(map(is_positive, formula.children))
+        case t.Power(inner) | t.Indexed(inner) | t.Entry(inner) | t.Call("sqrt", inner):
+            return (inner.is_number or isinstance(inner, t.Letter)) and is_positive(inner)
+        case t.Call("exp"):
+            return True
+    return isinstance(formula, t.Dimension | t.Number | t.Pi) and formula is not t.ZERO

@@ -56,7 +56,7 @@ class Token(NamedTuple):
 class TextError(NotationError):
     """Text that cannot be read. Its `line` and `column` count from 1."""
 
-    def __init__(self, message: str, place: object) -> None:
+    def __init__(self, message: str, place: object = None) -> None:
         super().__init__(message)
         self.line: int = getattr(place, "line", 1)
         self.column: int = getattr(place, "column", 1)
