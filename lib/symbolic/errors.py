@@ -26,6 +26,6 @@ class Undeclared(NotationError):
 class WrongLimit(Undecided):
     """A limit was found, and is the one claimed only if the `equation` holds."""
 
-    def __init__(self, message: str, equation: Any) -> None:
+    def __init__(self, message: str, equation: Any, compared: str) -> None:
         super().__init__(message)
-        self.equation = equation
+        self.equation, self.compared = equation, compared

@@ -17,12 +17,14 @@ from lib.symbolic.errors import NotationError, Undecided, Undeclared, WrongLimit
 from lib.symbolic.prove import Prover
 from lib.symbolic.refute import Evidence, search
 from lib.symbolic.render.prose import listed
+from lib.symbolic.render.small_print import dimensions_of, in_prose
 from lib.symbolic.setting import Randomness, Setting
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.laws import held_by
 from lib.symbolic.syntax.names import require_distinct
 from lib.symbolic.syntax.solving import compares_indices
 from lib.symbolic.syntax.tree import Letter, Relation, Statement, Written
-from lib.symbolic.syntax.walk import find, free_indices, shown
+from lib.symbolic.syntax.walk import find, free_indices, has, letter_of, shown, walk
 from lib.symbolic.verdict import Verdict
 
 _MOST_LEMMAS = 6  # the latest ones, so that time grows linearly with the number of lines
@@ -98,11 +100,7 @@ class _Trial:
         try:
             proved = self._proved(self.claim(undeclared), self.budget.share(0.6))
         except WrongLimit as wrong:
-            claim = replace(self.claim(), goal=wrong.equation)
-            evidence = search(claim, self.budget.share(0.6), thorough=True)
-            if not evidence.counterexample:
-                raise Undecided(f"{wrong}, which was not shown to be what you wrote") from None
-            return replace(self._refuted(evidence, "that limit and yours"), reason=str(wrong))
+            return self._wrong_limit(wrong)
         except Undecided:
             evidence = search(self.claim(), self.budget.share(0.6), thorough=True)
             if evidence.counterexample:
@@ -119,14 +117,23 @@ class _Trial:
             raise Undecided(evidence.obstacle or _NO_WITNESS)
         return _limited(replace(proved, general=_is_general(self.claim())), evidence)
 
-    def _refuted(self, evidence: Evidence, compared: str = "") -> Verdict:
+    def _refuted(self, evidence: Evidence) -> Verdict:
         example = evidence.counterexample
         assert example is not None
         named = islice(_defined_letters(self.verdict.claim, example.point), _MOST_DEFINED)
         values = {x: evidence.value_of(self.setting.read(x)) for x in named}
-        defined = {x: value for x, value in values.items() if value is not None}
-        example = replace(example, defined=defined, compared=compared or example.compared)
+        example = replace(example, defined={x: y for x, y in values.items() if y is not None})
         return replace(self.verdict, status="refuted", counterexample=example)
+
+    def _wrong_limit(self, wrong: WrongLimit) -> Verdict:
+        """Refute a limit with values at which it differs from the one that was found."""
+        claim = replace(self.claim(), goal=wrong.equation)
+        if not (example := search(claim, self.budget.share(0.6), thorough=True).counterexample):
+            raise Undecided(f"{wrong}, which was not shown to be what you wrote") from None
+        used = {*walk(claim.goal), *dimensions_of(claim.goal)}
+        point = {x: y for x, y in example.point.items() if (letter_of(x) or x) in used}
+        example = replace(example, point=point, compared=wrong.compared)
+        return replace(self.verdict, status="refuted", reason=str(wrong), counterexample=example)
 
     def prover(self, claim: Claim, budget: Budget) -> tuple[Prover, tuple[Statement, ...]]:
         """A prover that takes the statement to be defined, and what that adds to the hypotheses."""
@@ -151,10 +158,17 @@ class _Trial:
             status="proved",
             needs=added,
             fixed=self.letters.fixed,
-            rules=proof.rules,
+            rules=(*proof.rules, *self._unsaid_conditions()),
             because=proof.because,
             finite=proof.finite,
         )
+
+    def _unsaid_conditions(self) -> Iterator[str]:
+        """A law with a random letter in its parameters was read as conditional on all of it."""
+        is_about_chance = has(t.Moment | t.Distribution, self.goal)
+        for law in find(t.Distributed, *self.setting.given) if is_about_chance else ():
+            if unsaid := [x for x in held_by(law) if x in self.letters.random - {*law.given}]:
+                yield f"the law of ${law.outcome.tex}$ holds given all of {in_prose(unsaid)}"
 
     def _general(self, lemmas: Sequence[Verdict]) -> Iterator[Statement]:
         """The lemmas that hold under these hypotheses, and at every value of their indices."""

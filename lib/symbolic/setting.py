@@ -25,6 +25,7 @@ from lib.symbolic.syntax.walk import (
     letters,
     places_of,
     substitute,
+    varying,
 )
 
 # An equation, the letter that it moves and that letter's value, and the rivals to that letter.
@@ -127,7 +128,7 @@ class Setting:
                 case t.Integral(body, variable):
                     return t.Integral(self._following(body, [variable]), variable)
                 case t.Moment(operator, operands, given, t.Distributed() as law):
-                    self._require_unconstrained(law)
+                    self._require_unconstrained(law, letters(*operands))
                     moved = tuple(self._following(each, [law.outcome]) for each in operands)
                     return t.Moment(operator, moved, given, law)
             return x
@@ -175,6 +176,11 @@ class Setting:
             is_mixed = follower is not None and letters(follower) <= used and bool(used & moving)
             if rivals & used or (rivals and is_mixed):
                 raise _ambiguous(equation, variables[0])
+        for optimum in [x for x in self.given if isinstance(x, t.Optimum)]:
+            inside = letters(optimum.objective)
+            best = letters(optimum.value) - inside - moving
+            if moving & inside - letters(optimum.letter) and best & letters(body):
+                raise _ambiguous(optimum, variables[0])
         return _written_out(body, links)
 
     def _links(self, moving: frozenset[Letter]) -> Iterator[Link]:
@@ -218,10 +224,14 @@ class Setting:
                 "distribution. Work out the expectation first."
             )
 
-    def _require_unconstrained(self, law: t.Distributed) -> None:
+    def _require_unconstrained(self, law: t.Distributed, used: frozenset[Letter]) -> None:
         outcome = letters(law.outcome)
         links = list(self._links(outcome))
-        if loose := [equation for equation, follower, *_ in links if follower is None]:
+        held = {x for x in used - outcome if x.kind == "random"}
+        bounds = [x for x in find(t.Relation, *self.given) if x.sign[0] in "<>"]
+        loose = [equation for equation, follower, *_ in links if follower is None]
+        loose += [x for x in bounds if varying(x) & outcome and varying(x) & held]
+        if loose:
             raise NotationError(
                 f"${loose[0].tex}$ ties other letters to ${law.outcome.tex}$, so they cannot be "
                 "held fixed. Give the law as a hypothesis, and use the ordinary E and Var."
@@ -265,7 +275,9 @@ class Setting:
         named = set(filter(None, map(letter_of, drawn)))
         random = {x for x in every if x.kind == "random" or (x in named and x.kind is None)}
         _require_outside_moments(statements, random)
-        parameters = {y for x in laws if x is not goal for y in letters(x.distribution)}
+        if goal not in self.given:
+            _require_conditional(goal, random)
+        parameters = {y for x in laws if x is not goal for y in varying(x.distribution)}
         limits = [x for x in find(t.Relation, goal) if x.sign.startswith("->")]
         matters = bool(moments or laws or limits or drawn)
         undeclared = [x for x in every if x.kind is None and x not in random and matters]
@@ -299,7 +311,7 @@ def _require_outside_moments(statements: Sequence[Statement], random: set[Letter
     for body, olds, news in changes:
         for (old, new), moment in product(zip(olds, news, strict=True), find(t.Moment, body)):
             known = {x for x in moment.given if isinstance(x, Letter)}
-            is_random = bool(_varying(new) & random - known)
+            is_random = bool(varying(new) & random - known)
             if is_random and moment.law is None and letters(old) & letters(moment) - random:
                 raise NotationError(
                     f"${new.tex}$ is random, so it cannot take the place of ${old.tex}$ inside "
@@ -307,12 +319,17 @@ def _require_outside_moments(statements: Sequence[Statement], random: set[Letter
                 )
 
 
-def _varying(formula: Written) -> frozenset[Letter]:
-    """The letters of a formula that no expectation averages out."""
-    if isinstance(formula, Letter):
-        return frozenset({formula})
-    is_mean = isinstance(formula, t.Moment) and formula.law is None
-    return frozenset().union(*map(_varying, formula.given if is_mean else formula.children))  # type: ignore[attr-defined]
+def _require_conditional(goal: Statement, random: set[Letter]) -> None:
+    """Refuse to prove a law that holds only given its parameters, unless it says so."""
+    inside = {x.law for x in find(t.Moment, goal)}
+    for law in [x for x in find(t.Distributed, goal) if x not in inside]:
+        unnamed = varying(law.distribution) & random - letters(*law.given)
+        if others := [x for x in find(Letter, law) if x in unnamed]:
+            given = t.Distributed(law.outcome, law.distribution, (*law.given, *others))
+            raise NotationError(
+                f"${others[0].tex}$ is random, so a law with it in its parameters can hold only "
+                f"given it. Write ${given.tex}$."
+            )
 
 
 def _written_out(formula: Written, links: Sequence[Link]) -> Any:
@@ -335,9 +352,9 @@ def _could_solve(equation: t.Relation, letter: Letter) -> bool:
     return True
 
 
-def _ambiguous(equation: t.Relation, variable: Written) -> NotationError:
+def _ambiguous(link: Statement, variable: Written) -> NotationError:
     return NotationError(
-        f"Given ${equation.tex}$, it is not clear which letters move with ${variable.tex}$ and "
+        f"Given ${link.tex}$, it is not clear which letters move with ${variable.tex}$ and "
         "which are held fixed. Define the one that moves as a formula, with `let` or `define`, in "
         "place of that hypothesis."
     )

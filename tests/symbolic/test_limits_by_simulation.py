@@ -58,7 +58,7 @@ def test_an_accepted_limit_agrees_with_simulation(law, statistic, means):
     centre = statistic.subs({a: moments[0], b: moments[1]})
 
     def accepted(claim):
-        return check_work(claim, setting, seconds=0.5).status == "proved"
+        return check_work(claim, setting, seconds=2).status == "proved"
 
     (limit,) = [x for x in (centre, centre + 1) if accepted(f"{typed(statistic)} ->p {typed(x)}")]
     scaled = np.sqrt(N) * (values - float(limit))

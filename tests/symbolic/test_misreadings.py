@@ -11,9 +11,11 @@ from lib.symbolic import (
     ShapeError,
     at,
     check,
+    check_work,
     define,
     delta,
     dimensions,
+    distributed,
     equal,
     exp,
     identity,
@@ -22,6 +24,7 @@ from lib.symbolic import (
     inv,
     log,
     matrix,
+    scalar,
     scalars,
     sqrt,
     total,
@@ -136,3 +139,23 @@ def test_a_logarithm_or_a_root_assumes_a_sign():
 
 def test_the_logarithm_of_a_product_keeps_its_brackets():
     assert repr(log(a * log(b))) == "log(a log(b))"
+
+
+def test_formulas_may_be_independent_though_their_letters_are_shared():
+    setting = "let x, y be random numbers\nassume x, y ~ N(0, 1) independent"
+    assert check_work("x + y, x - y independent", setting).status == "undecided"
+    assert check_work("x + y, x independent", setting).status == "refuted"
+
+
+def test_a_law_with_a_random_parameter_is_proved_only_given_it():
+    setting = "use regression\nassume Y = X beta + epsilon\nassume epsilon | X ~ N(0, I)"
+    assert check_work("betahat | X ~ N(beta, (X'X)^-1)", setting).status == "proved"
+    report = check_work("betahat ~ N(beta, (X'X)^-1)", setting)
+    assert report.status == "unreadable"
+    assert r"\mid X" in report.message
+
+
+def test_a_letter_that_an_inequality_ties_to_the_outcome_is_not_held_fixed():
+    x, y = scalar("x", kind="random"), scalar("y", kind="random")
+    with pytest.raises(NotationError, match="ties other letters"):
+        check(distributed(y, "normal", 0, 1).E(x) > y, given=x > y)

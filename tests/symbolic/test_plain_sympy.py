@@ -124,3 +124,17 @@ def test_functions_that_are_spelled_out():
     assert check(1 / (1 + exp(-a)), (1 + sp.tanh(a / 2)) / 2)
     assert check(sp.erfc(a), 1 - sp.erf(a))
     assert check(Derivative(log(sp.binomial(n, p) * chance**p), chance), p / chance)
+
+
+def test_a_logarithm_keeps_its_base():
+    assert check(log(8, 2, evaluate=False), 3)
+    assert check(log(a, 2, evaluate=False), log(a)).status == "refuted"
+
+
+def test_two_dummies_are_not_taken_for_one_letter():
+    with pytest.raises(NotationError, match="Dummy"):
+        check(sp.Dummy("x"), sp.Dummy("x"))
+
+
+def test_a_symbol_that_is_read_as_an_index_is_said_to_be_one():
+    assert "for all n and m = 1, …, n" in repr(check(Sum(KroneckerDelta(i, m), (i, 1, n)), 1))

@@ -133,6 +133,8 @@ DENSITY = "let u, b be numbers\nlet f(u; b) be a density\n"
         (NORMAL + "E[x exp(y^2)] = 0", "finite: the moments"),
         (DENSITY + "int 2 u f(u; b) du = 2 int u f(u; b) du", "finite: the integrals"),
         (RANDOM + "d/db E[exp(b y)] = E[y exp(b y)]", "differentiation inside an expectation"),
+        ("use logit\nassume Y_i ~ Bernoulli(pi_i)\nE[Y_i | X] = pi_i", "holds given all of X"),
+        ("let y_i be numbers, i = 1..n\nsum_{i=3}^n 1 + 2 + y_2 = n + y_2", "assuming n ≥ 2"),
     ],
 )
 def test_what_is_taken_to_exist_is_stated(text, told):

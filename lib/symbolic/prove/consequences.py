@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.laws import parameter_ranges
+from lib.symbolic.syntax.laws import held_by, parameter_ranges
 from lib.symbolic.syntax.tree import Statement, Written
 from lib.symbolic.syntax.walk import free_indices, fresh_index, letter_of, places_of
 
@@ -24,21 +24,6 @@ def is_of_a_letter(law: t.Distributed) -> bool:
     over = places_of(law.outcome)
     is_general = len(set(over)) == len(over) and set(over) == set(free_indices(law))
     return is_general and letter_of(law.outcome) is not None
-
-
-def held_by(law: t.Distributed) -> tuple[Written, ...]:
-    """What a law is conditional on: what it names, and the other letters of its parameters.
-
-    To be given x_i is not to be given all of x, unless the draws are independent.
-    """
-    named = () if law.independent else law.given
-
-    def unnamed(x: Written) -> frozenset[Written]:
-        if isinstance(x, t.Letter):
-            return frozenset({x})
-        return frozenset().union(*(unnamed(each) for each in x.children if each not in named))
-
-    return (*law.given, *unnamed(law.distribution) - {letter_of(law.outcome)})
 
 
 def equations_of(subject: Written, adjective: str) -> Iterator[Statement]:
@@ -62,13 +47,33 @@ def equations_of(subject: Written, adjective: str) -> Iterator[Statement]:
 
 def implied_by(law: t.Distributed, has_law: bool) -> Iterator[Statement]:
     """The range of a draw and, where the law cannot be looked up, its mean and variance."""
-    outcome, (family, parameters) = law.outcome, law.distribution.values
+    outcome, family = law.outcome, law.distribution.family
     ranges = {"Bernoulli": "binary", "Poisson": "nonnegative", "binomial": "nonnegative"}
     ranges |= dict.fromkeys(["exponential", "gamma", "chi-squared"], "positive")
     if family in ranges:
         yield t.Property(outcome, ranges[family])
     yield from parameter_ranges(law.distribution)
-    if family in ("normal", "mean") and not (has_law and is_of_a_letter(law)):
-        given = held_by(law)
-        for operator, parameter in zip(("E", "V"), parameters, strict=False):
-            yield t.Relation("=", t.Moment(operator, (outcome,), given), parameter)  # type: ignore[arg-type]
+    if not (has_law and is_of_a_letter(law)):
+        yield from _moments_of(law)
+
+
+def _moments_of(law: t.Distributed) -> Iterator[Statement]:
+    if law.distribution.family in ("normal", "mean"):
+        for operator, parameter in zip(("E", "V"), law.distribution.parameters, strict=False):
+            moment = t.Moment(operator, (law.outcome,), held_by(law))  # type: ignore[arg-type]
+            yield t.Relation("=", moment, parameter)
+
+
+def shown_by(lemma: Statement) -> Iterator[Statement]:
+    """What may be assumed of a lemma. A law that was proved may have no spread at all."""
+    match lemma:
+        case t.ForAll(inner, over, conditions):
+            yield from (t.ForAll(x, over, conditions) for x in shown_by(inner))
+        case t.Distributed():
+            yield from _moments_of(lemma)
+        case t.Relation("=", t.Multiply(factors), t.Filled("identity", shape)) if all(
+            x.shape == shape for x in factors
+        ):
+            yield from (lemma, *(t.Property(x, "invertible") for x in factors))
+        case _:
+            yield lemma

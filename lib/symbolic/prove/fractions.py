@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from fractions import Fraction
 from functools import cache, lru_cache
+from math import prod
 from typing import Any
 
 import sympy as sp
@@ -27,8 +28,12 @@ from lib.symbolic.prove.polynomials import (
 Exponents = tuple[tuple[tuple[int, ...], Coefficient], ...]
 Factors = dict[Polynomial, int]
 
-_MOST_FACTORED = 150  # terms; SymPy's factoring cannot be stopped once begun
-_HIGHEST_FACTORED = 24
+# SymPy cannot be stopped once begun. Its time grows with the bits that a polynomial would take if
+# it had every term up to its degrees, so past these limits a polynomial is left whole.
+_MOST_BITS_FOR_DIVISORS = 2_000_000
+_MOST_BITS_FOR_FACTORS = 20_000
+_MOST_TERMS = 150
+_HIGHEST_DEGREE = 24
 _MOST_VARIABLES = 4
 _HIGHEST_POWER = 1000
 
@@ -100,12 +105,9 @@ class Fractions(Algebra):
 @lru_cache(maxsize=2048)
 def _irreducible(rows: Exponents) -> list[tuple[Exponents, int]]:
     """Factor a polynomial in which no variable divides every term."""
-    columns = list(zip(*(exponents for exponents, _ in rows), strict=True))
-    is_linear_in_one = any(sum(column) == 1 for column in columns)
-    is_large = len(rows) > _MOST_FACTORED or max(map(max, columns)) > _HIGHEST_FACTORED
-    if is_linear_in_one or is_large:
+    if len(rows) > _MOST_TERMS or max(max(e) for e, _ in rows) > _HIGHEST_DEGREE:
         return [(rows, 1)]
-    ring = _ring(len(columns))
+    ring = _ring(len(rows[0][0]))
     polynomial = ring({e: sp.QQ(c.numerator, c.denominator) for e, c in rows})
     return [
         (tuple((e, Fraction(int(c.numerator), int(c.denominator))) for e, c in f.items()), power)
@@ -121,11 +123,15 @@ def _factors(f: Any) -> list[tuple[Any, int]]:
     degrees = {x: degree for x, degree in zip(f.ring.gens, f.degrees(), strict=True) if degree}
     if not degrees:
         return []
+    longest = max(int(c.numerator * c.denominator).bit_length() for c in f.values())
+    bits = longest * prod(degree + 1 for degree in degrees.values())
+    if bits > _MOST_BITS_FOR_DIVISORS:
+        return [(f, 1)]
     for x, degree in degrees.items():
         if degree == 1:  # ax + b is irreducible once what a and b share is taken out
             shared = f.diff(x).gcd(f.subs(x, 0))
             return [(f.exquo(shared), 1), *_factors(shared)]
-    if len(degrees) <= _MOST_VARIABLES:
+    if len(degrees) <= _MOST_VARIABLES and bits <= _MOST_BITS_FOR_FACTORS:
         return list(f.factor_list()[1])
     for x in degrees:
         if not (shared := f.gcd(f.diff(x))).is_ground:

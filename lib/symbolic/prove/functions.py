@@ -21,6 +21,7 @@ from lib.symbolic.prove.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIV
 DIGAMMA = r"\psi^{{(0)}}"  # no name that is typed keeps these spare braces
 _LARGEST_STEP = 50  # of a root's order, or between factorials that are related
 _LARGEST_PRIME = 10_000
+_MOST_BITS = 1_500  # of a number that SymPy is asked to factor
 
 
 class Functions(Signs):
@@ -198,5 +199,7 @@ def _whole_steps(
 
 
 def _primes(number: Fraction) -> dict[Polynomial, int]:
+    if max(abs(number.numerator), number.denominator).bit_length() > _MOST_BITS:
+        return {constant(abs(number)): 1}
     found = sp.factorrat(sp.Rational(abs(number)), limit=_LARGEST_PRIME)
     return {constant(int(prime)): int(power) for prime, power in found.items() if prime != 1}

@@ -16,7 +16,6 @@ from lib.symbolic.prove.atoms import Atom, Place, Source
 from lib.symbolic.prove.consequences import (
     SIGN_OF_NUMBER,
     equations_of,
-    held_by,
     implied_by,
     is_of_a_letter,
 )
@@ -28,6 +27,7 @@ from lib.symbolic.prove.signs import NONNEGATIVE, OF_PROPERTY, OF_RELATION
 from lib.symbolic.prove.translation import Scope, Translator
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.laws import held_by
 from lib.symbolic.syntax.solving import compares_indices, solutions
 from lib.symbolic.syntax.tree import Statement, Written
 from lib.symbolic.syntax.walk import (

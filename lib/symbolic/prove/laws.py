@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from math import comb, prod
 from typing import Any
 
 from sympy.functions.combinatorial.numbers import stirling
 
+from lib.symbolic.budget import Budget
 from lib.symbolic.prove.fractions import Fractions
 from lib.symbolic.prove.polynomials import ONE, Polynomial, constant, total
 
@@ -58,15 +60,17 @@ def outcomes(family: str, parameters: Sequence[Polynomial]) -> list[tuple[Polyno
 
 
 def normal_product(
-    means: Sequence[Polynomial], covariances: Sequence[Sequence[Polynomial]], left: list[int]
+    means: Sequence[Polynomial], covariances: Sequence[Sequence[Polynomial]], budget: Budget
 ) -> Polynomial:
     """The mean of a product of jointly normal variables, by pairing them off (Isserlis)."""
-    if not left:
-        return ONE
-    first, *rest = left
-    paired = (
-        covariances[first][other]
-        * normal_product(means, covariances, [x for x in rest if x != other])
-        for other in rest
-    )
-    return means[first] * normal_product(means, covariances, rest) + total(paired)
+
+    @cache
+    def of(*left: int) -> Polynomial:
+        budget.tick()
+        if not left:
+            return ONE
+        first, *rest = left
+        paired = (covariances[first][k] * of(*(x for x in rest if x != k)) for k in rest)
+        return means[first] * of(*rest) + total(paired)
+
+    return of(*range(len(means)))

@@ -289,7 +289,7 @@ class Moments(Integrals):
             mean, variance = parameters
             means = [self.entry(mean, place) for place in places]
             covariances = [[self.entry(variance, a, b) for b in places] for a in places]
-            yield self.simplify(laws.normal_product(means, covariances, list(range(len(places)))))
+            yield self.simplify(laws.normal_product(means, covariances, self.budget))
 
     # What is left.
 

@@ -7,7 +7,7 @@ from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.equality import Equality
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
-from lib.symbolic.syntax.walk import find, free_indices, fresh_index, letter_of, letters
+from lib.symbolic.syntax.walk import find, free_indices, fresh_index, letter_of, letters, varying
 
 LINEAR = "a linear function of a normal vector is normal"
 QUADRATIC = "a projection of a standard normal vector has a chi-squared sum of squares"
@@ -23,9 +23,9 @@ def prove_law(algebra: Equality, goal: t.Distributed) -> str:
             continue
         given = (
             *law.given,
-            *(x for x in letters(algebra.prepared(law.distribution)) if x in algebra.random),
+            *(x for x in varying(algebra.prepared(law.distribution)) if x in algebra.random),
         )
-        stated = {*goal.given, *(x for x in letters(goal.distribution) if x in algebra.random)}
+        stated = {*goal.given, *(x for x in varying(goal.distribution) if x in algebra.random)}
         known = algebra.condition(given, {})
         others = algebra.unknown(algebra.value(outcome).atoms, known)
         # A law that is the same whatever is given also holds when less is given.
@@ -57,7 +57,7 @@ def _is_jointly_normal(algebra: Equality, law: t.Distributed, letter: t.Letter) 
     if law.outcome is letter:
         return True
     is_member = law.outcome.is_number and len(letter.ranges) + bool(letter.shape) == 1
-    given = algebra.condition((*law.given, *letters(law.distribution)), {})
+    given = algebra.condition((*law.given, *varying(law.distribution)), {})
     draws = [x for x in algebra.draws if letter in x.letters and x.given == given]
     return is_member and letter.columns == 1 and bool(free_indices(law.outcome)) and bool(draws)
 

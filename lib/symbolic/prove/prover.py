@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from lib.symbolic.claim import Proof
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.consequences import SIGN_OF_NUMBER, equations_of
+from lib.symbolic.prove.consequences import SIGN_OF_NUMBER, equations_of, shown_by
 from lib.symbolic.prove.definite import FEW_RULES, OF_MATRIX
 from lib.symbolic.prove.limits import prove_limit
 from lib.symbolic.prove.normal import prove_law
@@ -45,9 +45,8 @@ class Prover(Rank):
         else:
             self.learn([goal, *lemmas, *self.remaining])
         for lemma in lemmas:
-            self.assume(lemma)
-            for factor in _inverted_by(lemma):
-                self.assume(t.Property(factor, "invertible"))
+            for consequence in shown_by(lemma):
+                self.assume(consequence)
         return self._proof(goal, self._why(goal))
 
     def _proof(self, goal: Statement, reasons: Reasons) -> Proof:
@@ -125,7 +124,8 @@ class Prover(Rank):
             return reasons + (self._why(entry < 1) if adjective == "probability" else ())
         value, (rows, columns) = self.value(subject), (subject.rows, subject.columns)
         if adjective == "full rank" and self.has_full_rank(value, rows, columns):
-            return ("each factor has full rank",)
+            is_product = isinstance(subject, t.Multiply)
+            return ("each factor has full rank",) if is_product else ()
         if adjective in ("invertible", "full rank"):
             square = value if rows == columns else self.product(self.transpose(value), value)
             if shown := self.why_invertible(square, columns):
@@ -155,14 +155,6 @@ class Prover(Rank):
                 )
                 return is_in_range and self.sign(self.value(subject)) <= OF_PROPERTY[adjective]
         return False
-
-
-def _inverted_by(statement: Statement) -> tuple[Written, ...]:
-    """The factors of a product of square matrices that is said to be the identity."""
-    match statement:
-        case t.Relation("=", t.Multiply(factors), t.Filled("identity")):
-            return factors if all(x.shape == statement.rhs.shape for x in factors) else ()
-    return ()
 
 
 def _general_entry(matrix: Written) -> Written:

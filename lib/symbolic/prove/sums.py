@@ -37,6 +37,7 @@ Link = TypeVar("Link")
 _LEFT, _RIGHT, _LEFT_TURNED, _RIGHT_TURNED = "<>()"
 _MOST_RENAMINGS = 120
 _MOST_PARTIAL_FRACTIONS = 30
+_HIGHEST_SUMMED = 40  # power of an index that SymPy is asked to add up
 
 
 class Sums(Blocks):
@@ -223,7 +224,9 @@ class Sums(Blocks):
     def _named_sum(self, scalars: str, over: list[Place], averaged: bool) -> Polynomial:
         """Average a connected term over the ways to name its indices, so that none is favoured."""
         term = monomial(scalars=scalars)
-        if {self.atoms[char].operation for char in scalars} == {"position"}:
+        if {self.atoms[char].operation for char in scalars} == {"position"} and len(
+            scalars
+        ) <= _HIGHEST_SUMMED:
             k = sp.Dummy(integer=True)
             return self.size(sp.expand(sp.summation(k ** len(scalars), (k, 1, over[0].size))))
         names = dummies((place.size for place in over), self.places(term) - set(over))

@@ -12,10 +12,10 @@ from lib.symbolic.budget import Budget
 from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.atoms import FIXED, FREE, Place, Source, dummies
 from lib.symbolic.prove.blocks import spans
-from lib.symbolic.prove.consequences import held_by
 from lib.symbolic.prove.moments import OUTCOME, Given, Law, Moments, Row
 from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, constant, monomial, total
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.laws import held_by
 from lib.symbolic.syntax.tree import Written
 from lib.symbolic.syntax.walk import (
     free_indices,

@@ -105,7 +105,7 @@ class Problem:
         def under_law(x: Written) -> Any:
             for law in laws if isinstance(x, t.Moment) and not (x.given or x.law) else ():
                 if letters(x) & random == letters(law.outcome) and not find(t.Moment, *x.children):
-                    return replace(x, law=law) if len(parts(x)) == 1 else x  # type: ignore[call-arg]
+                    return replace(x, law=law) if sum(len(parts(y)) for y in x.children) == 1 else x  # type: ignore[call-arg]
             return x.map(under_law)
 
         stated = [x for x in self.hypotheses if laws and isinstance(x, t.Relation)]

@@ -15,6 +15,7 @@ _ROUNDING = Decimal("1e-58")
 _MARGIN = 10**10
 _FAINT = Decimal("1e-35")
 _LONGEST_FORM = 12
+_MOST_BITS_IN_FORM = 300
 _MOST_BITS = 20_000
 
 
@@ -179,6 +180,8 @@ def to_sympy(x: Number) -> Any:
     def built(y: Number) -> Any:
         nonlocal room
         if type(y) is not Real:
+            if y is not x and (y.numerator * y.denominator).bit_length() > _MOST_BITS_IN_FORM:
+                raise Intractable  # SymPy would try to factor it
             return sp.Rational(y.numerator, y.denominator)
         if (room := room - 1) < 0 or not y.form:
             raise Intractable
@@ -190,4 +193,5 @@ def to_sympy(x: Number) -> Any:
         return built(x)
     except Intractable:
         near = Fraction(x.value).limit_denominator(1000)
-        return sp.Float(str(x.value), 15) if sign(x - near) else built(near)
+        is_near = abs((gap := x - near).value) <= 10 * gap.error < _FAINT
+        return to_sympy(near) if is_near else sp.Float(str(x.value), 15)

@@ -201,10 +201,13 @@ def known(law: t.Distributed | t.Draws, scope: Scope, at: Places) -> list[Scalar
 
 
 def parts(formula: Written) -> list[Written]:
-    """The letters, members and entries in a formula."""
+    """The letters, members and entries in a formula that no ordinary moment averages out."""
     if letter_of(formula) is not None:
         return [formula]
-    return [part for child in formula.children for part in parts(child)]
+    inside = (
+        formula.given if isinstance(formula, t.Moment) and not formula.law else formula.children
+    )
+    return [part for child in inside for part in parts(child)]
 
 
 def unlike_moments(law: t.Distributed, scope: Scope, at: Places) -> Failure | None:
@@ -239,10 +242,10 @@ def _differing(pair: list[Matrix], scope: Scope, at: Places, compared: str) -> F
 def units(statement: t.Draws | t.Independent, scope: Scope) -> list[list[Scalar]]:
     """The groups of scalars that a statement calls independent of each other."""
     if isinstance(statement, t.Independent):
-        return [
-            [x for letter in find(Letter, outcome) for x in scope.tables[letter].values()]
-            for outcome in statement.outcomes
-        ]
+        wholes = [letter_of(outcome) or outcome for outcome in statement.outcomes]
+        if any(map(free_indices, wholes)):
+            raise Intractable
+        return [scope.revealed(whole, {}) for whole in wholes]
     over = dict.fromkeys(i for outcome in statement.outcomes for i in free_indices(outcome))
     if not over:  # the entries of a vector, or the rows of a matrix
         rows = zip(*(scope.value(outcome, {}) for outcome in statement.outcomes), strict=True)

@@ -32,7 +32,7 @@ def explained(
         values = _values(example.point)
         for chance, outcome in example.outcomes[:_MOST_OUTCOMES]:
             drawn = r", \; ".join(_values(outcome))
-            values.append(rf"{drawn} \text{{ with chance }} {_exact(chance)}")
+            values.append(drawn + rf" \text{{ with chance }} {_exact(chance)}" * (chance != 1))
         passages += [Paragraph(opening), Formulas(values)]
     if (more := len(example.outcomes) - _MOST_OUTCOMES) > 0:
         passages.append(Paragraph(f"and {more} more outcomes."))
@@ -93,7 +93,7 @@ def _shown(value: Any, digits: int) -> str:
     if value.has(sp.Float) or any(_is_long(x) for x in cells):
         return rf"\approx {decimal}"
     is_exact = all(x.is_Rational and sp.Rational(str(x.evalf(digits))) == x for x in cells)
-    return f"= {_exact(value)} " + ("= " if is_exact else r"\approx ") + decimal
+    return f"= {_exact(value)}" + rf" \approx {decimal}" * (not is_exact)
 
 
 def _is_long(number: sp.Expr) -> bool:

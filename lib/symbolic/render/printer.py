@@ -229,6 +229,8 @@ class Printer(ABC):
                 return self.listed(outcomes) + word(" are independent")
             case t.Regularity():
                 return word("regularity")
+            case t.ForAll(inner, (), conditions):
+                return text(inner) + word(" for ") + self.listed(conditions)
             case t.ForAll(inner, over, conditions):
                 limits = word(" with ") + self.listed(conditions) if conditions else ""
                 return text(inner) + word(" for all ") + self.listed(over) + limits

@@ -29,6 +29,7 @@ _SILENT = re.compile(
     r"left|right|[bB]igg?[lr]?|!|math(rm|bf|bb|cal|sf|it)|boldsymbol|text|operatorname|underbrace"
 )
 _WITH_ARGUMENTS = ("frac", "tfrac", "sqrt", "xrightarrow")
+_ENDS_A_TERM = ("", *"+-=)]},&", r"\\", r"\end{bmatrix}", r"\approx", r"\neq")
 # KaTeX and LaTeX disagree on escapes inside \text, and agree on these outside it.
 _AS_MATH = {character: "\\" + character for character in "#$%&_{}"} | {
     "\\": r"{\backslash}", "^": r"{\hat{\ }}", "~": r"{\sim}", "<": "{<}", ">": "{>}",
@@ -95,8 +96,7 @@ def _read(tokens: deque[str]) -> str:
         piece = _piece(token, tokens)
         if token.endswith("frac"):
             after = next((each for each in tokens if not each.isspace()), "")
-            ends = ("", "+", "-", "=", ")", "]", "}", ",", "&", r"\\", r"\end{bmatrix}", r"\approx")
-            is_factor = text.rstrip()[-1:] not in "+-=([,;" or after not in ends
+            is_factor = text.rstrip()[-1:] not in "+-=([,;" or after not in _ENDS_A_TERM
             piece = f"({piece})" if is_factor else piece
         text += piece
     return text

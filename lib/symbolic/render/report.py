@@ -181,6 +181,7 @@ class Chain(Passage):
             first, *rest = _packed(row.terms(printer), _PAGE, unicode_math)
             lines += [r"\quad {}" * row.continues + first, *(rf"\qquad {{}}{x}" for x in rest)]
             remark = " ".join(filter(None, [row.reason, row.mark and f"({row.mark})"]))
+            remark = remark and f"[{remark}]"
             if remark and len(unicode_math(lines[-1]) + prose_text(remark)) < _PAGE - 8:
                 lines[-1] += rf" \qquad {prose_tex(remark)}"
             else:

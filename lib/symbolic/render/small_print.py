@@ -10,7 +10,7 @@ from lib.symbolic.render.prose import listed
 from lib.symbolic.render.report import Paragraph
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.laws import parameter_ranges
-from lib.symbolic.syntax.walk import find, is_positive, walk
+from lib.symbolic.syntax.walk import find, free_indices, is_positive, walk
 
 if TYPE_CHECKING:
     from lib.symbolic.verdict import Verdict
@@ -30,6 +30,7 @@ def small_print(
     declared = declarations([*claims, *given])
     ranges = [x for law in find(t.Distribution, *given, *laws) for x in parameter_ranges(law)]
     needs = [_unlabelled(x) for verdict in verdicts for x in verdict.needs] + ranges
+    needs += _least_sizes(claims)
     needs = [x for x in _unique(needs) if x not in given and not _is_declared(x)]
     clauses: list[Any] = [
         _sizes(verdicts),
@@ -98,8 +99,24 @@ def _sizes(verdicts: Sequence[Verdict]) -> str:
         return special[-1]
     if not all(verdict.general for verdict in verdicts):
         return "at the fixed sizes shown only"
-    sizes = dimensions_of(*(verdict.claim for verdict in verdicts))
-    return f"for all {in_prose(sizes)}" if sizes else ""
+    claims = [verdict.claim for verdict in verdicts]
+    # The range of a subscript is plain from its letter.
+    subscripts = {place for x in find(t.Indexed | t.Entry, *claims) for place in x.places}
+    loose = [x for claim in claims for x in free_indices(claim) if x not in subscripts]
+    sizes = [f"${x.tex}$" for x in dimensions_of(*claims)]
+    sizes += [rf"${x.tex} = 1, \dots, {t.written(x.size).tex}$" for x in loose]
+    return f"for all {listed(sizes)}" if sizes else ""
+
+
+def _least_sizes(claims: Sequence[t.Statement]) -> list[t.Statement]:
+    """That n ≥ 2 wherever there is a y_2."""
+    least: dict[t.Size, int] = {}
+    for x in find(t.Indexed | t.Entry, *claims):
+        sizes = x.family.ranges if isinstance(x, t.Indexed) else x.matrix.shape
+        for place, size in zip(x.places, sizes, strict=False):
+            if isinstance(place, t.Number) and size.is_Symbol:
+                least[size] = max(least.get(size, 1), int(place.value))
+    return [t.written(size) >= k for size, k in least.items() if k > 1]
 
 
 def declarations(
@@ -138,6 +155,10 @@ def _is_declared(statement: t.Statement) -> bool:
         case t.Relation("<=", t.Letter(properties=words) | t.Indexed(t.Letter(properties=words))):
             return "probability" in words and statement.rhs is t.ONE
         case t.Property(t.Dimension(), "integer"):
+            return True
+        case t.Property(t.Multiply((*scale, t.Filled("identity"))), "positive semidefinite"):
+            return all(x.is_number and is_positive(x) for x in scale)
+        case t.Property(t.Filled("identity"), "positive semidefinite"):
             return True
     return False
 

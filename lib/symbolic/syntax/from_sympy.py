@@ -88,6 +88,7 @@ class _Reader:
     """
 
     def __init__(self, expr: sp.Basic) -> None:
+        _require_named(expr)
         limits = [x for sign in expr.atoms(sp.Sum, sp.Product) for x in sign.limits]
         limits += [(x, x.lower, x.upper) for x in expr.atoms(sp.Idx) if x.upper is not None]
         places = {place for entry in expr.atoms(sp.Indexed) for place in entry.indices}
@@ -157,6 +158,8 @@ class _Reader:
         if expr in self.indices:
             index, first = self.indices[expr]
             return index if first else index - 1
+        if isinstance(expr, sp.log) and expr.args[1:]:
+            return t.Divide(*(t.Call("log", read(x)) for x in expr.args))
         if type(expr) in _CALLS:
             return t.Call(_CALLS[type(expr)], read(expr.args[0]))
         match expr:
@@ -279,6 +282,17 @@ class _Reader:
         if _size(place + 1 - first) == size:
             return t.written(size)
         return self._learn(place, size, first) if place.is_Symbol else lifted(place + 1 - first)
+
+
+def _require_named(expr: sp.Basic) -> None:
+    """Refuse a Dummy that its name does not tell apart. SymPy itself makes harmless bound ones."""
+    doubtful = [x for x in expr.free_symbols if isinstance(x, sp.Dummy)]
+    for sign in expr.atoms(sp.Sum, sp.Product, sp.Subs):
+        names = {getattr(x, "name", "") for x in sign.free_symbols}
+        doubtful += [x for x in sign.variables if isinstance(x, sp.Dummy) and x.name in names]
+    if doubtful:
+        name = doubtful[0].name
+        raise NotationError(f"A letter is known by its name, so make {name} a Symbol, not a Dummy.")
 
 
 def _stops_short(low: sp.Expr, high: sp.Expr) -> bool:

@@ -7,7 +7,7 @@ from functools import reduce
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.walk import letter_of
+from lib.symbolic.syntax.walk import find, letter_of, varying
 
 _COMPARE = {
     "=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
@@ -103,3 +103,13 @@ def _by_arithmetic(statement: t.Statement) -> bool | None:
     if None in values or (limit := t.rational(statement.rhs)) is None:
         return None
     return _COMPARE[statement.sign](sum(filter(None, values)), limit)
+
+
+def held_by(law: t.Distributed) -> tuple[t.Written, ...]:
+    """What a law is conditional on: what it names, and the other letters of its parameters.
+
+    To be given x_i is not to be given all of x, unless the draws are independent.
+    """
+    unnamed = varying(law.distribution, () if law.independent else law.given)
+    others = [x for x in find(t.Letter, law) if x in unnamed and x is not letter_of(law.outcome)]
+    return tuple(dict.fromkeys([*law.given, *others]))

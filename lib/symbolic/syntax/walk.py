@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from types import UnionType
 from typing import Any, TypeVar, overload
@@ -61,6 +61,16 @@ def letters(*formulas: Written) -> frozenset[t.Letter]:
     """The letters in some formulas."""
     found = (frozenset({x}) if isinstance(x, t.Letter) else letters(*x.children) for x in formulas)
     return frozenset().union(*found)
+
+
+def varying(formula: Written, named: Collection[Written] = ()) -> frozenset[t.Letter]:
+    """The letters that no ordinary moment averages out, but for those inside some named parts."""
+    if formula in named:
+        return frozenset()
+    if isinstance(formula, t.Letter):
+        return frozenset({formula})
+    parts = formula.given if isinstance(formula, t.Moment) and not formula.law else formula.children
+    return frozenset().union(*(varying(part, named) for part in parts))
 
 
 def letter_of(formula: Written) -> t.Letter | None:

@@ -127,7 +127,7 @@ def moment_of(function: t.Written, arguments: list[t.Written]) -> t.Written | No
         return None
     moved = {x: y for x, y in zip(function.parameters, arguments, strict=True) if x is not y}
     body = function.body
-    if not moved or any(getattr(each, "kind", None) != "random" for each in moved):
+    if not moved or not moved.keys() <= {x for x in letters(body) if x.kind == "random"}:
         return None
     hidden = [
         *(each for each in walk(body) if isinstance(each, _OPAQUE)),

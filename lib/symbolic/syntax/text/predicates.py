@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+from functools import lru_cache
+
 import sympy as sp
 
 from lib.symbolic.errors import NotationError
@@ -13,9 +16,10 @@ from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kin
 from lib.symbolic.syntax.text.products import Products
 from lib.symbolic.syntax.text.scope import name_of
 from lib.symbolic.syntax.text.vocabulary import FAMILIES, LAWS
-from lib.symbolic.syntax.walk import free_indices, letter_of
+from lib.symbolic.syntax.walk import find, free_indices, letter_of
 
 _SIGNS = {r"\succ": ">", r"\prec": "<"}
+_MOST_TERMS = 5_000  # that SymPy is asked to multiply out
 
 
 def relation(sign: str, left: t.Written, right: t.Written) -> t.Relation:
@@ -149,7 +153,20 @@ def finite_law(reader: Reader, clauses: list[Syntax]) -> list[t.Statement]:
             return []
         events.add((reader.one(event.children[0]), reader.whole_letters(given)))
         parameters += [reader.one(event.children[2]), reader.one(parts[2])]
-    if len(events) > 1 or sp.cancel(sum(each.expr for each in parameters[1::2])) != 1:
+    chances = parameters[1::2]
+    if sum(map(_terms_when_expanded, chances)) > _MOST_TERMS:
+        raise NotationError("These chances are too long to add up. Give each a shorter formula.")
+    if len(events) > 1 or sp.cancel(sum(each.expr for each in chances)) != 1:
         return []
     (outcome, condition), law = events.pop(), t.Distribution("finite", tuple(parameters))
     return [t.Distributed(outcome, law, condition)]
+
+
+@lru_cache(maxsize=1_000)
+def _terms_when_expanded(formula: t.Written) -> int:
+    """A rough count, in which a high power counts for much even if its base is one term."""
+    counts = list(map(_terms_when_expanded, formula.children))
+    if isinstance(formula, t.Power):
+        numbers = [math.ceil(x.value) or 1 for x in find(t.Number, formula.exponent)]
+        return max(counts[0], 2) ** min(counts[1] * math.prod(numbers), 13)
+    return sum(counts) if isinstance(formula, t.Add) else math.prod(counts)
