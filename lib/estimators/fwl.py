@@ -82,7 +82,6 @@ class FWLFit(Fit):
             nobs=full.nobs,
             dropped=full.dropped,
             cov=full.cov,
-            n_clusters=full.n_clusters,
             names=names,
             title=f"FWL: {full.design.outcome}, with {p - k} of the columns partialled out",
         )

@@ -9,21 +9,8 @@ import numpy as np
 import pandas as pd
 
 from lib.errors import InputError
-from lib.estimators.data import labels
-from lib.estimators.data.frames import (
-    Mask,
-    Rows,
-    align,
-    column_names,
-    complete_rows,
-    count_rows,
-    is_table,
-    pick_columns,
-    row_labels,
-    row_name,
-    suggestion,
-)
-from lib.estimators.data.numbers import Array, incomplete, matrix, numeric
+from lib.estimators.data import frames, labels
+from lib.estimators.data.numbers import Array, incomplete, matrix, nonnegative, numeric
 
 if TYPE_CHECKING:
     from lib.estimators.data.formula.recipe import Recipe
@@ -85,7 +72,9 @@ class Design:
         names, known = list(names), list(self.variables)
         for name in names:
             if name not in known:
-                raise InputError(f"The model has no variable {name!r}. {suggestion(name, known)}")
+                raise InputError(
+                    f"The model has no variable {name!r}. {frames.suggestion(name, known)}"
+                )
         if self.recipe:
             return [j for term in self.recipe.terms_using(names) for j in term.columns]
         return [known.index(name) for name in names]
@@ -117,12 +106,12 @@ class Design:
             new = new.to_frame() if list(self.variables) == [new.name] else new.to_frame().T
         if isinstance(new, list) and new and all(isinstance(row, dict) for row in new):
             new = pd.DataFrame(new)
-        if not count_rows(new, "The new data"):
+        if not frames.count_rows(new, "The new data"):
             raise InputError("The new data has no rows.")
         if self.recipe:
             return self.recipe.encode(new)
-        if self.names is not None and is_table(new):
-            new = pick_columns(new, self.names)
+        if self.names is not None and frames.is_table(new):
+            new = frames.pick_columns(new, self.names)
         X, p = matrix(new, "The new data")[0], self.X.shape[-1]
         if X.shape == (p, 1) and np.ndim(new) == 1:
             X = X.T  # p numbers in a flat list are one row
@@ -140,7 +129,7 @@ class Design:
             if self.X.ndim > 2:
                 raise InputError("Each replication has its own X, so give the rows to predict.")
             return self.X, self.index
-        X, rows = self.encode(new), row_labels(new)
+        X, rows = self.encode(new), frames.row_labels(new)
         # A Series that stands for one row labels its columns.
         return X, rows if rows is not None and len(rows) == len(X) else None
 
@@ -196,24 +185,24 @@ def _from_formula(
     from lib.estimators.data.formula.recipe import Recipe
     from lib.estimators.data.formula.syntax import parse
 
-    if not is_table(table):
+    if not frames.is_table(table):
         raise InputError(
             f"A formula needs a data frame or a dict of columns, not a {type(table).__name__}."
         )
-    parsed = parse(formula, tuple(str(name).strip() for name in column_names(table)))
+    parsed = parse(formula, tuple(str(name).strip() for name in frames.column_names(table)))
     cluster = extras["cluster"]
-    if isinstance(cluster, list | tuple) and len(cluster) != count_rows(table, "The data"):
+    if isinstance(cluster, list | tuple) and len(cluster) != frames.count_rows(table, "The data"):
         if len(cluster) == 1:
             extras["cluster"] = cluster[0]
-        elif cluster and all(name in column_names(table) for name in cluster):
+        elif cluster and all(name in frames.column_names(table) for name in cluster):
             raise InputError(
                 f"cluster names {len(cluster)} columns, but only one-way clustering is offered. "
                 "Name one column: the coarser, if one is nested in the other."
             )
     named = [value for value in extras.values() if isinstance(value, str)]
-    data = pick_columns(table, [*parsed.uses, *named])
+    data = frames.pick_columns(table, [*parsed.uses, *named])
     extras = {k: data[v] if isinstance(v, str) else v for k, v in extras.items()}
-    first, cluster, weights = align({"the data": data[parsed.uses[0]], **extras}).values()
+    first, cluster, weights = frames.align({"the data": data[parsed.uses[0]], **extras}).values()
     if not len(first):
         raise InputError("The data has no rows.")
 
@@ -225,8 +214,8 @@ def _from_formula(
 
 
 def _from_arrays(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design:
-    X, y, cluster, weights = given = align({"X": X, "y": y, **extras}).values()
-    rows = next((r for part in given if (r := row_labels(part)) is not None), None)
+    X, y, cluster, weights = given = frames.align({"X": X, "y": y, **extras}).values()
+    rows = next((r for part in given if (r := frames.row_labels(part)) is not None), None)
     outcome = str(getattr(y, "name", None) or "y")
     y, event = labels.read_outcome(y, outcome, binary)
     X, names, precision = matrix(X, "X")
@@ -248,7 +237,7 @@ def _is_stacked(y: Any, X: Any) -> bool:
 
 
 def _from_stack(y: Any, X: Any, extras: dict[str, Any]) -> Design:
-    labelled = None if row_labels(X) is None else X
+    labelled = None if frames.row_labels(X) is None else X
     y, (X, names, precision) = matrix(y, "y")[0], matrix(X, "X")
     if y.ndim != 2 or X.shape[:-1] not in [y.shape, y.shape[1:]] or not (y.size and X.size):
         raise InputError(
@@ -260,25 +249,22 @@ def _from_stack(y: Any, X: Any, extras: dict[str, Any]) -> Design:
             "A stacked y or X has a missing or infinite value. Every replication must keep the "
             "same rows, so remove it or fit that replication alone."
         )
-    *_, cluster, weights = align({"X": labelled, "each y": y[0], **extras}).values()
+    *_, cluster, weights = frames.align({"X": labelled, "each y": y[0], **extras}).values()
     _, kept = _select_rows({"y": np.isnan(y[0])}, cluster, weights)
     if kept["dropped"]:
         raise InputError("A stacked fit cannot drop rows, but a cluster or a weight is missing.")
     return Design(y, X, names, precision, **kept)
 
 
-def _select_rows(missing: dict[str, Mask], cluster: Any, weights: Any) -> tuple[Rows, Any]:
+def _select_rows(missing: dict[str, frames.Mask], cluster: Any, weights: Any) -> Any:
     """The rows to keep, and the clusters, weights and count of dropped rows that go with them."""
     if cluster is not None:
         codes, levels = labels.encode(cluster, "cluster")
         missing["the cluster label"] = codes < 0
     if weights is not None:
-        rows, weights = row_labels(weights), numeric(weights, "weights")
-        if (weights < 0).any():
-            row = row_name(pd.RangeIndex(len(weights)) if rows is None else rows, weights < 0)
-            raise InputError(f"weights must not be negative, as the one in row {row} is.")
+        weights = nonnegative(weights, "weights")
         missing["a positive weight"] = ~(weights > 0)
-    keep = complete_rows(missing)
+    keep = frames.complete_rows(missing)
     return keep, {
         "clusters": None if cluster is None else labels.without_unused(codes[keep], levels)[0],
         "weights": None if weights is None else weights[keep].copy(),

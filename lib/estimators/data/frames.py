@@ -150,6 +150,14 @@ def row_name(index: pd.Index, where: Mask) -> str:
     return repr(index[[int(np.argmax(where))]].tolist()[0])
 
 
+def refuse_rows(values: Any, is_wrong: Mask, rule: str, advice: str = "") -> None:
+    """Refuse a column that breaks a rule in any row, and quote the first such cell."""
+    if np.count_nonzero(is_wrong):
+        column = as_series(values, "The column")
+        row, cell = row_name(column.index, is_wrong), column[is_wrong].tolist()[0]
+        raise InputError(f"{rule}, but row {row} has {cell!r}. {advice}".rstrip())
+
+
 def count_rows(values: Any, name: str) -> int:
     """The number of rows of a column or a table."""
     if isinstance(values, np.ndarray) and values.ndim:

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from lib.errors import InputError
-from lib.estimators.data.frames import align, as_series, row_name, suggestion
-from lib.estimators.data.labels import Codes, encode, encode_together, renumber, without_unused
-from lib.estimators.data.numbers import Array, numeric
+from lib.estimators.data.frames import align, refuse_rows
+from lib.estimators.data.labels import Codes, encode_as, encode_together, without_unused
+from lib.estimators.data.numbers import Array, nonnegative, numeric
 
 HOME = "(home)"
 
@@ -79,7 +79,7 @@ def read_games(first: Any, second: Any, outcome: Any, counts: Any, home: bool) -
         outcome = _read_outcome(given["outcome"])
         usable &= ~np.isnan(outcome)
     if counts is not None:
-        counts = read_counts(given["counts"], "counts")
+        counts = nonnegative(given["counts"], "counts")
         usable &= ~np.isnan(counts)
     dropped = len(usable) - int(np.count_nonzero(usable))
 
@@ -124,18 +124,6 @@ def _tally(
     return Games(players, winner, (key >> 1) - winner * size, wins.astype(float), venue)
 
 
-def read_counts(values: Any, name: str) -> Array:
-    """Numbers of games, with NaN where one is missing."""
-    column = as_series(values, name)
-    counts = numeric(column, name)
-    if (negative := counts < 0).any():
-        raise InputError(
-            f"{name} must hold numbers of games, which cannot be negative, but has "
-            f"{counts[negative][0]:g} at {row_name(column.index, negative)}."
-        )
-    return counts
-
-
 def read_home(home: Any) -> bool:
     """The option `home`, which is easily mistaken for a column of hosts."""
     if not isinstance(home, bool | np.bool_):
@@ -145,14 +133,7 @@ def read_home(home: Any) -> bool:
 
 def find_players(players: pd.Index, names: Any, what: str) -> Codes:
     """The position among `players` of each of a column of names, with -1 for missing."""
-    codes, levels = encode(names, what)
-    positions = players.get_indexer(levels)
-    if (positions < 0).any():
-        name = levels[positions < 0].tolist()[0]
-        raise InputError(
-            f"{what} names {name!r}, who has no games in this fit. {suggestion(name, players)}"
-        )
-    return renumber(codes, positions)
+    return encode_as(names, what, players, "a player with games in this fit")
 
 
 def find_player(players: pd.Index, name: Any, what: str) -> int:
@@ -163,13 +144,11 @@ def find_player(players: pd.Index, name: Any, what: str) -> int:
 
 
 def _read_outcome(values: Any) -> Array:
-    column = as_series(values, "outcome")
-    outcome = numeric(column, "outcome (the first player's result: 1, 0.5 or 0)")
-    wrong = (outcome != 1) & (outcome != 0) & (outcome != 0.5) & ~np.isnan(outcome)
-    if wrong.any():
-        raise InputError(
-            "outcome is the first player's result: 1 for a win, 0.5 for a draw, 0 for a loss. "
-            f"Row {row_name(column.index, wrong)} has {outcome[wrong][0]:g}. From scores, use "
-            "(np.sign(first_score - second_score) + 1) / 2."
-        )
+    outcome = numeric(values, "outcome (the first player's result: 1, 0.5 or 0)")
+    refuse_rows(
+        values,
+        (outcome != 1) & (outcome != 0) & (outcome != 0.5) & ~np.isnan(outcome),
+        "outcome is the first player's result: 1 for a win, 0.5 for a draw, 0 for a loss",
+        "From scores, use (np.sign(first_score - second_score) + 1) / 2.",
+    )
     return outcome

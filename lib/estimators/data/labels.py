@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lib.errors import InputError
-from lib.estimators.data.frames import as_array, as_series, has_abbreviations, row_name, suggestion
+from lib.estimators.data import frames
 from lib.estimators.data.numbers import (
     NO_NUMBER,
     PLAIN_NUMBER,
@@ -59,7 +59,7 @@ def encode_together(columns: Sequence[Any], name: str) -> tuple[list[Codes], pd.
     cleaned = [[clean(label, name) for label in labels] for labels in written]
     kept = [label for label in dict.fromkeys(chain(*cleaned)) if label != ""]
     _refuse_twins(kept, name)
-    if "NA" in kept and not (any(declared) or has_abbreviations(kept)):
+    if "NA" in kept and not (any(declared) or frames.has_abbreviations(kept)):
         kept.remove("NA")
     if not (any(declared) and all(labels == cleaned[0] for labels in cleaned)):
         kept.sort(key=sort_key)
@@ -74,9 +74,9 @@ def _unwrapped(values: Any, name: str) -> Any:
     if isinstance(values, list | tuple):
         if values and isinstance(values[0], str):
             return values
-        values = as_array(values, name)
+        values = frames.as_array(values, name)
     if not (type(values) is np.ndarray and values.ndim == 1 and values.dtype == np.intp):
-        values = as_series(values, name)
+        values = frames.as_series(values, name)
     is_integer = isinstance(values.dtype, np.dtype) and values.dtype.kind == "i"
     return np.asarray(values, np.intp) if is_integer else values
 
@@ -100,7 +100,7 @@ def _as_written(values: Any, name: str) -> tuple[Codes, list[Any], bool]:
         with suppress(TypeError):  # `distinct` explains a row that is not one label
             codes = np.fromiter(map(position.__getitem__, values), np.intp, len(values))
             return codes, list(position), False
-    codes, seen = distinct(as_series(values, name), name)
+    codes, seen = distinct(frames.as_series(values, name), name)
     is_rounded = tidy(seen.dtype) == "float32"
     return codes, (as_typed(seen) if is_rounded else seen).tolist(), seen.dtype == "category"
 
@@ -139,18 +139,17 @@ def without_unused(codes: NDArray[np.integer], levels: pd.Index) -> tuple[Codes,
     return renumber(codes, occurs.cumsum() - 1), levels[occurs]
 
 
-def encode_as(values: Any, name: str, levels: pd.Index) -> Codes:
+def encode_as(values: Any, name: str, levels: pd.Index, what: str = "one of its levels") -> Codes:
     """The codes of these labels among known levels. Any other label is refused."""
-    column = as_series(values, name)
-    codes, seen = encode(column.astype("category") if "NA" in levels else column, name)
-    known = {level: code for code, level in enumerate(levels.tolist())}
+    known = dict(zip(levels.tolist(), count()))
+    if "NA" in known:
+        values = frames.as_series(values, name).astype("category")
+    codes, seen = encode(values, name)
     for code, label in enumerate(seen.tolist()):
         if label not in known:
-            raise InputError(
-                f"{name} is {label!r} in row {row_name(column.index, codes == code)}, which is not "
-                f"one of its levels. {suggestion(label, known)}"
-            )
-    return renumber(codes, [known[label] for label in seen])
+            advice = frames.suggestion(label, known)
+            frames.refuse_rows(values, codes == code, f"{name} must be {what}", advice)
+    return renumber(codes, [known[label] for label in seen.tolist()])
 
 
 def sort_key(label: Any) -> tuple[bool, Any]:
@@ -190,7 +189,7 @@ def zeros_and_ones(values: Any, name: str) -> tuple[Array, str]:
     >>> zeros_and_ones(["Yes", "no", None], "voted")
     (array([ 1.,  0., nan]), 'Yes')
     """
-    column = as_series(values, name)
+    column = frames.as_series(values, name)
     if column.dtype.kind == "O":
         codes, cells = distinct(column, name)
         words = {cell: tidy(cell) for cell in cells if tidy(cell) not in NO_NUMBER}
@@ -205,15 +204,11 @@ def zeros_and_ones(values: Any, name: str) -> tuple[Array, str]:
             if not any(map(PLAIN_NUMBER.fullmatch, words.values())):
                 raise _not_binary(name, levels.tolist())
     y = numeric(column, name)
-    require_binary(y, name)
-    return y, "True" if column.dtype.kind == "b" else "1"
-
-
-def require_binary(y: Array, name: str) -> None:
-    """Refuse numbers other than 0, 1 and NaN."""
     if not ((y == 0) | (y == 1) | np.isnan(y)).all():
-        found = np.unique(y[~np.isnan(y)]).tolist()
-        raise _not_binary(name, [int(v) if v.is_integer() else v for v in found])
+        raise _not_binary(
+            name, [int(v) if v % 1 == 0 else v for v in np.unique(y[~np.isnan(y)]).tolist()]
+        )
+    return y, "True" if column.dtype.kind == "b" else "1"
 
 
 def _not_binary(name: str, found: list[Any]) -> InputError:

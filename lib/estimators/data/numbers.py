@@ -11,14 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lib.errors import InputError
-from lib.estimators.data.frames import (
-    as_array,
-    as_series,
-    column_names,
-    is_table,
-    pick_columns,
-    row_name,
-)
+from lib.estimators.data import frames
 
 Array = NDArray[np.float64]
 
@@ -27,6 +20,9 @@ EPSILON = float(np.finfo(float).eps)
 NO_NUMBER = {"", ".", "na", "n/a", "#n/a", "<na>", "nan", "null"}
 TRUTH = {"true": 1.0, "false": 0.0}
 PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
+_CONVERT = (
+    "Convert the column, or tell read_csv how to read it with decimal=, thousands= or na_values=."
+)
 
 
 def tidy(cell: Any) -> str:
@@ -55,7 +51,7 @@ def numeric(values: Any, name: str) -> Array:
     """
     if _is_real_array(values) and values.ndim == 1 and not np.count_nonzero(np.isinf(values)):
         return values.astype(float, copy=False)
-    column = as_series(values, name)
+    column = frames.as_series(values, name)
     kind = column.dtype.kind
     if kind in "mM":
         raise InputError(
@@ -67,9 +63,16 @@ def numeric(values: Any, name: str) -> Array:
     numbers = np.asarray(column.array, float) if kind in "iuf" else _read_cells(column, name)
     if (infinite := np.isinf(numbers)).any():
         raise InputError(
-            f"{name} is infinite in row {row_name(column.index, infinite)}. "
+            f"{name} is infinite in row {frames.row_name(column.index, infinite)}. "
             "Correct the value, or set it to NaN to drop the row."
         )
+    return numbers
+
+
+def nonnegative(values: Any, name: str) -> Array:
+    """Weights or counts, with NaN where one is missing."""
+    numbers = numeric(values, name)
+    frames.refuse_rows(values, numbers < 0, f"{name} must not be negative")
     return numbers
 
 
@@ -89,11 +92,7 @@ def _read_cells(column: pd.Series, name: str) -> Array:
         elif PLAIN_NUMBER.fullmatch(text) and not re.fullmatch(r"0\d+", text):  # 007 is a code
             numbers[code] = float(text)
         elif text not in NO_NUMBER:
-            raise InputError(
-                f"{name} must hold numbers, but row {row_name(column.index, codes == code)} "
-                f"has {cell!r}. Convert the column, or tell read_csv how to read it with "
-                "decimal=, thousands= or na_values=."
-            )
+            frames.refuse_rows(column, codes == code, f"{name} must hold numbers", _CONVERT)
     return numbers[codes]
 
 
@@ -143,23 +142,25 @@ def matrix(values: Any, name: str) -> tuple[Array, list[Any] | None, Array]:
         X = values.astype(float)
         return X, None, np.full(X.shape[-1], precision(values.dtype, X))
     names: list[Any] | None = None
-    if is_table(values):
-        names = [key.strip() if isinstance(key, str) else key for key in column_names(values)]
+    if frames.is_table(values):
+        names = [
+            key.strip() if isinstance(key, str) else key for key in frames.column_names(values)
+        ]
         if not names:
             raise InputError(f"{name} has no columns.")
-        columns = pick_columns(values, names)
+        columns = frames.pick_columns(values, names)
         shape = (len(columns[names[0]]), len(names))
     elif nw.dependencies.is_into_series(values):
-        column = as_series(values, name)
+        column = frames.as_series(values, name)
         names = None if column.name is None else [column.name]
         columns, shape = {column.name or 0: column}, (len(column), 1)
     else:
-        array = as_array(values, name)
+        array = frames.as_array(values, name)
         array = array[:, None] if array.ndim == 1 else array
         if _is_real_array(array):
             return matrix(array, name)
         shape, flat = array.shape, array.reshape(-1, array.shape[-1])
-        columns = {j: as_series(cells, name) for j, cells in enumerate(flat.T)}
+        columns = {j: frames.as_series(cells, name) for j, cells in enumerate(flat.T)}
 
     X, rounding = np.empty((np.prod(shape[:-1]), shape[-1]), order="F"), np.empty(shape[-1])
     for j, (key, column) in enumerate(columns.items()):
@@ -174,7 +175,7 @@ def matrix(values: Any, name: str) -> tuple[Array, list[Any] | None, Array]:
 
 
 @np.errstate(invalid="ignore")
-def incomplete(X: Array, name: str) -> NDArray[np.bool_]:
+def incomplete(X: Array, name: str) -> frames.Mask:
     """Which rows of a matrix have a missing value. An infinite value is refused."""
     # An average cannot overflow, so only a gap spoils it.
     gaps = ~np.isfinite(X @ np.full(X.shape[1], 0.5 / max(X.shape[1], 1)))

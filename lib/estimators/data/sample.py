@@ -13,15 +13,8 @@ from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from lib.errors import InputError
+from lib.estimators.data import frames
 from lib.estimators.data.design import Design, build_design
-from lib.estimators.data.frames import (
-    align,
-    column_names,
-    is_table,
-    pick_columns,
-    row_labels,
-    suggestion,
-)
 from lib.estimators.data.numbers import EPSILON, Array, as_stored, numeric
 
 #: Stands for infinity, such as the open end of an interval, in a design that must be finite.
@@ -125,7 +118,7 @@ def _read_start(start: Any, symbols: dict[str, sp.Expr]) -> dict[sp.Expr, float]
         if name not in symbols:
             raise InputError(
                 f"The parameter {name} is not in the log-density, so it is not identified. "
-                + suggestion(name, symbols)
+                + frames.suggestion(name, symbols)
             )
         if symbols[name].is_integer:
             raise InputError(f"The parameter {name} is declared an integer. It must be continuous.")
@@ -142,14 +135,14 @@ def _read_data(
     data: Any, needed: list[str], symbols: dict[str, sp.Expr], cluster: Any, has_steps: bool
 ) -> Design:
     """The complete rows, with a column of X for each needed symbol."""
-    if not is_table(data):
+    if not frames.is_table(data):
         raise InputError("data must be a data frame or a dict of columns, as in {y: values}.")
     data = _by_name(data, "data") if isinstance(data, Mapping) else data
-    available = [str(name).strip() for name in column_names(data)]
+    available = [str(name).strip() for name in frames.column_names(data)]
     if missing := [name for name in needed if name not in available]:
         raise InputError(
             f"The log-density has no value for {', '.join(missing)}. Put each parameter in "
-            f"start, and everything else in data. {suggestion(missing[0], available)}"
+            f"start, and everything else in data. {frames.suggestion(missing[0], available)}"
         )
     grouping = [cluster] if isinstance(cluster, str) else []
     if isinstance(data, Mapping):
@@ -157,18 +150,19 @@ def _read_data(
             role = "also in start" if unused[0] in symbols else "not in the log-density"
             raise InputError(f"{unused[0]} is in data, but it is {role}. Remove it or use it.")
         data = {k: float(v) if isinstance(v, sp.Expr) else v for k, v in data.items()}
-        given = [name for name in needed if not np.isscalar(data[name])]
-    if not (given if isinstance(data, Mapping) else needed):
+    if all(isinstance(data, Mapping) and np.isscalar(data[name]) for name in needed):
         raise InputError("The log-density must use at least one column of data.")
 
-    table = pick_columns(data, needed + grouping)
+    table = frames.pick_columns(data, needed + grouping)
     columns, precisions = zip(*(_read_column(table[k], k, has_steps) for k in needed), strict=True)
     X = np.array(columns).T
     # No column is singled out as the outcome, so zeros stand in for it and carry the row labels.
     zeros = np.zeros(len(X))
-    y = zeros if row_labels(data) is None else pd.Series(zeros, table[needed[0]].index)
+    y = zeros if frames.row_labels(data) is None else pd.Series(zeros, table[needed[0]].index)
     cluster = table[cluster] if grouping else cluster
-    design = build_design(y, X, cluster=align({"the data": y, "cluster": cluster})["cluster"])
+    design = build_design(
+        y, X, cluster=frames.align({"the data": y, "cluster": cluster})["cluster"]
+    )
     return replace(design, precision=np.array(precisions))
 
 

@@ -9,8 +9,9 @@ from scipy import sparse
 
 from lib.errors import InputError
 from lib.estimators.data.frames import as_array, column_names, is_table, pick_columns, row_name
-from lib.estimators.data.games import Games, read_counts
+from lib.estimators.data.games import Games
 from lib.estimators.data.labels import clean, encode_together
+from lib.estimators.data.numbers import nonnegative
 
 _FORMS = (
     "For a list of games, pass its columns: bradley_terry(winners, losers) or "
@@ -36,7 +37,7 @@ def read_matrix(matrix: Any) -> tuple[Games, int]:
         winner, loser, wins = winner[~own], loser[~own], wins[~own]
     if wins.dtype.kind not in "iuf" or not ((wins > 0) & (wins < np.inf)).all():
         pairs = pd.MultiIndex.from_arrays([players[winner], players[loser]])
-        wins = read_counts(pd.Series(wins, pairs), "The wins matrix")
+        wins = nonnegative(pd.Series(wins, pairs), "The wins matrix")
         blank = np.isnan(wins)  # a pair that is blank both ways has not met
         if blank.any() and (one_way := blank & ~pairs.isin(pairs[blank].swaplevel())).any():
             raise InputError(

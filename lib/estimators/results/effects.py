@@ -67,10 +67,8 @@ class Averages:
                 is_dummy = list(levels) == [0, 1] and not isinstance(values, pd.Categorical)
                 for level, other in zip(levels[1:], others, strict=True):
                     found[name if is_dummy else f"{name}[T.{level}]"] = other - base
-            elif values.dtype.kind == "f":
-                found[name] = self._slope(name, columns, values)
             else:
-                raise InputError(f"{name} is not a number or a category, so it has no effect.")
+                found[name] = self._slope(name, columns, values)
         if not found:
             raise InputError("No variable varies, so there is no marginal effect to report.")
         return found

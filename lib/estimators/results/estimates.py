@@ -1,6 +1,7 @@
 """Estimates with their uncertainty: what every fit, prediction and contrast returns."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -18,6 +19,7 @@ from lib.estimators.results.uncertainty import Uncertainty, chain
 Names = Sequence[Any] | pd.Index | None
 
 
+@dataclass(eq=False, repr=False)
 class Estimates(Displayed):
     """A vector of estimates, with the inference that follows from their covariance.
 
@@ -44,18 +46,13 @@ class Estimates(Displayed):
     1.803
     """
 
-    def __init__(
-        self,
-        estimate: Array,
-        uncertainty: Uncertainty,
-        jacobian: Any = None,
-        *,
-        names: Names = None,
-        title: str = "Estimates",
-        tests_zero: bool = True,
-    ) -> None:
-        self.estimate, self.uncertainty, self.jacobian = estimate, uncertainty, jacobian
-        self.names, self.title, self.tests_zero = names, title, tests_zero
+    estimate: Array
+    uncertainty: Uncertainty
+    jacobian: Any = None
+    _: KW_ONLY
+    names: Names = None
+    title: str = "Estimates"
+    tests_zero: bool = True
 
     @property
     def coef(self) -> Any:
@@ -175,21 +172,10 @@ class Estimates(Displayed):
         value, G, names = linearize(function, self.coef, self.standard_errors)
         return self.combine(G, value, names=names, title="Delta method")
 
-    def combine(
-        self,
-        G: Any,
-        estimate: Array | None = None,
-        *,
-        names: Names = None,
-        title: str = "Linear combinations",
-        tests_zero: bool = True,
-    ) -> "Estimates":
+    def combine(self, G: Any, estimate: Array | None = None, **labels: Any) -> "Estimates":
         r"""The combinations :math:`G\hat\beta`, or another `estimate` whose Jacobian is G."""
         estimate = self.estimate @ G.T if estimate is None else estimate
-        G = chain(G, self.jacobian)
-        return Estimates(
-            estimate, self.uncertainty, G, names=names, title=title, tests_zero=tests_zero
-        )
+        return Estimates(estimate, self.uncertainty, chain(G, self.jacobian), **labels)
 
     def through(
         self, function: Callable[[Array], Array], slope: Array, *, title: str

@@ -1,6 +1,6 @@
 """What every fitted model reports beside its estimates."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,11 @@ import pandas as pd
 from lib.errors import InputError
 from lib.estimators.data.design import Design
 from lib.estimators.data.frames import align
-from lib.estimators.numerics.arrays import Array
-from lib.estimators.results.estimates import Estimates, Names
+from lib.estimators.results.estimates import Estimates
 from lib.estimators.results.table import Displayed, Table, format_fit_statistic
-from lib.estimators.results.uncertainty import Uncertainty
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Fit(Estimates):
     """The estimates of a fitted model.
 
@@ -32,25 +31,15 @@ class Fit(Estimates):
         The number of clusters, or None.
     """
 
-    loglik: Any
+    nobs: int
+    dropped: int = 0
+    cov: str = "classical"
+    event: str | None = None
+    loglik: Any = field(init=False)
 
-    def __init__(
-        self,
-        estimate: Array,
-        uncertainty: Uncertainty,
-        *,
-        nobs: int,
-        dropped: int = 0,
-        cov: str = "classical",
-        event: str | None = None,
-        n_clusters: int | None = None,
-        names: Names = None,
-        title: str = "Fit",
-    ) -> None:
-        super().__init__(estimate, uncertainty, names=names, title=title)
-        self.nobs, self.dropped, self.n_clusters = nobs, dropped, n_clusters
-        self.cov, self.event = cov, event
-        self.n_parameters = estimate.shape[-1]
+    def __post_init__(self) -> None:
+        self.n_parameters = self.estimate.shape[-1]
+        self.n_clusters = self.uncertainty.df + 1 if self.cov.startswith("CR") else None
 
     @property
     def aic(self) -> Any:

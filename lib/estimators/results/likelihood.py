@@ -74,7 +74,6 @@ class LikelihoodFit(Fit):
             nobs=n,
             dropped=design.dropped,
             cov=cov,
-            n_clusters=None if design.clusters is None else uncertainty.df + 1,
             **labels,
         )
         self.likelihood, self.path, self.design = likelihood, path, design

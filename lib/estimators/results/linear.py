@@ -35,7 +35,6 @@ class OLSFit(RegressionFit):
             nobs=n,
             dropped=design.dropped,
             cov=cov,
-            n_clusters=None if design.clusters is None else uncertainty.df + 1,
             names=design.names,
             title=f"{'OLS' if design.weights is None else 'WLS'}: {design.outcome}",
         )

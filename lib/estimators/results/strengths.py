@@ -11,14 +11,7 @@ from scipy import linalg, sparse
 from scipy.special import expit
 
 from lib.errors import InputError, require_room
-from lib.estimators.data.frames import (
-    align,
-    as_array,
-    column_names,
-    is_table,
-    pick_columns,
-    row_labels,
-)
+from lib.estimators.data import frames
 from lib.estimators.data.games import HOME, find_players, read_home
 from lib.estimators.newton import Maximum
 from lib.estimators.numerics.arrays import Array
@@ -184,12 +177,12 @@ class BradleyTerryFit(Fit):
         """
         if isinstance(new, pd.Series):
             new = new.to_frame().T
-        if is_table(new):
-            names = [str(name).strip() for name in column_names(new)]
+        if frames.is_table(new):
+            names = [str(name).strip() for name in frames.column_names(new)]
             is_named = len(set(names) & set(self._columns)) == 2
-            columns = list(pick_columns(new, self._columns if is_named else names).values())
+            columns = list(frames.pick_columns(new, self._columns if is_named else names).values())
         else:
-            columns = list(np.atleast_2d(as_array(new, "new")).T)
+            columns = list(np.atleast_2d(frames.as_array(new, "new")).T)
         if len(columns) != 2:
             raise InputError(
                 f"new must have two columns, the first and the second player, not {len(columns)}."
@@ -253,14 +246,16 @@ class BradleyTerryFit(Fit):
 
     def _log_odds(self, first: Any, second: Any, home: bool, verb: str, title: str) -> Estimates:
         given = {"first": first, "second": second}
-        columns = align({key: v for key, v in given.items() if not pd.api.types.is_scalar(v)})
+        columns = frames.align(
+            {key: v for key, v in given.items() if not pd.api.types.is_scalar(v)}
+        )
         one, other = np.broadcast_arrays(
             *(find_players(self.players, columns.get(key, [v]), key) for key, v in given.items())
         )
         G = self._pick(one) - self._pick(other)
         if home:
             G += self._pick(np.full(len(one), len(self.players)))
-        names: Any = row_labels(columns)
+        names: Any = frames.row_labels(columns)
         if names is None:
             name = np.append(self.players.astype(str), "?")
             names = name[one] + f" {verb} " + name[other]

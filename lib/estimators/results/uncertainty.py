@@ -3,7 +3,6 @@
 Wherever G is None it stands for the estimates themselves.
 """
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,11 +33,11 @@ class Uncertainty:
 
     def degrees(self, G: Any) -> Any:
         """The degrees of freedom of t, as one number or one for each row of G."""
-        return self.df if G is None or np.ndim(self.df) == 0 else np.min(self.df)
+        return self.df
 
     def joint_degrees(self, G: Any) -> tuple[Any, Any]:
         """(c, d) such that cW/q is referred to F(q, d), for Wald's W and q rows of G."""
-        return 1.0, self.degrees(G)
+        return 1.0, self.df
 
     def wald_statistic(self, G: Any, gap: Array) -> Array:
         """W = gap' (GVG')⁻¹ gap."""
@@ -86,10 +85,6 @@ class BasisUncertainty(Uncertainty):
     ) -> None:
         self.V, self.root, self.T, self.df, self.rounding = V, root, T, df, rounding
         self.s, self.cr2 = np.asarray(s)[..., None], cr2
-
-    @cached_property
-    def matrix(self) -> Array:  # type: ignore[override]
-        return self.covariance(None)
 
     def covariance(self, G: Any) -> Array:
         se = self.errors(G)
@@ -154,12 +149,6 @@ class NewOutcomes(Uncertainty):
     def __init__(self, means: Uncertainty, X: Array, noise: Array) -> None:
         self._means, self._X, self._noise, self.df = means, X, noise, means.df
 
-    @cached_property
-    def matrix(self) -> Array:  # type: ignore[override]
-        m = len(self._X)
-        require_room((m, m), f"The covariance of {m:,} predictions")
-        return self._means.covariance(self._X) + self._noise[..., None] ** 2 * np.eye(m)
-
     def errors(self, G: Any) -> Array:
         if G is None:
             return np.hypot(self._means.errors(self._X), self._noise)
@@ -167,7 +156,9 @@ class NewOutcomes(Uncertainty):
 
     def covariance(self, G: Any) -> Array:
         if G is None:
-            return self.matrix
+            m = len(self._X)
+            require_room((m, m), f"The covariance of {m:,} predictions")
+            return self._means.covariance(self._X) + self._noise[..., None] ** 2 * np.eye(m)
         noise = G * self._noise[..., None, :]
         return self._means.covariance(chain(G, self._X)) + noise @ noise.mT
 

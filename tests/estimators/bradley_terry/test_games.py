@@ -165,7 +165,7 @@ def test_matrix_player_without_games_or_without_a_row_is_named():
         ((["A"], ["A"]), {}, "no games"),
         ((["Ann", "Bob"], ["Bob", "ann"]), {}, "'Ann' and 'ann'"),
         (([1, 2], ["2", "1"]), {}, "2 and '2'"),
-        (([0, 1], [1, 0], [3, 0]), {}, "Row 0 has 3"),
+        (([0, 1], [1, 0], [3, 0]), {}, "row 0 has 3"),
         (([0, 1], [1, 0], ["H", "A"]), {}, "1, 0.5 or 0.*'H'"),
         (([0, 1], [1, 0], None, [1, -2]), {}, "negative.*-2"),
         (([0, 1], [1, 0], None, [1, np.inf]), {}, "infinite"),

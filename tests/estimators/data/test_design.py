@@ -106,7 +106,7 @@ def test_weights_follow_their_rows_and_zero_drops_one():
     weights = pd.Series([0, 2, None, 4], FRAME.index)[::-1]
     got = build_design(pd.Series(Y, FRAME.index), FRAME, weights=weights)
     assert (got.weights.tolist(), got.index.tolist(), got.dropped) == ([2, 4], ["b", "d"], 2)
-    with pytest.raises(InputError, match="negative, as the one in row 'c'"):
+    with pytest.raises(InputError, match="negative, but row 'c'"):
         build_design("x ~ 1", FRAME.assign(w=[1, 1, -1, 1]), weights="w")
 
 

@@ -258,7 +258,7 @@ def test_a_level_of_dropped_rows_alone_is_not_fitted():
     gaps = DATA.assign(y=DATA.y.mask(DATA.g == "a"), h=[*"uuuuv", " ", *"vv"])
     got = build_design("y ~ g", gaps.astype({"g": "category"}), cluster="h")
     assert (got.names, got.index.tolist()) == (["Intercept", "g[T.c]"], [1, 2, 4, 7])
-    with pytest.raises(InputError, match="g is 'a'"):
+    with pytest.raises(InputError, match="its levels, but row 0 has 'a'"):
         got.encode(DATA)
 
 

@@ -18,11 +18,6 @@ from lib.estimators.data.frames import as_series
 from lib.estimators.data.numbers import as_typed
 
 _ARRAYS = (np.ndarray, pd.Series)
-_BY_ROW = (functions.log, functions.exp10, functions.rounded, pd.isna)
-_WITH_GAPS = (
-    *(functions.identity, functions.ifelse, functions.pmin, functions.pmax),
-    *(functions.categories, functions.factor, functions.relevel),
-)
 
 
 class Scope(NamedTuple):
@@ -128,7 +123,7 @@ class Evaluator:
         args = [self._value(arg, inputs) for arg in node.args]
         options: Any = {option.arg: self._value(option.value, inputs) for option in node.keywords}
         function = functions.ifelse if function is np.where else function
-        if function in _WITH_GAPS:
+        if function in functions.WITH_GAPS.values():
             return function(*args, **options)
         if function in functions.SUMMARIES.values() and not options.pop("na_rm", True):
             raise InputError("A summary always skips missing values, so leave out na.rm.")
@@ -140,9 +135,9 @@ class Evaluator:
                 f"{function.__name__} has {len(args)} arguments, and takes {function.nin}. For a "
                 "logarithm to a base, write log(x, base)."
             )
-        name = getattr(function, "__name__", "")
-        is_logical = name.startswith("logical_")
-        if function in _BY_ROW or (isinstance(function, np.ufunc) and not is_logical):
+        name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+        is_arithmetic = isinstance(function, np.ufunc) and "logical_" not in function.__name__
+        if function in functions.BY_ROW.values() or is_arithmetic:
             return function(*map(functions.as_number, args), **options)
         args = [[*map(functions.as_label, arg)] if name == "isin" else arg for arg in args]
         value = function(*_plain(args, name), **{k: _plain(v) for k, v in options.items()})
@@ -229,7 +224,7 @@ def _plain(value: Any, function: str = "") -> Any:
     """A column as a foreign function or method of this name expects it, and its own to write to."""
     if isinstance(value, list):
         return [_plain(item, function) for item in value]
-    if function.removeprefix("nan") in functions.SKIPPING:
+    if function.removeprefix("nan") in [*functions.SUMMARIES, "std"]:
         value = functions.as_number(value)
     elif functions.is_truth(value) and function not in functions.FILLING:
         return value.fillna(False).astype(bool)  # `_foreign` puts the gaps back

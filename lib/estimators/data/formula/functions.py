@@ -113,6 +113,18 @@ def holds(values: Any) -> str:
     return {"string": "text", "integer": "numbers", "floating": "numbers"}.get(kind, kind)
 
 
+def as_factor(values: Any, contrasts: Any = None) -> pd.Series:
+    """Categories whose labels are already clean, with their contrasts."""
+    column = pd.Series(values, copy=False)
+    column.attrs["contrasts"] = contrasts
+    return column
+
+
+def is_factor(values: Any) -> bool:
+    """Whether these are such categories, and not something else that pandas made from them."""
+    return "contrasts" in getattr(values, "attrs", ()) and values.dtype == "category"
+
+
 def categories(values: Any, contrasts: Any = None, *, levels: Any = None) -> pd.Series:
     """``C(x)``: treat the values as labels."""
     if inspect.isclass(contrasts):
@@ -121,14 +133,12 @@ def categories(values: Any, contrasts: Any = None, *, levels: Any = None) -> pd.
         if not isinstance(contrasts, Mapping) and np.ndim(contrasts) != 2:
             raise InputError("C takes contrasts second, such as Treatment('base'). Or use levels=.")
         contrasts = CustomContrasts(contrasts)
-    if levels is None:
-        codes, levels = labels.encode(values, "The value")
-    else:
+    if levels is not None:
         levels = pd.Index([labels.clean(level) for level in levels])
-        codes = labels.encode_as(values, "The value", levels)
-    column = pd.Series(labels.categorical(codes, levels), copy=False)
-    column.attrs["contrasts"] = contrasts
-    return column
+        values = labels.categorical(labels.encode_as(values, "The value", levels), levels)
+    elif not is_factor(values):
+        values = labels.categorical(*labels.encode(values, "The value"))
+    return as_factor(values, contrasts)
 
 
 def factor(values: Any, levels: Any = None, **options: Any) -> pd.Series:
@@ -144,10 +154,11 @@ def relevel(values: Any, ref: Any) -> pd.Series:
     """R's ``relevel``. There a number is a position, so only a label is taken."""
     if not isinstance(ref, str):
         raise InputError("Give ref as a level in quotes, such as '3', and not as a position.")
-    levels = labels.encode(values, "The value")[1].tolist()
-    base = next((level for level in levels if str(level) == ref), ref)
+    given = categories(values).array
+    base = next((level for level in given.categories.tolist() if str(level) == ref), ref)
     # New rows may lack the base level. If the fitted ones do, the contrasts refuse it.
-    return categories(values, TreatmentContrasts(base), levels=dict.fromkeys([base, *levels]))
+    levels = dict.fromkeys([base, *given.categories.tolist()])
+    return as_factor(given.set_categories(list(levels)), TreatmentContrasts(base))
 
 
 def ifelse(condition: Any, yes: Any, no: Any) -> pd.Series:
@@ -224,35 +235,32 @@ def bs(values: Any, df: Any = None, knots: Any = None, *more: Any, **options: An
     return TRANSFORMS["bs"](values, df, knots, *more, **options)
 
 
-def combine(*values: Any) -> list[Any]:
-    """R's ``c``."""
-    return list(values)
-
-
-# These mean the same whatever the caller has defined: a notebook has SymPy's log, and a matrix I.
-FIXED = {
-    **{name: getattr(np, name) for name in ["exp", "exp2", "log10", "log1p", "log2", "sqrt"]},
-    **{name: TRANSFORMS[name] for name in ["Diff", "Helmert", "Poly", "Sum", "Treatment", "contr"]},
-    **{"C": categories, "I": identity, "factor": factor, "log": log, "np": np, "pd": pd},
-    **{"TRUE": True, "FALSE": False},
+# These have R's own rules for truths and missing values.
+WITH_GAPS = {"C": categories, "I": identity} | {
+    function.__name__: function for function in [factor, ifelse, pmax, pmin, relevel]
 }
+# These work row by row on numbers, as NumPy's ufuncs do.
+BY_ROW = {"log": log, "round": rounded, "isna": pd.isna, "exp10": exp10}
 # These remember what they learn from the fitted rows.
-LEARNING = {
-    **{name: TRANSFORMS[name] for name in ["cc", "center", "cr", "cs", "scale"]},
-    **{"bs": bs, "poly": poly, "standardize": TRANSFORMS["standardize"]},
+LEARNING = {"bs": bs, "poly": poly} | {
+    name: TRANSFORMS[name] for name in ["cc", "center", "cr", "cs", "scale", "standardize"]
 }
 # These skip missing values.
 SUMMARIES = {
     **{name: getattr(pd.Series, name) for name in ["mean", "median", "var"]},
     **{"min": minimum, "max": maximum, "sum": np.nansum, "sd": pd.Series.std, "quantile": quantile},
 }
+# These mean the same whatever the caller has defined: a notebook has SymPy's log, and a matrix I.
+FIXED = {
+    **{name: getattr(np, name) for name in ["exp", "exp2", "log10", "log1p", "log2", "sqrt"]},
+    **{name: TRANSFORMS[name] for name in ["Diff", "Helmert", "Poly", "Sum", "Treatment", "contr"]},
+    **{name: WITH_GAPS[name] for name in ["C", "I", "factor"]},
+    **{"log": log, "np": np, "pd": pd, "TRUE": True, "FALSE": False},
+}
 DEFAULTS = {
-    **LEARNING,
-    **SUMMARIES,
+    **(WITH_GAPS | BY_ROW | LEARNING | SUMMARIES),
     **{name: getattr(np, name) for name in ["abs", "cos", "floor", "pi", "sign", "sin"]},
-    **{"pmin": pmin, "pmax": pmax, "ceiling": np.ceil, "exp10": exp10},
-    **{"round": rounded, "length": len},
-    **{"c": combine, "ifelse": ifelse, "isna": pd.isna, "relevel": relevel, "T": True, "F": False},
+    **{"c": lambda *values: list(values), "ceiling": np.ceil, "length": len, "T": True, "F": False},
 }
 _IN_PLACE_OF = {
     "offset": "In least squares, subtract it from the outcome. For counts over an exposure t, give "
@@ -264,8 +272,6 @@ _IN_PLACE_OF = {
     "ns": "For a natural spline, use cr.",
     "NA": "Make values missing beforehand, as in data.assign(x=data.x.mask(data.x == 99)).",
 }
-#: The functions and methods that skip missing values, as do NumPy's with the prefix "nan".
-SKIPPING = {"max", "maximum", "mean", "median", "min", "minimum", "quantile", "std", "sum", "var"}
 #: The functions and methods that mean to give a value where theirs is missing.
 FILLING = {"fillna", "isna", "isnan", "isnull", "nan_to_num", "notna", "notnull"}
 

@@ -10,6 +10,7 @@ import pandas as pd
 from lib.errors import InputError, require_room
 from lib.estimators.data.formula.evaluation import Evaluator, Scope
 from lib.estimators.data.formula.expression import Expression
+from lib.estimators.data.formula.functions import is_factor
 from lib.estimators.data.formula.syntax import Formula
 from lib.estimators.data.formula.terms import Factor, Term, expand, lay_out
 from lib.estimators.data.formula.variables import Variable, read_all, read_like
@@ -200,7 +201,7 @@ def _compute_outcome(outcome: Expression, scope: Scope, index: pd.Index, binary:
     value = value.mask(undefined) if undefined.any() else value
     y, event = read_outcome(value.set_axis(index), outcome.text, binary)
     # relevel(factor(voted), 'yes') asks R for the chance of 'no'.
-    if binary and "contrasts" in value.attrs and (value.cat.codes[y == 1] != 1).any():
+    if binary and is_factor(value) and (value.cat.codes[y == 1] != 1).any():
         raise InputError(
             f"The second level of {outcome.text}, which R would model, is not {event}. Say which "
             f"is the event, as in I({outcome.uses[0]} == ...)."

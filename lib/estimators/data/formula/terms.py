@@ -14,7 +14,7 @@ from lib.errors import InputError, require_room
 from lib.estimators.data import labels
 from lib.estimators.data.formula.evaluation import Evaluator, Scope
 from lib.estimators.data.formula.expression import Expression
-from lib.estimators.data.formula.functions import categories, holds, is_truth
+from lib.estimators.data.formula.functions import categories, holds, is_factor, is_truth
 from lib.estimators.data.formula.variables import require_few_levels
 from lib.estimators.data.frames import Rows
 from lib.estimators.data.numbers import Array, numeric
@@ -48,7 +48,7 @@ class Factor:
             return (value.to_numpy() if value.dtype == float else numeric(value, self.text))[
                 :, None
             ]
-        column = value if "contrasts" in value.attrs else categories(value)
+        column = value if is_factor(value) else categories(value)
         if self.levels is None:  # this is the fit
             self.contrasts = column.attrs["contrasts"]
             if value.dtype != "category":

@@ -11,6 +11,7 @@ import pandas as pd
 from lib.errors import InputError
 from lib.estimators.data import labels, numbers
 from lib.estimators.data.formula.expression import Expression
+from lib.estimators.data.formula.functions import as_factor
 
 _MANY_LEVELS = 20  # text with more is checked for being identifiers or measurements
 _WITHOUT_LETTERS = re.compile(r"[\W\d]*\d[\W\d]*")
@@ -35,8 +36,9 @@ class Variable:
         column = pd.Series(self.values, copy=False)
         if self.kind == "truths":
             return column.astype("boolean")
-        is_text = self.kind == "text" and role != "category"
-        return column.astype(self.values.categories.dtype) if is_text else column
+        if self.kind == "text" and role != "category":
+            return column.astype(self.values.categories.dtype)
+        return as_factor(column) if role == "category" and column.dtype == "category" else column
 
 
 def read_all(table: Mapping[str, pd.Series], uses: Iterable[Expression]) -> dict[str, Variable]:
