@@ -190,27 +190,34 @@ def _from_formula(
             f"A formula needs a data frame or a dict of columns, not a {type(table).__name__}."
         )
     parsed = parse(formula, tuple(str(name).strip() for name in frames.column_names(table)))
-    cluster = extras["cluster"]
+    data, cluster, weights = read_table(table, parsed.uses, **extras)
+    recipe = Recipe(parsed, data, caller, binary)
+    keep, kept = select_rows(recipe.missing, cluster, weights)
+    y, X = recipe.learn(keep)
+    kept |= {"rows": recipe.index, "recipe": recipe}
+    return Design(y, X, recipe.names, recipe.precision, parsed.outcome.text, recipe.event, **kept)
+
+
+def read_table(table: Any, names: list[str], cluster: Any, weights: Any = None) -> tuple[Any, ...]:
+    """The named columns of a table, and the cluster and weight of each of its rows."""
     if isinstance(cluster, list | tuple) and len(cluster) != frames.count_rows(table, "The data"):
         if len(cluster) == 1:
-            extras["cluster"] = cluster[0]
-        elif cluster and all(name in frames.column_names(table) for name in cluster):
+            cluster = cluster[0]
+        elif cluster and all(np.ndim(c) or c in frames.column_names(table) for c in cluster):
             raise InputError(
                 f"cluster names {len(cluster)} columns, but only one-way clustering is offered. "
                 "Name one column: the coarser, if one is nested in the other."
             )
-    named = [value for value in extras.values() if isinstance(value, str)]
-    data = frames.pick_columns(table, [*parsed.uses, *named])
-    extras = {k: data[v] if isinstance(v, str) else v for k, v in extras.items()}
-    first, cluster, weights = frames.align({"the data": data[parsed.uses[0]], **extras}).values()
-    if not len(first):
+    given = {"the data": names[0], "cluster": cluster, "weights": weights}
+    named = {key: name for key, name in given.items() if isinstance(name, str)}
+    data = frames.pick_columns(table, dict.fromkeys([*names, *named.values()]))
+    if not len(data[names[0]]):
         raise InputError("The data has no rows.")
-
-    recipe = Recipe(parsed, data, caller, binary)
-    keep, kept = _select_rows(recipe.missing, cluster, weights)
-    y, X = recipe.learn(keep)
-    kept |= {"rows": recipe.index, "recipe": recipe}
-    return Design(y, X, recipe.names, recipe.precision, parsed.outcome.text, recipe.event, **kept)
+    # The numbers that a Polars frame's rows were just given are no labels to match others by.
+    is_labelled = frames.row_labels(table) is not None
+    given |= {key: data[name] if is_labelled else data[name].array for key, name in named.items()}
+    _, cluster, weights = frames.align(given).values()
+    return data, cluster, weights
 
 
 def _from_arrays(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design:
@@ -221,7 +228,7 @@ def _from_arrays(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design
     X, names, precision = matrix(X, "X")
     if X.ndim != 2 or not X.shape[1]:
         raise InputError(f"X must have n rows and at least one column, not the shape {X.shape}.")
-    keep, kept = _select_rows({outcome: np.isnan(y), "X": incomplete(X, "X")}, cluster, weights)
+    keep, kept = select_rows({outcome: np.isnan(y), "X": incomplete(X, "X")}, cluster, weights)
     if kept["dropped"]:
         rows = (pd.RangeIndex(len(y)) if rows is None else rows)[keep]
     return Design(y[keep].copy(), X[keep], names, precision, outcome, event, rows=rows, **kept)
@@ -250,13 +257,13 @@ def _from_stack(y: Any, X: Any, extras: dict[str, Any]) -> Design:
             "same rows, so remove it or fit that replication alone."
         )
     *_, cluster, weights = frames.align({"X": labelled, "each y": y[0], **extras}).values()
-    _, kept = _select_rows({"y": np.isnan(y[0])}, cluster, weights)
+    _, kept = select_rows({"y": np.isnan(y[0])}, cluster, weights)
     if kept["dropped"]:
         raise InputError("A stacked fit cannot drop rows, but a cluster or a weight is missing.")
     return Design(y, X, names, precision, **kept)
 
 
-def _select_rows(missing: dict[str, frames.Mask], cluster: Any, weights: Any) -> Any:
+def select_rows(missing: dict[str, frames.Mask], cluster: Any, weights: Any) -> Any:
     """The rows to keep, and the clusters, weights and count of dropped rows that go with them."""
     if cluster is not None:
         codes, levels = labels.encode(cluster, "cluster")

@@ -112,12 +112,15 @@ def clean(label: Any, name: str = "A label") -> Any:
         return "" if text in _NO_LABEL else unicodedata.normalize("NFC", text)
     if pd.isna(label) is True:
         return ""
-    if isinstance(label, float) and abs(label) > 2**53:
+    if not isinstance(label, float):
+        return label
+    if abs(label) > 2**53:
         raise InputError(
             f"{name} has the value {label:g}, too large for a float to tell one label from the "
             "next. Read the column as text."
         )
-    return int(label) if isinstance(label, float) and label.is_integer() else label
+    label = label if label.is_integer() else float(f"{label:.15g}")  # as in R, 0.1 + 0.2 is 0.3
+    return int(label) if label.is_integer() else label
 
 
 def renumber(codes: NDArray[np.integer], new: Any) -> Codes:

@@ -2,19 +2,18 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
 from lib.errors import InputError
 from lib.estimators.data import frames
-from lib.estimators.data.design import Design, build_design
+from lib.estimators.data.design import Design, read_table, select_rows
 from lib.estimators.data.numbers import EPSILON, Array, as_stored, numeric
 
 #: Stands for infinity, such as the open end of an interval, in a design that must be finite.
@@ -153,17 +152,12 @@ def _read_data(
     if all(isinstance(data, Mapping) and np.isscalar(data[name]) for name in needed):
         raise InputError("The log-density must use at least one column of data.")
 
-    table = frames.pick_columns(data, needed + grouping)
+    table, cluster, _ = read_table(data, needed, cluster)
     columns, precisions = zip(*(_read_column(table[k], k, has_steps) for k in needed), strict=True)
-    X = np.array(columns).T
-    # No column is singled out as the outcome, so zeros stand in for it and carry the row labels.
-    zeros = np.zeros(len(X))
-    y = zeros if frames.row_labels(data) is None else pd.Series(zeros, table[needed[0]].index)
-    cluster = table[cluster] if grouping else cluster
-    design = build_design(
-        y, X, cluster=frames.align({"the data": y, "cluster": cluster})["cluster"]
-    )
-    return replace(design, precision=np.array(precisions))
+    keep, kept = select_rows(dict(zip(needed, np.isnan(columns), strict=True)), cluster, None)
+    X, rows = np.array(columns).T[keep], table[needed[0]].index[keep]
+    # No column is singled out as the outcome, so zeros stand in for it.
+    return Design(np.zeros(len(X)), X, None, np.array(precisions), rows=rows, **kept)
 
 
 def _read_column(column: Any, name: str, has_steps: bool) -> tuple[Array, float]:

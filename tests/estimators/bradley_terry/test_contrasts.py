@@ -154,3 +154,8 @@ def test_a_long_league_and_its_predictions_pickle():
 
 def test_aic_counts_the_differences_in_strength(fit):
     assert fit.aic == pytest.approx(2 * (19 + 1) - 2 * fit.loglik)
+
+
+def test_a_player_named_na_can_be_looked_up():
+    fit = lib.bradley_terry(["NA", "NA", "NA", "EU"], ["EU", "EU", "EU", "NA"], reference="NA")
+    assert fit.win_probability("NA", "EU").coef.item() == pytest.approx(0.75)

@@ -96,8 +96,9 @@ def test_na_among_abbreviations_is_a_name_unless_polars_may_have_misread_it():
 
 def test_a_list_of_cluster_columns():
     assert build_design("y ~ x", DATA, cluster=["h"]).clusters.tolist() == [0] * 4 + [1] * 4
-    with pytest.raises(InputError, match="one-way"):
-        build_design("y ~ x", DATA, cluster=["g", "h"])
+    for both in (["g", "h"], [DATA.g, DATA.h]):
+        with pytest.raises(InputError, match="one-way"):
+            build_design("y ~ x", DATA, cluster=both)
 
 
 def test_awkward_column_names():
@@ -165,6 +166,7 @@ def test_later_edits_do_not_reach_the_design():
         ("y ~ ifelse(x == 9, NA, x)", "missing beforehand"),
         ("y ~ relevel(g, 'd')", "not among"),
         ("y ~ x * z %in% g", "one term before"),
+        ("y ~ ifelse(h, z, 0)", "condition is text"),
         ("y ~ I(x - x[1])", "counts rows from 1"),
         ("y ~ C(x, contr.treatment(3))", "Treatment(level)"),
         ("y ~ as.numeric(x)", "I(1 * x)"),
@@ -430,3 +432,30 @@ def test_the_event_of_a_factor_outcome_is_rs_or_is_refused():
 def test_poisson_says_how_to_fit_an_exposure():
     with pytest.raises(InputError, match=re.escape("over an exposure t, give lib.mle")):
         lib.poisson("y ~ x + offset(log(z))", DATA)
+
+
+@pytest.mark.parametrize("unlabelled", [pl.from_pandas, lambda data: data.to_dict("list")])
+def test_a_table_without_row_labels_pairs_with_a_series_by_position(unlabelled):
+    data = DATA.sort_values("z")
+    expected = lib.ols("y ~ x", DATA, weights="z", cluster="g", cov="CR1").table()
+    for cluster in (data.g, "g"):
+        fit = lib.ols("y ~ x", unlabelled(data), weights=data.z, cluster=cluster, cov="CR1")
+        np.testing.assert_allclose(fit.table(), expected)
+
+
+@pytest.mark.parametrize("method", ["ffill", "bfill", "interpolate"])
+def test_a_method_that_fills_gaps_keeps_their_rows(method):
+    gaps = DATA.z.mask(X == 3)
+    np.testing.assert_array_equal(last_column(f"y ~ v.{method}()", v=gaps), getattr(gaps, method)())
+
+
+def test_levels_that_differ_by_rounding_alone_are_one():
+    got = build_design("y ~ C(v)", DATA.assign(v=[0.3, 0.1 + 0.2, 0.1, 0.1] * 2))
+    assert got.names == ["Intercept", "C(v)[T.0.3]"]
+    assert got.encode({"v": 3 * 0.1}).tolist() == [[1, 1]]
+
+
+def test_a_pickled_formula_keeps_rs_rules_for_missing_values():
+    data = DATA.assign(v=DATA.z.mask(X == 3))
+    fit = lib.ols("y ~ I((v > 3) | (x > 2)) + pmax(v, x, na.rm = TRUE)", data)
+    np.testing.assert_allclose(pickle.loads(pickle.dumps(fit)).predict(data).coef, fit.fitted)

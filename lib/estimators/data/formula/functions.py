@@ -164,6 +164,8 @@ def relevel(values: Any, ref: Any) -> pd.Series:
 def ifelse(condition: Any, yes: Any, no: Any) -> pd.Series:
     """R's ``ifelse``: missing only where the condition is, or the value that it picks."""
     condition = as_number(pd.Series(condition))
+    if holds(condition) == "text":
+        raise InputError("The condition is text. Compare it with a label, as in voted == 'yes'.")
     picked = pd.Series(np.where(condition != 0, as_number(yes), as_number(no)))
     if all(is_truth(value) or isinstance(value, bool) for value in (yes, no)):
         picked = picked.astype("boolean")
@@ -273,7 +275,10 @@ _IN_PLACE_OF = {
     "NA": "Make values missing beforehand, as in data.assign(x=data.x.mask(data.x == 99)).",
 }
 #: The functions and methods that mean to give a value where theirs is missing.
-FILLING = {"fillna", "isna", "isnan", "isnull", "nan_to_num", "notna", "notnull"}
+FILLING = {
+    *("bfill", "combine_first", "ffill", "fillna", "interpolate", "nan_to_num"),
+    *("isna", "isnan", "isnull", "notna", "notnull"),
+}
 
 
 def look_up(name: str, is_called: bool, caller: Mapping[str, Any], columns: Any) -> Any:
