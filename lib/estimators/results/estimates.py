@@ -13,7 +13,7 @@ from lib.estimators.numerics.arrays import Array
 from lib.estimators.results import distributions
 from lib.estimators.results.delta import linearize
 from lib.estimators.results.restrictions import read_restrictions
-from lib.estimators.results.table import Displayed, Table, describe_df, estimates_table, shown_rows
+from lib.estimators.results.table import Displayed, Table, estimates_table, format_df, shown_rows
 from lib.estimators.results.uncertainty import Uncertainty, chain
 
 Names = Sequence[Any] | pd.Index | None
@@ -189,7 +189,15 @@ class Estimates(Displayed):
 
     def notes(self) -> list[str]:
         """The lines under the table."""
-        return [describe_df(self.df)]
+        return [self.describe_df()]
+
+    def describe_df(self) -> str:
+        """The distribution behind the tests and intervals, as a sentence."""
+        what = "Tests and intervals" if self.tests_zero else "Intervals"
+        if not (known := np.extract(np.isfinite(self.df), self.df)).size:
+            return f"{what} use the normal distribution."
+        span = dict.fromkeys([format_df(known.min()), format_df(known.max())])
+        return f"{what} use t with {' to '.join(span)} degrees of freedom."
 
     def display(self) -> Table:
         """The rounded table that is shown in a terminal, a notebook and a PDF."""

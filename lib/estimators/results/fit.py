@@ -66,7 +66,7 @@ class Fit(Estimates):
         return [
             *([f"Event modelled: {self.event}."] if self.event else []),
             f"Rows: {self.nobs:,} used, {self.dropped:,} dropped.",
-            f"Covariance: {self.cov}{clusters}. {super().notes()[0]}",
+            f"Covariance: {self.cov}{clusters}. {self.describe_df()}",
             *self.cautions(),
             *self.headline(),
         ]

@@ -18,7 +18,7 @@ from lib.estimators.numerics.arrays import Array
 from lib.estimators.numerics.laplacian import Laplacian
 from lib.estimators.results.estimates import Estimates
 from lib.estimators.results.fit import Fit
-from lib.estimators.results.table import Table, describe_df, estimates_table, format_number
+from lib.estimators.results.table import Table, estimates_table
 from lib.estimators.results.uncertainty import Uncertainty
 
 _QUICK_INVERSE = 1000  # players whose full covariance takes a fraction of a second
@@ -230,12 +230,12 @@ class BradleyTerryFit(Fit):
             "Strengths sum to zero."
             if self.reference is None
             else f"Strengths are relative to {self.reference}.",
-            f"Covariance: inverse information. {describe_df(self.df)}",
+            f"Covariance: inverse information. {self.describe_df()}",
             *self.headline(),
         ]
 
     def headline(self) -> list[str]:
-        return [f"Log-likelihood: {format_number(self.loglik)}."]
+        return [f"Log-likelihood: {self.loglik:.3f}."]
 
     def display(self) -> Table:
         """The table of results, without standard errors if they would keep the reader waiting."""

@@ -5,7 +5,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -214,16 +213,6 @@ def format_fit_statistic(name: str, value: float) -> str:
     if name.endswith("R-squared"):
         return "" if math.isnan(value) else f"{round(_settled(value), 4) + 0.0:.4f}"
     return format_number(value) if name.endswith("error") else format_statistic(value)
-
-
-def describe_df(df: Any) -> str:
-    """The distribution behind the tests and intervals, as a sentence."""
-    known = np.asarray(df, dtype=float)
-    known = known[np.isfinite(known)]
-    if not known.size:
-        return "Tests and intervals use the normal distribution."
-    span = dict.fromkeys([format_df(known.min()), format_df(known.max())])
-    return f"Tests and intervals use t with {' to '.join(span)} degrees of freedom."
 
 
 def _settled(value: float) -> float:

@@ -57,3 +57,8 @@ def test_a_long_table_is_abridged():
 def test_a_fixed_value_has_no_test():
     fixed = Estimates(np.zeros(1), Uncertainty(np.zeros((1, 1))))
     assert repr(fixed).splitlines()[3].split() == ["0"] * 5
+
+
+def test_a_table_without_tests_does_not_speak_of_them():
+    predictions = make_fit().combine(np.eye(3), tests_zero=False)
+    assert repr(predictions).endswith("\nIntervals use t with 12 degrees of freedom.")
