@@ -40,13 +40,20 @@ def information_gap(
             gaps[y] = np.einsum("nijk,nk->ij", bends, shift)
 
     # Between a count and its exposure, say, the outcome is the one with a c(y), such as log y!.
-    chosen = [gaps[y] for y in gaps if any(term.free_symbols == {y} for term in terms)]
-    chosen = chosen or list(gaps.values())
+    outcomes = [y for y in gaps if any(term.free_symbols == {y} for term in terms)]
+    for y in [] if outcomes else (y for y in gaps if np.isin(data[y], (0, 1)).all()):
+        # A 0/1 column whose two chances do not add to 1 marks something else, such as censoring.
+        chances = np.exp(by_row(sp.Array([log_density.subs(y, 0), log_density.subs(y, 1)])))
+        if not np.allclose(chances.sum(axis=1), 1):
+            return None
+    chosen = [gaps[y] for y in outcomes or gaps]
     return chosen[0] if chosen and all(np.allclose(g, chosen[0], atol=0) for g in chosen) else None
 
 
 def _natural_parameters(terms: Sequence[Any], parameters: Sequence[Any], y: Any) -> list[Any]:
     """The η that multiplies each statistic of y, or none if y and θ cannot be pulled apart."""
+    if all(term.has(y) for term in terms if term.has(*parameters)):
+        return []  # there is no A(θ), so y is a weight
     natural: dict[Any, Any] = defaultdict(int)
     for term in terms:
         if term.has(y) and term.has(*parameters):

@@ -123,3 +123,20 @@ def test_a_density_that_is_no_exponential_family_says_that_it_used_the_observed_
     u = WAITS - 1.5
     observed = (2 * u / (1 + u**2)).sum() ** 2 / (2 * (1 - u**2) / (1 + u**2) ** 2).sum()
     assert (test.statistic, test.information) == (pytest.approx(observed), "observed")
+
+
+def test_a_count_of_rows_is_not_taken_for_the_outcome():
+    density, counts = -sp.log(1 + (y - a) ** 2), 1 + np.arange(80) % 3
+    table = mle(t * density, {a: 2}, {y: WAITS, t: counts})
+    rows = mle(density, {a: 2}, {y: np.repeat(WAITS, counts)})
+    found, expected = score_test({a: 1.5}, table), score_test({a: 1.5}, rows)
+    assert (found.statistic, found.information) == (pytest.approx(expected.statistic), "observed")
+
+
+def test_a_mark_of_censoring_is_not_taken_for_the_outcome():
+    log_logistic = x * sp.log(rate / (1 + rate * t)) - sp.log(1 + rate * t)
+    ended, time = WAITS < 4, np.minimum(WAITS, 4)
+    test = score_test({rate: 1}, mle(log_logistic, {rate: 1}, {x: ended, t: time}))
+    share = time / (1 + time)
+    observed = (ended - (1 + ended) * share).sum() ** 2 / (ended - (1 + ended) * share**2).sum()
+    assert (test.statistic, test.information) == (pytest.approx(observed), "observed")
