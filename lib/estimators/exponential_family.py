@@ -40,7 +40,7 @@ def information_gap(
             gaps[y] = np.einsum("nijk,nk->ij", bends, shift)
 
     # Between a count and its exposure, say, the outcome is the one with a c(y), such as log y!.
-    outcomes = [y for y in gaps if any(term.free_symbols == {y} for term in terms)]
+    outcomes = [y for y in gaps if any(c.free_symbols == {y} and c.diff(y, 2) for c in terms)]
     for y in [] if outcomes else (y for y in gaps if np.isin(data[y], (0, 1)).all()):
         # A 0/1 column whose two chances do not add to 1 marks something else, such as censoring.
         chances = np.exp(by_row(sp.Array([log_density.subs(y, 0), log_density.subs(y, 1)])))

@@ -133,8 +133,9 @@ def test_a_count_of_rows_is_not_taken_for_the_outcome():
     assert (found.statistic, found.information) == (pytest.approx(expected.statistic), "observed")
 
 
-def test_a_mark_of_censoring_is_not_taken_for_the_outcome():
-    log_logistic = x * sp.log(rate / (1 + rate * t)) - sp.log(1 + rate * t)
+@pytest.mark.parametrize("constant", [1, 2])
+def test_a_mark_of_censoring_is_not_taken_for_the_outcome(constant):
+    log_logistic = x * sp.log(constant * rate / (1 + rate * t)) - sp.log(1 + rate * t)
     ended, time = WAITS < 4, np.minimum(WAITS, 4)
     test = score_test({rate: 1}, mle(log_logistic, {rate: 1}, {x: ended, t: time}))
     share = time / (1 + time)
