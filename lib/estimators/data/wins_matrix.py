@@ -92,7 +92,9 @@ def _square(table: Any) -> tuple[pd.Index, Any]:
         raise InputError("Each row and column of a wins matrix needs a name of its own.")
     if not set(row) & set(column):
         raise InputError(
-            f"The rows and columns of a wins matrix must name the same players. {_FORMS}"
+            "The rows and columns of a wins matrix must name the same players, but the rows are "
+            f"{rows[:3]} and the columns {columns[:3]}, to begin with. If a file's first column "
+            f"holds the names, read it with index_col=0. {_FORMS}"
         )
     cells = frame.to_numpy()
     _refuse_totals(cells, rows[-1])

@@ -189,3 +189,9 @@ def test_matrix_player_without_games_or_without_a_row_is_named():
 def test_refusals(arguments, options, message):
     with pytest.raises(InputError, match=message):
         lib.bradley_terry(*arguments, **options)
+
+
+def test_a_table_whose_names_do_not_match_shows_them():
+    table = pd.DataFrame({"team": ["Ann", "Bob"], "Anne": [0, 1], "Bob": [2, 0]})
+    with pytest.raises(InputError, match=r"\[0, 1\] and the columns \['team', 'Anne'.*index_col"):
+        lib.bradley_terry(table)

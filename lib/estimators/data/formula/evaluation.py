@@ -97,9 +97,8 @@ class Evaluator:
             case ast.List(elts=items) | ast.Tuple(elts=items):
                 return [self._value(item, inputs) for item in items]
             case ast.Attribute(value=owner, attr=name):
-                return self._foreign(
-                    getattr(_plain(self._value(owner, inputs), name), name), inputs
-                )
+                whole = _plain(self._value(owner, inputs), name)
+                return self._foreign(getattr(whole, name), inputs)
             case ast.Subscript(value=owner, slice=key):
                 whole, part = self._value(owner, inputs), self._value(key, inputs)
                 if isinstance(whole, pd.Series) and isinstance(part, int):
