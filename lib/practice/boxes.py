@@ -10,18 +10,13 @@ from html import escape
 from pathlib import Path
 
 from lib.practice.question import question
+from lib.practice.setting import Setting
 from lib.practice.statement import Problem
 from lib.symbolic.render.report import HTML, Passage
-from lib.symbolic.worksheet.settings import SETTINGS
 
 STATIC = Path(__file__).with_name("static")
 SCRIPTS = ("answers.js", "checker.js", "box.js", "worksheet.js", "progress.js")
 
-_TYPING = (
-    "Type as on paper, <code>(X'X)^-1 X'Y</code>, <code>betahat</code>, <code>sum_i</code>, "
-    "<code>E[Y | X]</code>, or in LaTeX. Start a line with <code>=</code> to go on, and put any "
-    "reason after <code>#</code>."
-)
 _NOTE = '<span class="practice-note"></span>'
 _LABELS = {
     "work out": ("Your formula", 2),
@@ -48,15 +43,9 @@ def problem_box(problem: Problem, *, marked: bool = True, hints: bool = False) -
     """A box for one answer. One that is not `marked` only keeps the text."""
     asked, (label, rows) = question(problem), _LABELS[problem.kind]
     part = problem.label.removeprefix(problem.number)
-    setting = _passages(asked.givens())
-    if is_algebra := problem.kind in ("work out", "prove"):
-        setting += f"<p>The letters:</p><pre>{escape(_spelled_out(problem.setting))}</pre>"
-        setting += f"<p>{_TYPING}</p>"
-    head = _passages(asked.passages())
-    if hints:  # a derivation has no exercise above it to set the scene
-        given = _passages(asked.givens())
-        head, setting = (given and f"<p>Given</p>{given}") + head, setting.removeprefix(given)
-    title = "The setting, and how to type" if is_algebra else "The setting"
+    head, givens = _passages(asked.passages()), asked.givens()
+    if hints and givens:  # a derivation has no exercise above it to set the scene
+        head, givens = f"<p>Given</p>{_passages(givens)}{head}", []
     choices = problem.choices or [str(k + 1) for k in range(len(asked.steps)) if rows == 1]
     offered = "".join(_button(each, "choice", each) for each in choices)
     buttons = [_button("Show the next line", "hint")] * hints
@@ -67,7 +56,7 @@ def problem_box(problem: Problem, *, marked: bool = True, hints: bool = False) -
         data,
         (part and f'<p class="practice-part">Part ({part})</p>')
         + head
-        + (setting and f"<details><summary>{title}</summary>{setting}</details>")
+        + Setting(problem, givens).as_html(HTML)
         + (offered and f'<div class="practice-buttons">{offered}</div>'),
         (label, rows),
         buttons,
@@ -136,10 +125,3 @@ def _button(text: str, name: str, value: str = "", *, shown: bool = True) -> str
 
 def _passages(passages: Iterable[Passage]) -> str:
     return "".join(passage.as_html(HTML) for passage in passages)
-
-
-def _spelled_out(setting: str) -> str:
-    """A setting with the lines that each `use` stands for."""
-    texts = {f"use {name}".lower(): text for name, text in SETTINGS.items()}
-    lines = "\n".join(texts.get(line.strip().lower(), line) for line in setting.split("\n"))
-    return "\n".join(filter(str.strip, lines.split("\n")))

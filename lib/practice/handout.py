@@ -10,15 +10,13 @@ from lib.practice import boxes, leaps
 from lib.practice.problem_set import ProblemSet
 from lib.practice.statement import Problem
 
-_ALGEBRA = ("work out", "prove")
-
 
 def without_solution(problem: Problem) -> Problem:
     """What a student may see of a problem. Of a model proof, only its standard is kept."""
     standard: tuple[int, ...] = ()
     if problem.kind == "prove":
-        most, lines, outright = leaps.standard(problem)
-        standard = (most, lines, *outright)
+        most, lines, crux, outright = leaps.standard(problem)
+        standard = (most, lines, crux, *outright)
     return replace(problem, answer="", wrong="", why="", within="", standard=standard)
 
 
@@ -30,7 +28,7 @@ def handout(problem_set: ProblemSet) -> str:
         points = sum(problem.points for problem in problems)
         parts.append(f"<h2>Problem {number} ({points:g} point{'s' * (points != 1)})</h2>")
         # To mark any other kind here, the page would have to hold its answer.
-        parts += [boxes.problem_box(each, marked=each.kind in _ALGEBRA) for each in problems]
+        parts += [boxes.problem_box(each, marked=each.is_algebra) for each in problems]
     styles = ("katex/katex.min.css", "book.css", "practice/practice.css", "practice/handout.css")
     scripts = ("katex/katex.min.js", "mathematics.js", *(f"practice/{x}" for x in boxes.SCRIPTS))
     title, body = escape(problem_set.title), "\n".join(parts)

@@ -10,15 +10,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from lib.practice import working
-from lib.practice.moves import disguises, moves
+from lib.practice.moves import EXPANDING, Move, disguises, in_words, moves
 from lib.practice.question import Question, question
+from lib.practice.quoting import only_quotes
 from lib.practice.reasons import cited_results
 from lib.practice.statement import Problem
 from lib.symbolic.exercises.form import contains, outline
 from lib.symbolic.exercises.form import working as unpadded
 from lib.symbolic.judge import ends, provable
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.walk import letters
+from lib.symbolic.syntax.walk import find, letters
 from lib.symbolic.worksheet import Line, Report
 
 _SMALL = 3  # moves
@@ -26,11 +27,12 @@ _MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Standard(NamedTuple):
-    """A model's most moves in one step, its lines of working, and the goals that take it one."""
+    """How much a model proof shows."""
 
-    moves: int = 1
-    lines: int = 1
-    outright: tuple[int, ...] = ()
+    moves: int = 1  # the most in one step
+    lines: int = 1  # of working
+    crux: int = 0  # the most moves in a step that has every idea of a goal
+    outright: tuple[int, ...] = ()  # the goals that take one step
 
 
 def gist(formula: t.Written) -> Hashable:
@@ -69,11 +71,12 @@ def standard(problem: Problem) -> Standard:
     """How much working a proof has to show."""
     asked, proof = question(problem), model(problem)
     if not proof.steps:
-        most, lines, *outright = problem.standard or Standard()[:2]
-        return Standard(most, lines, tuple(outright))
+        most, lines, crux, *outright = problem.standard or Standard()[:3]
+        return Standard(most, lines, crux, tuple(outright))
     return Standard(
         max(_size(asked, step, known) for step, known in with_lemmas(proof)),
         _lines_of_working(asked, proof),
+        max((_size(asked, *x) for x in with_lemmas(proof) if _is_crux(asked, *x)), default=0),
         tuple(sorted({k for each in with_lemmas(proof) for k in _asserted(asked, *each)})),
     )
 
@@ -89,6 +92,8 @@ def with_lemmas(proof: Report) -> Iterator[tuple[Line, tuple[t.Statement, ...]]]
 def first_leap(asked: Question, proof: Report) -> Line | None:
     """The first step that skips the work, if there is one."""
     printed = {gist(step.tree) for step in model(asked.problem).steps}
+    # The model may end by stating its goal, but only after the lines that lead to it.
+    printed -= set(map(gist, asked.goals))
     for step, known in with_lemmas(proof):
         if gist(step.tree) not in {*printed, *map(gist, known)} and _is_leap(asked, step, known):
             return step
@@ -96,11 +101,29 @@ def first_leap(asked: Question, proof: Report) -> Line | None:
 
 
 def is_thin(asked: Question, proof: Report) -> bool:
-    """Whether a proof has under a third of the model's lines of working."""
+    """Whether a proof has under a third of the model's lines of working, and a large step."""
     ours = _lines_of_working(asked, model(asked.problem))
     if not model(asked.problem).steps:
         ours = standard(asked.problem).lines
-    return _lines_of_working(asked, proof) < math.ceil(ours / 3)
+    if _lines_of_working(asked, proof) >= math.ceil(ours / 3):
+        return False
+    # Where definitions are all that there is to a goal, to write them out is the proof.
+    needed = [moves(goal, asked.setting.given) for goal in asked.goals]
+    if any(not isinstance(x, t.Defined) and x != EXPANDING for each in needed for x in each):
+        return True
+    least = min(map(len, needed))
+    return any(_size(asked, *each) >= min(least, _SMALL) for each in with_lemmas(proof))
+
+
+def what_to_add(asked: Question, proof: Report, leap: Line | None = None) -> str:
+    """Name what a step does at once: the `leap`, or else the proof's largest step."""
+    steps = [each for each in with_lemmas(proof) if leap in (None, each[0])]
+    step, known = max(steps, key=lambda each: _size(asked, *each))
+    names = {x.tree: x.reason for x in asked.setting.lines if x.kind == "assume"}
+    subject = "It" if leap else f"Line {step.number}"
+    if len(used := _moves(asked, step, known)) < 2:
+        return f"{subject} needs {in_words(used, names) or 'rearranging'}. Write out how."
+    return f"{subject} needs: {in_words(used, names)}. Take one or two of those on each line."
 
 
 def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> bool:
@@ -112,7 +135,25 @@ def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> boo
     if size > 1 and _lines_skipped(asked, step) > max(1, bar.lines / 2):
         return True
     # A fair route may take larger steps than the model's, so long as none does the whole job.
-    return size > max(bar.moves, 2) and size >= max(len(moves(x, step.given)) for x in asked.trees)
+    is_large = size > max(bar.moves, 2) and size >= max(
+        len(moves(x, step.given)) for x in asked.trees
+    )
+    if not is_large and not (size > max(bar.crux, 2) and _is_crux(asked, step, known)):
+        return False
+    assert isinstance(step.tree, t.Statement)
+    # A line with no mean or variance in it leaves all the work on those still to do.
+    prepares = all(find(t.Moment, goal) for goal in asked.goals) and not find(t.Moment, step.tree)
+    return not prepares and not only_quotes(asked, step.tree)
+
+
+def _is_crux(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> bool:
+    """Whether a step shares a side with a goal, and uses all that it needs but definitions."""
+    used, sides = set(_moves(asked, step, known)), set(map(gist, step.tree.children))
+    for goal in (x for x in asked.goals if sides & set(map(gist, x.children))):
+        ideas = {x for x in moves(goal, step.given) if not isinstance(x, t.Defined)}
+        if ideas and ideas <= used:
+            return True
+    return False
 
 
 def _only_rearranges(step: Line, above: t.Statement) -> bool:
@@ -131,10 +172,14 @@ def _asserted(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> se
 
 
 def _size(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> int:
+    return len(_moves(asked, step, known))
+
+
+def _moves(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> tuple[Move, ...]:
     """The moves in a step. To quote a small result, such as MX = 0, is one."""
     cited = (x for x in cited_results(asked, step) if not _is_goal(asked, x))
     quoted = tuple(x for x in cited if len(moves(x, step.given)) <= _SMALL)
-    return len(moves(step.tree, (*step.given, *quoted), known))
+    return moves(step.tree, (*step.given, *quoted), known)
 
 
 def _is_goal(asked: Question, statement: t.Written) -> bool:

@@ -9,6 +9,7 @@ from decimal import Decimal
 from lib.practice import numbers, working
 from lib.practice.proofs import mark_formula, mark_proof
 from lib.practice.question import Question, question
+from lib.practice.setting import Setting
 from lib.practice.statement import Problem
 from lib.symbolic.errors import NotationError
 from lib.symbolic.exercises.marking import Mark, unreadable
@@ -24,7 +25,8 @@ def mark(problem: Problem, answer: object) -> Mark:
     """Mark an answer to a problem."""
     asked, text = question(problem), "" if answer is Ellipsis else str(answer)
     if not text.strip():
-        return Mark("unanswered", [*asked.passages(), *asked.givens(), _blank(problem)])
+        setting = [Setting(problem, asked.givens())] * bool(asked.givens() or problem.is_algebra)
+        return Mark("unanswered", [*asked.passages(), *setting, _blank(problem)])
     if len(text) > LONGEST:
         return unreadable(f"The text is longer than {LONGEST:,} characters.")
     text = re.sub(r"\r\n?", "\n", text).removeprefix("\n")

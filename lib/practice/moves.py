@@ -8,12 +8,14 @@ truth rests on this.
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.judge import provable
+from lib.symbolic.render.prose import listed
+from lib.symbolic.render.small_print import in_prose, stated
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import find, free_indices, letters, walk
@@ -22,7 +24,8 @@ Move = Hashable  # a defined letter, an assumption, or the name of a kind of for
 
 # Seconds. Most of these questions are false, and the prover may spend all that it is given on one.
 _GLANCE, _LOOK = 1.0, 3.0
-_EXPANDING = "multiplying out"
+EXPANDING = "multiplying out"
+_PLURALS = {"log": "logarithms", "exp": "exponentials", "tr": "traces", "sqrt": "square roots"}
 _OPERATORS = {
     t.Moment: "expectations",
     t.Derivative: "derivatives",
@@ -53,9 +56,24 @@ def moves(
 @lru_cache(maxsize=5_000)
 def disguises(step: t.Statement, goal: t.Statement) -> bool:
     """Whether a step is a goal, rearranged: the goal follows from it by school algebra alone."""
-    withheld = set(_moves_in(step, goal)) - {_EXPANDING}
-    follows = _holds_without(withheld, goal, (step,), _GLANCE)
-    return follows and not _holds_without(withheld, goal, (), _GLANCE)
+    return follows_blindly(goal, (step,)) and not follows_blindly(goal, ())
+
+
+@lru_cache(maxsize=5_000)
+def follows_blindly(statement: t.Statement, given: tuple[t.Statement, ...]) -> bool:
+    """Whether a statement follows by school algebra, with no look inside a letter or operator."""
+    withheld = set(_moves_in(statement, *given)) - {EXPANDING}
+    return _holds_without(withheld, statement, given, _GLANCE)
+
+
+def in_words(used: Sequence[Move], names: Mapping[t.Written, str]) -> str:
+    """Some moves, as a teacher would list them. An assumption goes by its name, if it has one."""
+    defined = [x.definition.lhs for x in used if isinstance(x, t.Defined)]
+    rules = [_PLURALS.get(x, x) for x in used if isinstance(x, str) and x != EXPANDING]
+    phrases = [f"the definition{'s' * (len(defined) > 1)} of {in_prose(defined)}"] * bool(defined)
+    phrases += [names.get(x) or stated([x]) for x in used if isinstance(x, t.Statement)]
+    phrases += [f"the rules for {listed(rules)}"] * bool(rules)
+    return "; ".join(phrases + [EXPANDING] * (EXPANDING in used))
 
 
 def _moves_in(*statements: t.Statement) -> list[Move]:
@@ -98,7 +116,7 @@ def _move(part: t.Written, whole: t.Written) -> Move:
         case t.Call(function):
             return function
         case t.Add() if isinstance(whole, t.Multiply | t.Power | t.Transpose):
-            return _EXPANDING
+            return EXPANDING
     return next((name for kind, name in _OPERATORS.items() if isinstance(part, kind)), None)
 
 

@@ -14,7 +14,7 @@ from lib.practice.statement import Problem
 FORMAT = "1"
 _HEAD = "problem set"
 _TITLE = re.compile(r"(?P<label>(?P<number>\d+(?:\.\d+)*)[a-z]?)(?:\s+(?P<name>\w[\w-]*))?")
-_COMMON = {"setting", "ask", "why", "points"}
+_COMMON = {"setting", "unseen", "ask", "why", "points"}
 _FIELDS = {
     "work out": {"using", "answer", "wrong"},
     "prove": {"answer", "wrong"},
@@ -55,11 +55,12 @@ def read_problem_set(text: str, title: str = "Problem set") -> ProblemSet:
             raise ProblemSetError(f"[{title}] should be like [2], [2a] or [2a some-name].")
         has_parts = any(re.match(rf"{re.escape(title)}[a-z ]", each) for each in sections)
         if title == found["number"] and has_parts and not fields.keys() & _FIELDS:
-            _require_known(title, fields, {"setting", "ask", *_FIELDS})
+            _require_known(title, fields, {"setting", "unseen", "ask", *_FIELDS})
             stems[title] = fields
             continue
         stem = stems.get(found["number"], {})
         fields["setting"] = _joined(*(each.get("setting", "") for each in (head, stem, fields)))
+        fields["unseen"] = ",".join(x["unseen"] for x in (stem, fields) if "unseen" in x)
         fields["ask"] = _joined(stem.pop("ask", ""), fields.get("ask", ""))
         problems.append(_problem(title, found["label"], found["name"] or found["label"], fields))
     if repeated := [name for name, n in Counter(x.name for x in problems).items() if n > 1]:

@@ -28,7 +28,7 @@ def mark_proof(asked: Question, text: str) -> Mark:
         return refusal
     if leap := leaps.first_leap(asked, report):
         told = f"In line {leap.number}, ${leap.tree.tex}$ does too much at once."
-        told += " Put in the steps that lead to it."
+        told += " " + leaps.what_to_add(asked, report, leap)
         return _unfinished(report, _SHOW_MORE, told, leap)
     if (poor := _poor_reason(asked, report)) is not None:
         return poor
@@ -36,7 +36,7 @@ def mark_proof(asked: Question, text: str) -> Mark:
         told = f"Go on until you have shown that ${missing[0].tex}$."
         return _unfinished(report, "True so far.", told)
     if leaps.is_thin(asked, report):
-        return _unfinished(report, _SHOW_MORE, "Put in the working that leads to the last line.")
+        return _unfinished(report, _SHOW_MORE, leaps.what_to_add(asked, report))
     proof: list[Passage] = [_board(report), small_print(report.verdicts)]
     if text != asked.problem.answer and (cited := listed(reasons.unchecked(asked, report.steps))):
         proof.insert(1, Paragraph(f"Your use of {cited} was not checked.", quiet=True))

@@ -39,6 +39,19 @@ class Question(Report):
     steps: tuple[Line, ...] = ()
 
     @property
+    def unseen(self) -> list[t.Written]:
+        """The letters whose definitions are kept from the student."""
+        try:
+            return [read_formula(name, self.setting.scope) for name in self.problem.unseen_letters]
+        except NotationError as error:
+            raise _fault(self.problem, "unseen", str(error)) from None
+
+    @property
+    def goals(self) -> list[t.Statement]:
+        """The statements to prove."""
+        return [tree for tree in self.trees if isinstance(tree, t.Statement)]
+
+    @property
     def start(self) -> t.Written | None:
         """The formula that an answer continues, if it opens with a sign such as ``=``."""
         if self.problem.kind == "work out":
@@ -74,7 +87,7 @@ class Question(Report):
         own = [line.tree for line in self.setting.lines if line.kind == "let"]
         formulas = [*own, *self.trees, *(self.using or ()), *(line.tree for line in assumed)]
         defined = dict.fromkeys(x for y in formulas for x in shown(y) if isinstance(x, t.Defined))
-        rows = [Row(letter.definition, "definition") for letter in defined]
+        rows = [Row(x.definition, "definition") for x in defined if x not in self.unseen]
         rows += [Row(line.tree, line.reason or "assumed") for line in assumed]
         return [Chain(rows)] if rows and self.trees else []
 

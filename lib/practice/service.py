@@ -28,7 +28,7 @@ def _prepare(problem: Problem | None, text: str) -> dict[str, Any]:
     """Do, while she is still typing, the work that does not depend on her answer."""
     if problem is None:
         check_work("PP = P", "use regression")
-    elif problem.kind in ("prove", "work out"):
+    elif problem.is_algebra:
         problem.mark(problem.answer)
         if problem.kind == "prove":
             leaps.standard(problem)

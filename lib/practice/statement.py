@@ -24,6 +24,8 @@ class Problem:
         The number that the reader sees, such as "2.1" or "3b".
     task : str
         The formula, the goals, the choices or the faulty chain.
+    unseen : str
+        Letters whose definitions would give an answer away, with commas between them.
     answer : str
         The model answer, or the points to compare an explanation with.
     standard : tuple of int
@@ -43,6 +45,7 @@ class Problem:
     why: str = ""
     points: float = 1
     standard: tuple[int, ...] = ()
+    unseen: str = ""
 
     def mark(self, answer: object) -> Mark:
         """Mark an answer in text. A mistake in it gives feedback, and never an exception."""
@@ -54,6 +57,16 @@ class Problem:
     def number(self) -> str:
         """The label without the letter of its part."""
         return self.label.rstrip(ascii_lowercase)
+
+    @property
+    def is_algebra(self) -> bool:
+        """Whether the answer is a formula or a proof."""
+        return self.kind in ("work out", "prove")
+
+    @property
+    def unseen_letters(self) -> list[str]:
+        """The names in `unseen`."""
+        return [each.strip() for each in self.unseen.split(",") if each.strip()]
 
     @property
     def choices(self) -> list[str]:

@@ -41,3 +41,40 @@ FAIR = {
 def test_a_fair_proof_is_right(name):
     mark = (DERIVATIONS.get(name) or problem(name)).mark(FAIR[name])
     assert mark, mark
+
+
+G = "(X'X)^-1"
+QUOTING = [
+    ("m-symmetric", "M' = (I - P)' = I - P = M"),
+    ("m-projects-on-complement", "X'MY = (MX)'Y = 0"),
+    ("fit-resid-orthogonal", "Yhat'epsilonhat = Y'PMY = 0  # PM = 0"),
+    ("projection-of-residuals", "PM = (I - M)M = M - MM = M - M = 0"),
+    ("squares-from-errors", "epsilonhat'epsilonhat = (M epsilon)'(M epsilon) = epsilon'M epsilon"),
+    ("exam-logit-mean-score", "S_n = sum_i x_i (Y_i - pi_i)\nE[S_n] = sum_i x_i (pi_i - pi_i) = 0"),
+    ("my-is-residual", f"MY = Y - X{G}X'Y = Y - X betahat = epsilonhat"),
+]
+LEAPS = [
+    ("changing-units", f"XC((XC)'(XC))^-1 (XC)' = X{G}X' = P"),
+    ("p-idempotent", "PP = (I - M)(I - M) = I - 2M + MM = I - 2M + M = P"),  # quotes what follows
+    ("m-projects-on-complement", "X'MY = X'MMY = 0"),
+    ("variance-spherical", f"Var(betahat | X) = Var({G}X'Y | X) = sigma^2 {G}"),
+    ("mean-rss-in-general", "E[epsilonhat'epsilonhat | X] = E[(MY)'epsilonhat | X] = tr(M Omega)"),
+    ("exam-error-variance", "PP = P\nMM = M\nE[s^2 | X] = sigma^2"),
+]
+
+
+@pytest.mark.parametrize(("name", "proof"), QUOTING)
+def test_a_step_may_quote_an_earlier_result(name, proof):
+    mark = (DERIVATIONS.get(name) or problem(name)).mark(proof)
+    assert mark, mark
+
+
+@pytest.mark.parametrize(("name", "proof"), LEAPS)
+def test_a_leap_is_not_hidden_by_an_easy_line_before_it(name, proof):
+    assert "show more" in repr((DERIVATIONS.get(name) or problem(name)).mark(proof))
+
+
+def test_a_leap_is_told_what_it_skips():
+    told = " ".join(repr(DERIVATIONS["ols-unbiased"].mark("E[betahat | X] = beta")).split())
+    for skipped in ("definition of β̂", "the linear model", "exogeneity", "rules for expectations"):
+        assert skipped in told
