@@ -29,7 +29,8 @@
   }
 
   function render(tex, element) {
-    katex.render(tex, element, { throwOnError: false, strict: false });
+    const macros = { "\\arraystretch": "1.25" }; // or the fractions in a matrix touch
+    katex.render(tex, element, { throwOnError: false, strict: false, macros });
   }
 
   const excess = (display) => display.scrollWidth / (display.clientWidth + 2);

@@ -89,7 +89,6 @@ def test_the_pages_that_have_every_style_have_enough_contrast(page, visit, name,
 
 def test_the_examples_in_the_reference_fit_a_laptop(visit):
     page = visit("chapters/appendix/reference")
-    page.set_viewport_size({"width": 1366, "height": 800})
     examples = page.locator("article pre")
     cut = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth + 2).map((e) => e.textContent)"
     assert examples.count() > 0
