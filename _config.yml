@@ -63,7 +63,7 @@ sphinx:
       extraclassoptions: openany,oneside
       figure_align: H
       preamble: |
-        \usepackage{amssymb,booktabs,newunicodechar}
+        \usepackage{amssymb,booktabs,needspace,newunicodechar}
         \newunicodechar{ᵀ}{\ensuremath{^\top}}
         \newunicodechar{ᵢ}{\textsubscript{i}}
       fncychap: ""

@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator
 from importlib.resources import files
 from itertools import groupby
+from os.path import relpath
+from pathlib import Path
 from statistics import NormalDist
-from urllib.parse import quote
 
 from nbformat import NotebookNode
 
@@ -48,7 +49,7 @@ class Appendices:
             "claims": "\n\n".join(self._claims(claims)),
             "notes": "\n\n".join(self._notes(notes)),
             "formulas": "\n\n".join(self._formulas([c for c, _ in claims if c.name])),
-            "data credit": files("lib.datasets").joinpath("CREDIT.md").read_text(encoding="utf-8"),
+            "data credit": self._data_credit(),
         }
 
     def fill_page(self, markdown: str) -> str:
@@ -61,12 +62,19 @@ class Appendices:
             comment = cell.source.partition("\n")[0]
             cell.source = f"{comment}\n\n{self.fill_page(comment)}"
 
+    def _data_credit(self) -> str:
+        """Each data set's source, under a name that downloads its file."""
+        folder = Path(str(files("lib.datasets")))
+        credit = (folder / "CREDIT.md").read_text(encoding="utf-8")
+        # Sphinx takes a path that starts with a slash to be inside the book.
+        place = Path(relpath(folder, self._outline.root)).as_posix()
+        return re.sub(r"(?m)^- `(\w+)`", rf"- {{download}}`\1 </{place}/\1.csv>`", credit)
+
     def _link(self, text: str, entry: Claim | Note) -> str:
         if self._myst:
             return f"[{text}](#claim-{entry.id})"
         place = self._outline.place_of(entry) if isinstance(entry, Claim) else None
-        # JupyterLab's only anchors are headings.
-        anchor = quote(place.heading.replace(" ", "-")) if place else ""
+        anchor = place.anchor if place else ""
         return f"[{text}](../{self._outline.chapters[entry.chapter].name}#{anchor})"
 
     def _anchor(self, label: str) -> str:
@@ -118,7 +126,7 @@ class Appendices:
                 )
                 used = [x for part in printed for x in part.letters()]
                 new = [x for x in dict.fromkeys(used) if defined.get(x.lhs.tex) != x.tex]
-                notes = [stated(new), claim.letters]
+                notes = [stated(new) and f"here {stated(new)}", claim.letters]
                 defined |= {x.lhs.tex: x.tex for x in new}
                 notes = [x[:1].upper() + x[1:].removesuffix(".") + "." for x in notes if x]
                 letters = "\\\n  " + " ".join(notes) if notes else ""

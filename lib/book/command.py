@@ -13,7 +13,7 @@ from lib.book.appendices import Appendices, is_generated
 from lib.book.ledger import ledger
 from lib.book.notebooks import Run, book_root, execute_all, failure_report, notebook_paths, store
 from lib.book.outline import Outline
-from lib.book.references import broken_references
+from lib.book.references import broken_references, link_boxes
 from lib.book.results import results_by_box
 from lib.book.teaching import PORT, assign, grade, serve
 from lib.practice.reasons import RESULTS
@@ -64,15 +64,19 @@ def refresh(paths: list[Path]) -> None:
     if others := [str(path) for path in paths if path.suffix != ".ipynb"]:
         sys.exit(f"Only notebooks can be refreshed, unlike {', '.join(others)}.")
     runs = execute_all(paths or notebook_paths(book_root()))
-    for run in runs:
-        if not run.failure:
-            store(run)
+    outline = Outline(book_root())
+    for run in (each for each in runs if not each.failure):
+        if (page := run.path.resolve()) in outline.cells:
+            for cell in run.notebook.cells:
+                if cell.cell_type == "markdown" and not is_generated(cell):
+                    cell.source = link_boxes(cell.source, page, outline)
+        store(run)
     _stop_on_failure(runs)
     if not paths:
-        RESULTS.write_text(results_by_box(Outline(book_root())), encoding="utf-8")
+        RESULTS.write_text(results_by_box(outline), encoding="utf-8")
     if summaries := [run for run in runs if any(map(is_generated, run.notebook.cells))]:
         stored = [nbformat.read(path, as_version=4) for path in notebook_paths(book_root())]
-        appendices = Appendices(Outline(book_root()), stored, myst=False)
+        appendices = Appendices(outline, stored, myst=False)
         for run in summaries:
             appendices.fill_cells(run.notebook)
             store(run)

@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from IPython import get_ipython
 from IPython.core.formatters import DisplayFormatter
 from IPython.display import display
 
 from lib.book.marks import EvidenceMark, split_fine_print
 from lib.book.register import Claim, Note, register
-from lib.book.theorems import Proof, concluded, extent, proof_of
+from lib.book.theorems import PART, WHOLE, Proof, concluded, extent, proof_of
 from lib.practice.derivations import as_task
 from lib.symbolic import Derivation, Mark, Verdict
 from lib.symbolic.worksheet import Report
@@ -18,12 +19,20 @@ from lib.verify import Comparison, MonteCarlo
 
 Check = Derivation | Report | Verdict | Mark | Comparison
 
+
+class _Record(NamedTuple):
+    evidence: dict[str, Any]  # for the ledger
+    labels: list[str]
+    findings: str
+
+
+_UNMARKED: list[_Record] = []  # those of the cell that is running
 _CONCLUDED: defaultdict[str, set[int]] = defaultdict(set)
 EXERCISE_ID = re.compile(r"exercise-\d+\.\d+|midterm\d?-\d+[a-z]?")
 
 
 def record(claim: str, *checks: Check, quiet: bool = False) -> None:
-    """File checks that support a claim, under one mark. A symbolic one must have been proved.
+    """File checks for a claim, under the cell's mark. A symbolic one must have been proved.
 
     Algebra stays in view unless ``quiet``, and numeric checks fold into the mark. A claim is marked
     "proved" only by algebra that concludes its theorem.
@@ -33,8 +42,9 @@ def record(claim: str, *checks: Check, quiet: bool = False) -> None:
     if isinstance(entry, Claim):
         proofs = [check for check in checks if isinstance(check, Proof)]
         found = sorted({goal for proof in proofs for goal in concluded(entry, proof)})
-        _CONCLUDED[claim].update(found)  # so the cell that finishes a proof says "proved"
-        name = extent(entry, _CONCLUDED[claim] if found else ())
+        if (name := extent(entry, found)) == PART:  # the cell that finishes a proof says "proved"
+            name = extent(entry, {*found, *_CONCLUDED[claim]})
+        _CONCLUDED[claim].update(found)
         kinds = [name if kind == "proved" else kind for kind in kinds]
     labels = ["example" if isinstance(entry, Note) and x == "computed" else x for x in kinds]
     _file(claim, checks, {"kinds": kinds, "goals": found}, labels, quiet)
@@ -86,8 +96,26 @@ def _file(
             folded.append(fine_print)
             if bundle["text/markdown"]:
                 display(bundle, raw=True, metadata=_to_try(claim, check))
-    mark = EvidenceMark(labels, "\n\n".join(dict.fromkeys(filter(None, folded))))
-    display(mark, metadata={"evidence": {"id": claim, **evidence}})
+    findings = "\n\n".join(dict.fromkeys(filter(None, folded)))
+    _UNMARKED.append(_Record({"id": claim, **evidence}, labels, findings))
+    if get_ipython() is None:
+        _show_mark()
+
+
+def _show_mark() -> None:
+    """End a cell with one mark for all that it recorded."""
+    records = _UNMARKED.copy()
+    _UNMARKED.clear()
+    finished = {each.evidence["id"] for each in records if WHOLE in each.labels}
+    labels = [
+        label
+        for each in records
+        for label in each.labels
+        if label != PART or each.evidence["id"] not in finished
+    ]
+    if records:
+        mark = EvidenceMark(labels, [each.findings for each in records])
+        display(mark, metadata={"evidence": [each.evidence for each in records]})
 
 
 def _to_try(claim: str, check: Check) -> dict[str, object]:
@@ -99,3 +127,7 @@ def _to_try(claim: str, check: Check) -> dict[str, object]:
 def _as_solution(check: Check) -> Check:
     """Show a mark's working alone, since the book's own answer needs no congratulation."""
     return replace(check, feedback=()) if isinstance(check, Mark) else check
+
+
+if shell := get_ipython():
+    shell.events.register("post_execute", _show_mark)

@@ -11,6 +11,8 @@ from lib.book.solutions import SOLUTION
 from lib.practice.catalogue import problems_of
 from lib.practice.statement import Problem
 
+CHECK = "# Check\n"  # like SOLUTION, what JupyterLab shows of the folded cell
+
 _BOX = re.compile(r"^> \*\*(?:Exercise|Problem) (?P<number>\d+(?:\.\d+)?)\b.*(?:\n>.*)*", re.M)
 _ANSWER = '''from lib.practice import problem
 
@@ -26,13 +28,14 @@ def exercises_in(notebook: NotebookNode) -> list[str]:
 
 
 def lay_out(notebook: NotebookNode, page: Path) -> NotebookNode:
-    """Put a blank cell for each answer after its exercise, and head each solution cell."""
+    """Put a blank cell for each answer after its exercise, and head the folded cells."""
     problems = problems_of(page.stem)
     written = [cell for cell in notebook.cells if "answer" not in cell.metadata.get("tags", [])]
     notebook.cells = [new for cell in written for new in _with_answers(cell, problems)]
     for cell in notebook.cells:
-        if "solution" in cell.metadata.get("tags", []):
-            cell.source = SOLUTION + cell.source.removeprefix(SOLUTION)
+        if tags := {"solution", "check"} & set(cell.metadata.get("tags", [])):
+            head = SOLUTION if "solution" in tags else CHECK
+            cell.source = head + cell.source.removeprefix(head)
     return notebook
 
 

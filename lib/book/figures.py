@@ -12,7 +12,14 @@ from IPython.display import Markdown, display
 from matplotlib.figure import Figure
 from PIL import Image
 
-from lib.book.frames import DOTS_PER_PIXEL, FIGURES, Frame, figure_html, size_in_pixels
+from lib.book.frames import (
+    DOTS_PER_PIXEL,
+    FIGURES,
+    RUN_FOR_SLIDER,
+    Frame,
+    figure_html,
+    size_in_pixels,
+)
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -68,7 +75,7 @@ def slider(
         raise ValueError(f"The slider starts at {start!r}, which is not one of its values.")
     drawn = [start] if os.environ.get(FIGURES) == "still" else list(values)
     frames = [_frame(draw(value), label.format(value)) for value in drawn]
-    _display(frames, drawn.index(start), caption, alt)
+    _display(frames, drawn.index(start), caption + RUN_FOR_SLIDER * (len(drawn) < len(values)), alt)
 
 
 def _frame(figure: Figure, label: str) -> Frame:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # every notebook imports this file, and nbformat is slow to i
 # Unset, as in JupyterLab: every frame.
 FIGURES = "OLS_MLE_FIGURES"
 DOTS_PER_PIXEL = 1.6
+RUN_FOR_SLIDER = " *Run the notebook to here, and this figure gets a slider.*"
 
 # A handler in the tag works in JupyterLab too, which loads none of the site's scripts.
 _MOVE = """

@@ -52,8 +52,7 @@ class Line:
 def _filed(notebook: NotebookNode) -> Iterator[dict[str, Any]]:
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            if evidence := output.get("metadata", {}).get("evidence"):
-                yield evidence
+            yield from output.get("metadata", {}).get("evidence", ())
 
 
 def evidence_in(notebook: NotebookNode) -> Iterator[tuple[str, str]]:

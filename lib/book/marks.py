@@ -6,14 +6,15 @@ from typing import Self
 
 _FINE_PRINT = re.compile(r"\s*<small>((?:(?!<small>).)*)</small>\s*\Z", re.S)
 _MARK = re.compile(r"<small>✓ (?P<labels>.*?)</small></summary>(?P<body>.*)</details>", re.S)
+_BETWEEN = "<!-- and -->"
 
 
 @dataclass(frozen=True, repr=False)
 class EvidenceMark:
-    """The kinds of evidence that ran, and what they found, in Markdown."""
+    """The kinds of evidence that ran in a cell, and what each record found, in Markdown."""
 
     labels: list[str]
-    findings: str
+    findings: list[str]
 
     @classmethod
     def read(cls, markdown: str) -> Self:
@@ -21,15 +22,16 @@ class EvidenceMark:
         match = _MARK.search(markdown)
         if not match:
             raise ValueError("A stored mark cannot be read. Run `make refresh`.")
-        return cls(match["labels"].split(", "), match["body"].strip())
+        return cls(match["labels"].split(", "), [x.strip() for x in match["body"].split(_BETWEEN)])
 
     def __repr__(self) -> str:
         return f"✓ {', '.join(dict.fromkeys(self.labels))}"
 
     def _repr_markdown_(self) -> str:
         summary = f'<summary style="text-align: right"><small>{self!r}</small></summary>'
-        findings = self.findings or "The checker’s finding is shown above."
-        return f"<details>{summary}\n\n{findings}\n\n</details>"
+        findings = (each or "The checker’s finding is shown above." for each in self.findings)
+        body = f"\n\n{_BETWEEN}\n\n".join(findings)
+        return f"<details>{summary}\n\n{body}\n\n</details>"
 
 
 def split_fine_print(markdown: str) -> tuple[str, str]:

@@ -84,7 +84,7 @@ def store(run: Run) -> None:
         cell.metadata = {"tags": tags} if tags else {}
         if cell.cell_type == "markdown":
             cell.source = _QUOTED_DISPLAY.sub(_on_one_line, cell.source)
-        if cell.cell_type == "code" and {"hide-input", "remove-input", "solution"} & set(tags):
+        if {"check", "hide-input", "remove-input", "solution"} & set(tags):
             cell.metadata["jupyter"] = {"source_hidden": True, "outputs_hidden": "solution" in tags}
     run.notebook.metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from urllib.parse import quote
 
 import nbformat
 from sphinx_external_toc.parsing import parse_toc_yaml
@@ -26,6 +27,11 @@ class Place:
     heading: str
     box: str = ""
     name: str = ""
+
+    @property
+    def anchor(self) -> str:
+        """Its address in JupyterLab, whose only anchors are headings."""
+        return quote(self.heading.replace(" ", "-"))
 
 
 def page_paths(root: Path) -> list[Path]:

@@ -7,12 +7,13 @@ boxes, toggles, anchors and marks, as MyST.
 import copy
 import re
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_markdown_cell, new_output
+from nbformat.v4 import new_markdown_cell
 
+from lib.book.exercises import CHECK
+from lib.book.frames import RUN_FOR_SLIDER
 from lib.book.marks import EvidenceMark
 from lib.book.outline import BOX_TITLE, Outline, box_label, chapter_number
 from lib.book.practice import answer_cell, offer_to_try
@@ -85,12 +86,11 @@ def _cells(
             if "answer" in tags:
                 yield answer_cell(cell, page, printed=printed)
                 continue
-            cell.source = cell.source.removeprefix(SOLUTION)
-            # A check's code repeats its output, so only JupyterLab shows it unasked.
+            cell.source = cell.source.removeprefix(SOLUTION).removeprefix(CHECK)
             folded = "remove-input" if printed else "hide-input"
             if {"check", "hide-input"} & set(tags) and folded not in tags:
                 tags.append(folded)
-            for name in sorted(unanchored.intersection(map(_claim_of, cell.outputs))):
+            for name in sorted(unanchored & {x for out in cell.outputs for x in _claims_of(out)}):
                 unanchored.remove(name)
                 yield new_markdown_cell(f"(claim-{name})=")
             cell.outputs = [x for x in cell.outputs if "cover" not in x.get("metadata", {})]
@@ -100,42 +100,36 @@ def _cells(
             for output in [] if printed else cell.outputs:
                 offer_to_try(output)
             _attach_caption(cell, printed)
-            cell.outputs = list(_with_marks(cell.outputs, outline, printed))
+            for output in filter(_claims_of, cell.outputs):
+                output.data = {"text/markdown": _mark(output, outline, printed)}
         yield cell
 
 
 def _attach_caption(cell: NotebookNode, printed: bool) -> None:
     if cell.outputs and "caption" in cell.outputs[-1].get("metadata", {}):
         caption = cell.outputs.pop().data["text/markdown"].removeprefix("**Figure.** ")
+        caption = caption.removesuffix(RUN_FOR_SLIDER)
         picture = cell.outputs[-1].metadata["image/png"]
         if printed:
             picture["width"] = f"{min(100, picture['width'] // 7)}%"
-        cell.metadata.mystnb = {"image": {"alt": picture["alt"]}, "figure": {"caption": caption}}
+        cell.metadata.mystnb = {
+            "image": {"alt": picture["alt"]},
+            "figure": {"caption": caption},
+            "code_prompt_show": "Show code for the figure",
+        }
 
 
-def _claim_of(output: NotebookNode) -> str:
-    return output.get("metadata", {}).get("evidence", {}).get("id", "")
+def _claims_of(output: NotebookNode) -> list[str]:
+    return [each["id"] for each in output.get("metadata", {}).get("evidence", ())]
 
 
-def _with_marks(
-    outputs: list[NotebookNode], outline: Outline, printed: bool
-) -> Iterator[NotebookNode]:
-    """The outputs, with one mark for each run of them."""
-    for is_evidence, run in groupby(outputs, lambda output: bool(_claim_of(output))):
-        if is_evidence:
-            yield new_output("display_data", {"text/markdown": _mark(list(run), outline, printed)})
-        else:
-            yield from run
-
-
-def _mark(outputs: list[NotebookNode], outline: Outline, printed: bool) -> str:
-    labels, findings = [], []
-    for output in outputs:
-        mark = EvidenceMark.read(output.data["text/markdown"])
-        labels += mark.labels
-        findings.append(f"{mark.findings}\n\n{_appendix_link(_claim_of(output), outline)}")
-    merged = EvidenceMark(labels, "\n\n".join(findings))
-    shown = f"*{merged!r}*" if printed else merged._repr_markdown_()
+def _mark(output: NotebookNode, outline: Outline, printed: bool) -> str:
+    """A mark in which each finding leads to its line of the ledger. Print has the labels alone."""
+    mark = EvidenceMark.read(output.data["text/markdown"])
+    links = (_appendix_link(name, outline) for name in _claims_of(output))
+    findings = map("\n\n".join, zip(mark.findings, links, strict=True))
+    linked = EvidenceMark(mark.labels, ["\n\n".join(findings)])
+    shown = f"*{linked!r}*" if printed else linked._repr_markdown_()
     return f":::::{{container}} evidence\n{shown}\n:::::"
 
 

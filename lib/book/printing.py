@@ -19,6 +19,10 @@ def arrange_for_print(app: Sphinx, doctree: nodes.document) -> None:
         _move_solutions_to_end(doctree)
     if number := chapter_number(Path(app.env.docname)):
         doctree.insert(0, _latex(rf"\setcounter{{chapter}}{{{number - 1}}}"))
+    for box in list(doctree.findall(nodes.admonition)):
+        # LaTeX gives a box no label, and would leave its title alone at the foot of a page.
+        lead = [_latex(r"\par\needspace{6\baselineskip}"), nodes.target(ids=box["ids"])]
+        box.parent.insert(box.parent.index(box), lead)
     for mark in doctree.findall(nodes.container):
         if "evidence" in mark["classes"]:
             mark[:] = [_latex(r"\par{\raggedleft\footnotesize"), *mark, _latex(r"\par}")]
@@ -30,7 +34,7 @@ def _arrange_front(doctree: nodes.document) -> None:
     page.insert(1, _latex(r"\chapter*{Preface}"))
     for section in list(page.findall(nodes.section, include_self=False)):
         title, *body = section.children
-        section.replace_self([nodes.rubric(text=title.astext()), *body])
+        section.replace_self([nodes.target(), nodes.rubric(text=title.astext()), *body])
     for part in list(doctree.findall(addnodes.toctree)):
         if part["caption"] == "Practise":  # pages that are all boxes to type in
             part.parent.remove(part)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import astuple
-from os.path import normpath
+from os.path import normpath, relpath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ _REFERENCE = re.compile(
     rf"|(?:{NUMBERED_KINDS}|Solution|Corollarie)s\s{_BOX}(?:{_JOIN}{_BOX})*"
     rf"|Chapters\s{_CHAPTER}(?:{_JOIN}{_CHAPTER})*)"
 )
+_NAME = rf"(?:{NUMBERED_KINDS}) {_BOX}"
+_BOX_OR_LINK = re.compile(rf"\[(?:(?P<linked>{_NAME})|[^][]*)\]\([^)]*\)|\b(?P<bare>{_NAME})")
 _KINDS = {"Corollarie": "Corollary", "Solution": "Exercise"}
 PAGE_LINK = re.compile(
     r"\[(?P<text>[^\[\]]*)\]\((?P<file>[\w./-]+\.(?:ipynb|md))(?:#(?P<anchor>[^)\s]*))?\)"
@@ -46,6 +48,18 @@ def references(text: str) -> Iterator[Reference]:
 def linked_page(link: re.Match[str], page: Path) -> Path:
     """The file that a match of ``PAGE_LINK`` on this page leads to."""
     return Path(normpath(page.parent / link["file"]))
+
+
+def link_boxes(markdown: str, page: Path, outline: Outline) -> str:
+    """Link each box of another chapter to its section, which is as near as JupyterLab can go."""
+
+    def link(match: re.Match[str]) -> str:
+        place = outline.boxes.get(match["linked"] or match["bare"])
+        if place is None or place.page == page:
+            return match[0]
+        return f"[{place.box}]({Path(relpath(place.page, page.parent)).as_posix()}#{place.anchor})"
+
+    return _BOX_OR_LINK.sub(link, markdown)
 
 
 def is_dropped(target: Path, outline: Outline) -> bool:

@@ -17,13 +17,17 @@ from lib.symbolic.render.report import Paragraph
 SOLUTION = "# Solution\n"  # JupyterLab shows the first line of a folded cell
 
 
-def model_answer(name: str, computed: float | None = None) -> Mark:
-    """Mark the book's own answer to a problem. A number must agree with the one ``computed``."""
+def model_answer(name: str, computed: float | None = None, *, working: bool = True) -> Mark:
+    """Mark the book's own answer to a problem. A number must agree with the one ``computed``.
+
+    Leave out the ``working`` where the prose has a counterexample of its own.
+    """
     asked = problem(name)
     if (asked.kind == "number") == (computed is None):
         raise TypeError("Give the computed value for a problem whose answer is a number, only.")
     if computed is None:
-        return asked.mark(asked.answer)
+        mark = asked.mark(asked.answer)
+        return mark if working else replace(mark, working=())
     if not numbers.is_near(asked, float(computed)):
         raise AssertionError(f"The answer to {name} is {asked.answer}, but came out as {computed}.")
     told = Paragraph(f"The code confirms the answer, {asked.answer}.", quiet=True)

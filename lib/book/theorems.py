@@ -35,6 +35,14 @@ assume Y = X beta + epsilon          # linear model
 assume E[epsilon | X] = 0            # exogeneity
 assume Var(epsilon | X) = sigma^2 I  # spherical errors
 """
+_STANDARD_LETTERS = {
+    "$X$ of full column rank": "full rank",
+    "$X_1, X_2$ of full column rank": "full rank",
+    "$X_2, X_1$ of full column rank": "full rank",
+    r"$\sigma$ positive": "",
+    r"$\sigma^2$ positive": "",
+    "$W$ nonnegative": "",
+}
 
 
 @dataclass(frozen=True)
@@ -71,8 +79,9 @@ class Part:
         declared = declarations([*trees, *self.given], True, PARAMETERS if short else ())
         phrases = [stated([x]) for x in (*self.given, *needed)]
         if short:
-            declared = declared.replace("$X$ of full column rank", "full rank")
-            phrases = [_standard_names().get(phrase, phrase) for phrase in phrases]
+            names = _standard_names()
+            short_forms = (names.get(x, x) for x in (*declared.split("; "), *phrases))
+            return "; ".join(dict.fromkeys(filter(None, short_forms)))
         return "; ".join(filter(None, [declared, ", ".join(phrases)]))
 
     def letters(self) -> list[t.Relation]:
@@ -84,7 +93,7 @@ class Part:
 @cache
 def _standard_names() -> dict[str, str]:
     assumed = [line for line in read_work(_STANDARD_MODEL).lines if line.kind == "assume"]
-    return {stated([line.tree]): line.reason for line in assumed}
+    return {stated([line.tree]): line.reason for line in assumed} | _STANDARD_LETTERS
 
 
 @cache

@@ -84,6 +84,7 @@ def test_seeds_are_written_so_that_they_can_be_varied(name):
 @pytest.mark.parametrize("name", CHAPTERS)
 def test_a_chapter_has_the_parts_of_a_lesson(name):
     lesson, _ = markdown(name).split("\n## Exercises")
+    lesson = re.sub(r"\]\([^)]*\)", "]", lesson)
     words = re.findall(r"[A-Za-z']+", re.sub(r"\$\$.*?\$\$|\$.*?\$", "x", lesson, flags=re.S))
     assert 900 <= len(words) <= 2500
     assert re.search(r"^> \*\*Theorem ", lesson, re.M)

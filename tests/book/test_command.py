@@ -69,7 +69,7 @@ def test_check_reports_what_runs_now_and_not_what_was_stored(tiny_book, capsys):
     write_notebook(path, "pass", PROOF)
     command.main(["refresh", str(path)])
     stored = nbformat.read(path, as_version=4)
-    assert stored.cells[1].outputs[-1].metadata.evidence.kinds == ["proved"]
+    assert stored.cells[1].outputs[-1].metadata.evidence[0].kinds == ["proved"]
 
     stored.cells[0].source = "1 / 0"
     nbformat.write(stored, path)

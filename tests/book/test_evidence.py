@@ -17,7 +17,7 @@ def filed(monkeypatch):
     kinds = []
 
     def display(*shown, metadata=None, raw=False):
-        kinds.extend((metadata or {}).get("evidence", {}).get("kinds", []))
+        kinds.extend(x for each in (metadata or {}).get("evidence", ()) for x in each["kinds"])
 
     monkeypatch.setattr(evidence, "display", display)
     return kinds

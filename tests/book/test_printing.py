@@ -31,7 +31,7 @@ def test_print_has_a_preface_and_keeps_solutions_for_the_end(build, tmp_path):
         new_code_cell(FIGURE, metadata={"tags": ["hide-input"]}),
         new_markdown_cell(f"> **Exercise 21.1.** First question.\n\n{SOLUTION}"),
         new_code_cell("print(111 * 111)", metadata={"tags": ["solution", "check"]}),
-        new_markdown_cell("> **Exercise 21.2.** Second question."),
+        new_markdown_cell("> **Exercise 21.2.** Second question, after Exercise 21.1."),
     )
     assert status == 0
     tex = (tmp_path / "_build" / "book.tex").read_text(encoding="utf-8")
@@ -43,6 +43,8 @@ def test_print_has_a_preface_and_keeps_solutions_for_the_end(build, tmp_path):
     assert r"\setcounter{chapter}{20}" in tex
     assert "computed" in tex
     assert "A finding" not in tex
+    for place in ("chapters/21:exercise-21-1", "chapters/index:sources"):
+        assert rf"\label{{\detokenize{{{place}}}}}" in tex
 
 
 @pytest.mark.parametrize(

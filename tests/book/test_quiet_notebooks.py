@@ -1,0 +1,88 @@
+"""What a reader of the stored notebooks sees, and what is kept out of her way."""
+
+import nbformat
+import pytest
+
+from lib.book.marks import EvidenceMark
+from lib.book.notebooks import book_root, notebook_paths
+from lib.book.outline import Outline
+from lib.book.references import link_boxes
+from lib.practice import problem
+from lib.practice.boxes import problem_box
+
+OUTLINE = Outline(book_root())
+LESSONS = {
+    path: nbformat.read(path, as_version=4)
+    for path in notebook_paths(book_root())
+    if path.stem != "accuracy_and_speed"
+}
+CODE = [cell for each in LESSONS.values() for cell in each.cells if cell.cell_type == "code"]
+
+
+def marks(cell):
+    filed = (output for output in cell.outputs if "evidence" in output.get("metadata", {}))
+    return [EvidenceMark.read(output.data["text/markdown"]) for output in filed]
+
+
+def cells_with(text):
+    found = [cell for cell in CODE if text in cell.source]
+    assert found
+    return found
+
+
+def test_a_cell_has_one_mark_however_many_claims_it_checks():
+    assert max(len(marks(cell)) for cell in CODE) == 1
+    assert max(len(mark.findings) for cell in CODE for mark in marks(cell)) > 5
+
+
+def test_a_check_is_folded_under_a_line_that_names_no_claim():
+    for cell in filter(marks, CODE):
+        assert cell.metadata.jupyter.source_hidden
+        assert '"' not in cell.source.partition("\n")[0] or "say(" in cell.source
+
+
+def test_a_stored_slider_says_how_to_bring_it_to_life():
+    for cell in cells_with("slider(\n"):
+        assert "gets a slider" in cell.outputs[-1].data["text/markdown"]
+
+
+@pytest.mark.parametrize("reason", ["# the Poisson score", "# Bernoulli: "])
+def test_one_family_is_a_special_case_even_after_the_general_proof(reason):
+    (cell,) = cells_with(reason)
+    assert marks(cell)[0].labels == ["special case proved"]
+
+
+@pytest.mark.parametrize("exercise", ["4.2", "5.2"])
+def test_a_solution_with_a_counterexample_in_words_has_no_second_one(exercise):
+    (cell,) = cells_with(f'"exercise-{exercise}"')
+    assert "counterexample" not in str(cell.outputs)
+
+
+def test_a_box_of_another_chapter_is_linked_to_its_section():
+    page, text = OUTLINE.chapters[8], "Theorem 7.3, Theorem 8.1 and [its Lemma 1.7](x.md)"
+    address = "07_partitioned_matrices.ipynb#Inverting-by-elimination"
+    linked = text.replace("Theorem 7.3", f"[Theorem 7.3]({address})")
+    assert link_boxes(text, page, OUTLINE) == linked
+    assert link_boxes(linked.replace("elimination", "stale"), page, OUTLINE) == linked
+    assert address in str(LESSONS[page])
+
+
+def test_the_setting_is_folded_under_a_label():
+    shown = problem("exam-logit-score").mark("")._repr_markdown_()
+    before, folded = shown.split("<details><summary>The setting")
+    assert "definition" in folded.partition("</details>")[0]
+    assert "definition" not in before
+
+
+@pytest.mark.parametrize("name", ["exam-logit-likelihood", "exam-pairs-likelihood"])
+def test_the_setting_does_not_show_the_likelihood_that_is_asked_for(name):
+    on_site = problem_box(problem(name), marked=False)
+    for shown in (problem(name).mark("")._repr_markdown_(), on_site):
+        assert "The letters" in shown
+        assert "prod" not in shown
+
+
+def test_the_ledger_claims_no_proof_of_a_cited_limit_theorem():
+    (ledger,) = (each for path, each in LESSONS.items() if path.stem == "ledger")
+    cited = str(ledger).partition("The rest are cited")[2].partition("Of the")[0]
+    assert all(f"Theorem 9.{number}" in cited for number in range(2, 7))
