@@ -9,7 +9,7 @@ from itertools import combinations, pairwise
 
 from lib.book.register import Claim, register
 from lib.symbolic import Derivation, NotationError, Verdict, check_work
-from lib.symbolic.judge import ends, judge, needs
+from lib.symbolic.judge import ends, judge, needs, provable
 from lib.symbolic.render.small_print import declarations, stated
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
@@ -181,6 +181,8 @@ def _concludes(links: list[Verdict], goal: Line) -> bool:
 
 @cache
 def _follows(statement: t.Statement, given: tuple[t.Statement, ...]) -> bool:
+    if not provable(statement, given):  # spares the search for a counterexample, which is slow
+        return False
     try:
         verdict = judge(statement, given)
     except NotationError:
