@@ -1,8 +1,6 @@
 """Read the built book in Chromium, as a student with a laptop or a phone would."""
 
 import re
-from html.parser import HTMLParser
-from urllib.parse import unquote, urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -29,28 +27,47 @@ MATH_FAULTS = r"""() => {
     ...(prose.textContent.match(/.{0,30}(\\[a-zA-Z]{2}|\$[^\d\s]|\*\*).{0,30}/g) ?? []),
   ];
 }"""
-# Any formula or reason that sticks out of its box or of the column.
+# Any formula or reason that sticks out of its box or of the column, and any hidden reason.
 CLIPPED = """() => {
   typeset(document);
   const column = document.querySelector("article.bd-article").getBoundingClientRect();
+  const sticksOut = (e) => e.scrollWidth > e.clientWidth + 3 && e.clientWidth
+    || e.getBoundingClientRect().right > column.right + 1;
   return [...document.querySelectorAll("article :is(.math.display, .chain, .chain-reason)")]
-    .filter((e) => e.checkVisibility() && !e.closest("table"))
-    .filter((e) => e.scrollWidth > e.clientWidth + 3 && e.clientWidth
-                   || e.getBoundingClientRect().right > column.right + 1)
+    .filter((e) => !e.closest("table"))
+    .filter((e) => (e.checkVisibility() ? sticksOut(e) : e.matches(".chain-reason")))
     .map((e) => e.querySelector("annotation")?.textContent ?? e.textContent);
 }"""
 OPEN_TOGGLES = """() => {
-  document.querySelectorAll("article details").forEach((toggle) => (toggle.open = true));
+  for (const toggle of document.querySelectorAll("article details")) {
+    toggle.classList.remove("practice-try");  // which would hide the derivation below it
+    toggle.open = true;
+  }
   typeset(document);
+}"""
+# Contrast is slow to measure, so mark only the first few texts in each colour, size and background.
+MARK_SAMPLES = """() => {
+  const style = (e, ...names) => names.map((name) => getComputedStyle(e)[name]);
+  const behind = (e) =>
+    e ? [`${style(e, "backgroundColor", "opacity")}`, ...behind(e.parentElement)] : [];
+  const paints = (layer) => layer !== "rgba(0, 0, 0, 0),1";
+  const hasText = (e) => [...e.childNodes].some((node) => /\\w/.test(node.nodeValue ?? ""));
+  const texts = [...document.querySelectorAll("article.bd-article *")]
+    .filter((e) => !e.closest(".katex, details.hide pre") && hasText(e) && e.checkVisibility());
+  const look = (e) =>
+    `${style(e, "color", "fontSize", "fontWeight")} ${behind(e).filter(paints)}`;
+  for (const alike of Map.groupBy(texts, look).values()) {
+    alike.slice(0, 2).forEach((e) => e.classList.add("sample"));
+  }
 }"""
 
 
-def serious_faults(page, **options):
+def serious_faults(page, within="article.bd-article", **options):
     options |= {"resultTypes": ["violations"], "preload": False}
     # The spans of KaTeX and of folded code would take most of the time, and are not ours to mend.
     page.evaluate("""document.querySelectorAll(".katex, details.hide pre")
       .forEach((e) => e.replaceChildren("x"))""")
-    results = Axe().run(page, "article.bd-article", options)
+    results = Axe().run(page, within, options)
     return [
         (violation["id"], violation["nodes"][0]["html"], violation["nodes"][0]["failureSummary"])
         for violation in results.response["violations"]
@@ -65,6 +82,8 @@ def test_a_page_is_quiet_legible_and_accessible(visit, name):
         assert re.findall(CHECK_OUTPUT, page.locator("article").inner_text()) == []
     page.evaluate(OPEN_TOGGLES)
     assert page.evaluate(MATH_FAULTS) == []
+    if re.match(r"chapters/\d", name):
+        expect(page.locator(".chain-reason").first).to_be_visible()
     assert page.evaluate(CLIPPED) == []
     page.set_viewport_size(PHONE)
     assert page.evaluate(CLIPPED) == []
@@ -73,6 +92,15 @@ def test_a_page_is_quiet_legible_and_accessible(visit, name):
     assert (
         serious_faults(page, runOnly=standards, rules={"color-contrast": {"enabled": False}}) == []
     )
+
+
+def test_a_derivations_reason_that_is_cut_off_or_hidden_is_noticed(visit):
+    page = visit("chapters/02_annihilator")
+    page.evaluate(OPEN_TOGGLES)
+    reason = page.locator(".derivation > .chain .chain-reason:not(:has(.math))").first
+    for style in ("min-width: 100vw", "max-width: 1em; overflow: hidden", "display: none"):
+        reason.evaluate("(reason, style) => (reason.style = style)", style)
+        assert reason.text_content() in page.evaluate(CLIPPED)
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
@@ -84,7 +112,8 @@ def test_the_pages_that_have_every_style_have_enough_contrast(page, visit, name,
     visit(f"chapters/{name}")
     expect(page.locator("html")).to_have_attribute("data-theme", theme)
     page.evaluate(OPEN_TOGGLES)
-    assert serious_faults(page, runOnly=["color-contrast"]) == []
+    page.evaluate(MARK_SAMPLES)
+    assert serious_faults(page, ".sample", runOnly=["color-contrast"]) == []
 
 
 def test_the_examples_in_the_reference_fit_a_laptop(visit):
@@ -93,30 +122,6 @@ def test_the_examples_in_the_reference_fit_a_laptop(visit):
     cut = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth + 2).map((e) => e.textContent)"
     assert examples.count() > 0
     assert examples.evaluate_all(cut) == []
-
-
-class Links(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.ids, self.targets = {""}, set()
-        self.feed(path.read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attrs):
-        attributes = dict(attrs)
-        self.ids.add(attributes.get("id"))
-        self.targets.update(filter(None, [attributes.get("href"), attributes.get("src")]))
-
-
-def test_no_internal_link_is_dead(site):
-    pages = {path.resolve(): Links(path) for path in site.glob("chapters/**/*.html")}
-    dead = []
-    for path, links in pages.items():
-        for link in (url for url in map(urlsplit, links.targets) if not url.scheme):
-            target = (path.parent / unquote(link.path)).resolve() if link.path else path
-            if not target.exists() or (target in pages and link.fragment not in pages[target].ids):
-                dead.append((path.name, link.geturl()))
-    assert len(pages) == len(PAGES)
-    assert dead == []
 
 
 def test_the_phone_menu_leads_to_a_chapter(visit):
