@@ -2,6 +2,8 @@
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 RUN := $(UV) run --locked
+# Many containers set this, and every notebook's Python would then compile lib again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: book read test lint lab refresh links pdf bench mutants seeds
 

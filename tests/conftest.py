@@ -1,11 +1,18 @@
+import gc
 import os
 import shutil
 
 import pytest
+from filelock import FileLock
 from jupyter_book.sphinx import build_sphinx
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from lib.book.notebooks import book_root
+
+# Sphinx and the checker make many small objects, and at Python's default of 700 the collector
+# takes a tenth of their time.
+gc.set_threshold(50_000)
+expect.set_options(timeout=60_000)  # milliseconds; a limit on a hang, and no measure of speed
 
 
 @pytest.fixture(scope="session")
@@ -28,11 +35,19 @@ def build_book():
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory, build_book):
-    """The whole site, from the stored outputs, which nbval holds to be current."""
-    folder = tmp_path_factory.mktemp("book") / "html"
-    assert build_book(book_root(), folder, use_stored_outputs=True) == 0
-    return folder
+def site(tmp_path_factory, build_book, worker_id):
+    """The whole site, from the stored outputs, which nbval holds to be current.
+
+    The first of xdist's workers to need it builds it for all.
+    """
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
+    with FileLock(shared / "site.lock"):
+        if not (shared / "site").exists():
+            draft = tmp_path_factory.mktemp("draft") / "html"
+            assert build_book(book_root(), draft, use_stored_outputs=True) == 0
+            draft.rename(shared / "site")
+    return shared / "site"
 
 
 @pytest.fixture(scope="module")
@@ -41,4 +56,5 @@ def browser():
     if not chromium:
         (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)("no chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        # With no graphics card, Chromium would emulate one.
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])

@@ -9,15 +9,26 @@ from lib.book.notebooks import book_root
 KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One tab for all the tests in a file, as a new one takes longer to open than a chapter."""
+    with browser.new_context(offline=True) as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("requestfailed", lambda r: "ABORTED" in r.failure or faults.append(r.url))
+        yield page, faults
+
+
 @pytest.fixture
-def page(browser):
+def page(tab):
     """A laptop's window. A script error, a missing file or an outside request fails the test."""
-    context = browser.new_context(viewport={"width": 1200, "height": 800}, offline=True)
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error.message))
-    page.on("requestfailed", lambda r: "ABORTED" in r.failure or faults.append(r.url))
+    page, faults = tab
+    faults.clear()
+    page.set_viewport_size({"width": 1200, "height": 800})
+    page.emulate_media(media="null", color_scheme="light")
     yield page
-    context.close()
+    page.evaluate("location.protocol === 'file:' && localStorage.clear()")
+    page.goto("about:blank")
     assert faults == []
 
 

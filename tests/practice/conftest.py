@@ -75,3 +75,14 @@ def problem_set():
 @pytest.fixture(scope="session")
 def problems():
     return {each.name: each for each in read_problem_set(PROBLEM_SET).problems}
+
+
+@pytest.fixture(scope="session")
+def wrong_answer():
+    """A problem's typical slip, or else a choice or a step that is not the answer."""
+
+    def wrong(asked):
+        others = asked.choices or ["1", "2"]
+        return asked.wrong or next(each for each in others if each != asked.answer)
+
+    return wrong

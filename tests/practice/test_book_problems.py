@@ -1,6 +1,7 @@
 """Every exercise in the book has a box, whose right answer is right and whose wrong one is not."""
 
 from collections import Counter
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -28,10 +29,10 @@ def test_each_exercise_has_a_box_and_each_box_an_exercise(page):
     ("page", "problem"),
     [pytest.param(x, y, id=f"{x}-{y.name}") for x in PAGES for y in problems_of(x)],
 )
-def test_the_model_answer_is_right_and_the_typical_slip_is_wrong(page, problem):
+def test_the_model_answer_is_right_and_the_typical_slip_is_wrong(page, problem, wrong_answer):
     assert problem.answer
     assert problem.wrong or problem.kind not in ("work out", "prove", "number")
-    audit(problem)
+    audit(problem if problem.kind == "explain" else replace(problem, wrong=wrong_answer(problem)))
     if problem.kind == "number":
         code = "".join("".join(cell.source for cell in NOTEBOOKS[page].cells).split())
         assert f'model_answer("{problem.name}",' in code

@@ -19,7 +19,6 @@ from lib.practice.catalogue import FOLDER, problems_of
 
 CHAPTER = "chapters/02_annihilator.html"
 PROOF = "projection-of-residuals"  # PM = 0
-LOADING = 60_000  # milliseconds; a limit on a hang, and no measure of speed
 HOSTILE = (
     r"<img src=x onerror=alert(1)> [link](https://example.org) $\href{https://example.org}{a}$"
     r" $\def\x{1}$ </textarea><script>alert(1)</script>"
@@ -88,27 +87,21 @@ def box(page, name):
 def answer(form, text, verdict):
     form.get_by_role("textbox").first.fill(text)
     form.get_by_role("button", name="Check", exact=True).click()
-    expect(form.get_by_role("status")).to_contain_text(verdict, timeout=LOADING)
+    expect(form.get_by_role("status")).to_contain_text(verdict)
 
 
-def wrong_answer(asked):
-    others = asked.choices or ["1", "2"]
-    return asked.wrong or next(each for each in others if each != asked.answer)
-
-
-def test_the_site_gives_the_librarys_verdict_on_every_exercise(site, chapter):
+def test_the_site_gives_the_librarys_verdict_on_every_exercise(site, chapter, wrong_answer):
+    # test_book_problems.py holds the library to these same outcomes.
     pages = "".join(path.read_text(encoding="utf-8") for path in site.glob("chapters/**/*.html"))
     carried = [json.loads(html.unescape(x)) for x in re.findall(r'data-problem="(.*?)"', pages)]
     by_name = {fields["name"]: fields for fields in carried}
     problems = [each for path in FOLDER.glob("*.txt") for each in problems_of(path.stem)]
     differing = []
     for asked in (each for each in problems if each.kind != "explain"):
-        for text in (asked.answer, wrong_answer(asked)):
+        for text, expected in ((asked.answer, "right"), (wrong_answer(asked), "wrong")):
             request = {"action": "check", "problem": by_name[asked.name], "text": text}
             outcome = chapter.evaluate("(request) => checker.ask(request)", request)["outcome"]
-            if outcome != asked.mark(text).outcome or (outcome == "right") != (
-                text == asked.answer
-            ):
+            if outcome != expected:
                 differing.append((asked.name, text, outcome))
     assert problems
     assert differing == []
@@ -118,7 +111,7 @@ def test_a_proof_is_marked_line_by_line_from_the_keyboard(chapter):
     form = box(chapter, PROOF)
     form.get_by_label("Your proof").focus()
     chapter.keyboard.type("PM = P(I - P)")
-    expect(form.locator(".practice-working .katex").first).to_be_visible(timeout=LOADING)
+    expect(form.locator(".practice-working .katex").first).to_be_visible()
     expect(form.get_by_role("status")).to_be_empty()
     chapter.keyboard.press("Enter")
     expect(form.get_by_role("status")).to_contain_text("True so far")
@@ -148,7 +141,7 @@ def test_trying_a_derivation_hides_it_and_its_hints_lead_to_the_end(chapter):
     for _ in json.loads(form.get_attribute("data-problem"))["answer"].splitlines():
         form.get_by_role("button", name="Show the next line").click()
         hint = form.get_by_role("status").locator("pre")
-        expect(hint).not_to_have_text(lines[-1] if lines else "", timeout=LOADING)
+        expect(hint).not_to_have_text(lines[-1] if lines else "")
         lines.append(hint.inner_text())
         form.get_by_role("textbox").fill("\n".join(lines))
     answer(form, "\n".join(lines), "Right.")
@@ -195,7 +188,7 @@ def test_each_example_gets_its_verdict_and_spares_her_text(worksheet):
     examples = worksheet.locator("[name=example]").all()
     for button, verdict in zip(examples, ["Proved."] * 3 + ["Line 3 is wrong"], strict=True):
         button.click()
-        expect(worksheet.get_by_role("status")).to_contain_text(verdict, timeout=LOADING)
+        expect(worksheet.get_by_role("status")).to_contain_text(verdict)
     worksheet.get_by_role("button", name="Bring back my text").click()
     expect(worksheet.get_by_role("textbox")).to_have_value("my own work")
 
@@ -208,9 +201,7 @@ def test_a_shared_link_carries_text_that_stays_text(worksheet, line):
     link = worksheet.get_by_label("The link").input_value()
     worksheet.get_by_role("textbox").first.fill("")
     page.goto(link)
-    expect(worksheet.get_by_role("status")).to_contain_text(
-        re.compile("Proved|cannot be read"), timeout=LOADING
-    )
+    expect(worksheet.get_by_role("status")).to_contain_text(re.compile("Proved|cannot be read"))
     expect(worksheet.get_by_role("textbox")).to_have_value(text)
     expect(worksheet.locator("a, img, script, .katex-error")).to_have_count(0)
 
