@@ -64,7 +64,7 @@ def test_a_mark_opens_onto_its_evidence_and_leads_to_its_row_of_the_ledger(visit
     assert isinstance(claim, Claim)
     row = page.locator("p:target")
     expect(row).to_be_in_viewport()
-    expect(row.locator("annotation").first).to_have_text(claim.statement.split("$")[1])
+    expect(row).to_contain_text(claim.statement)
 
 
 def test_a_reference_previews_its_theorem_and_leads_to_it(visit):
