@@ -20,6 +20,7 @@ from lib.book.notebooks import book_root, execute, failure_report
 
 KERNELS = min(os.cpu_count() or 1, 8)
 ASSERTIONS = {"AssertionError", "StepError"}
+_UNUSED = shutil.ignore_patterns("node_modules")
 
 # The first cell of every run. Its failure is no assertion, so it cannot pass for a catch.
 IMPORT_THE_COPY = """
@@ -85,7 +86,7 @@ def chapter_path(root, number):
 
 def copy_book(source, target):
     for folder in ("lib", "chapters"):
-        shutil.copytree(source / folder, target / folder)
+        shutil.copytree(source / folder, target / folder, ignore=_UNUSED)
 
 
 def run_chapter(root, number):
