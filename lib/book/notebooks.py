@@ -20,7 +20,12 @@ from lib.book.frames import FIGURES
 from lib.book.outline import page_paths
 
 # Progress bars depend on timing, and BLAS threads would fight the other notebooks for cores.
-KERNEL_ENVIRONMENT = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1", FIGURES: "still"}
+KERNEL_ENVIRONMENT = {
+    "TQDM_DISABLE": "1",
+    "OMP_NUM_THREADS": "1",
+    "PYTHONSTARTUP": str(Path(__file__).with_name("startup.py")),
+    FIGURES: "still",
+}
 
 # JupyterLab would typeset the ">" that opens each line of a formula inside a quotation.
 _QUOTED_DISPLAY = re.compile(r"^(> +)\$\$\n((?:>.*\n)+?)> +\$\$$", re.M)
@@ -57,7 +62,10 @@ def execute(path: Path, figures: str = "still") -> Run:
     # With no kernel folders, "python3" is this interpreter and not one of the user's own.
     specs = KernelSpecManager(kernel_dirs=[])
     kernel = AsyncKernelManager(kernel_spec_manager=specs, transport_encryption="auto")
-    client = NotebookClient(notebook, kernel, timeout=600, record_timing=False)
+    # A graceful shutdown spends half a second on freeing memory.
+    client = NotebookClient(
+        notebook, kernel, timeout=600, record_timing=False, shutdown_kernel="immediate"
+    )
     try:
         client.execute(env=os.environ | KERNEL_ENVIRONMENT | {FIGURES: figures}, cleanup_kc=True)
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
