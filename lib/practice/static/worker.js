@@ -23,6 +23,7 @@ sys.path.append("/libraries.zip")
 gc.disable()  # importing makes many objects and no garbage
 from lib.practice.service import respond
 gc.freeze()
+gc.set_threshold(50_000)  # nor do proofs make much
 gc.enable()
 respond`);
 }
