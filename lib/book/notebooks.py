@@ -15,7 +15,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from lib.book.exercises import lay_out
+from lib.book.exercises import lay_out, write_questions
 from lib.book.frames import FIGURES
 from lib.book.outline import page_paths
 
@@ -87,6 +87,7 @@ def failure_report(runs: Iterable[Run]) -> str:
 
 def store(run: Run) -> None:
     """Save the outputs, with the cells that the site folds away folded in JupyterLab too."""
+    write_questions(run.notebook, run.path)
     for cell in run.notebook.cells:
         tags = cell.metadata.get("tags", [])
         cell.metadata = {"tags": tags} if tags else {}

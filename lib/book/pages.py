@@ -12,14 +12,13 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from lib.book.exercises import CHECK
+from lib.book.exercises import HEADING
 from lib.book.frames import RUN_FOR_SLIDER
 from lib.book.marks import EvidenceMark
 from lib.book.outline import BOX_TITLE, Outline, box_label, chapter_number
 from lib.book.practice import answer_cell, offer_to_try
 from lib.book.references import PAGE_LINK, is_dropped, linked_page, references
 from lib.book.register import Claim, Note, register
-from lib.book.solutions import SOLUTION
 
 _BOX = re.compile(r"^> \*\*(?P<title>(?P<kind>\w+).*?)\.?\*\* ?(?P<body>.*(?:\n>.*)*)", re.M)
 _TOGGLE = re.compile(r"<details>\s*<summary>(?P<title>\w+)</summary>(?P<body>.*?)</details>", re.S)
@@ -80,13 +79,15 @@ def _cells(
     unanchored = {note.id for note in notes if note.chapter == chapter_number(page)}
     for cell in cells:
         if cell.cell_type == "markdown":
+            if "answer" in cell.metadata.get("tags", []):
+                continue  # the box has its own copy of the question
             cell.source = as_myst(cell.source, page, outline)
         elif cell.cell_type == "code":
             tags = cell.metadata.setdefault("tags", [])
             if "answer" in tags:
                 yield answer_cell(cell, page, printed=printed)
                 continue
-            cell.source = cell.source.removeprefix(SOLUTION).removeprefix(CHECK)
+            cell.source = HEADING.sub("", cell.source)
             folded = "remove-input" if printed else "hide-input"
             if {"check", "hide-input"} & set(tags) and folded not in tags:
                 tags.append(folded)

@@ -10,7 +10,7 @@ from html import escape
 from pathlib import Path
 
 from lib.practice.question import question
-from lib.practice.setting import Setting
+from lib.practice.setting import folded_setting
 from lib.practice.statement import Problem
 from lib.symbolic.render.report import HTML, Passage
 
@@ -56,7 +56,7 @@ def problem_box(problem: Problem, *, marked: bool = True, hints: bool = False) -
         data,
         (part and f'<p class="practice-part">Part ({part})</p>')
         + head
-        + Setting(problem, givens).as_html(HTML)
+        + folded_setting(problem, givens, HTML)
         + (offered and f'<div class="practice-buttons">{offered}</div>'),
         (label, rows),
         buttons,

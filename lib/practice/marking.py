@@ -9,7 +9,6 @@ from decimal import Decimal
 from lib.practice import numbers, working
 from lib.practice.proofs import mark_formula, mark_proof
 from lib.practice.question import Question, question
-from lib.practice.setting import Setting
 from lib.practice.statement import Problem
 from lib.symbolic.errors import NotationError
 from lib.symbolic.exercises.marking import Mark, unreadable
@@ -25,8 +24,7 @@ def mark(problem: Problem, answer: object) -> Mark:
     """Mark an answer to a problem."""
     asked, text = question(problem), "" if answer is Ellipsis else str(answer)
     if not text.strip():
-        setting = [Setting(problem, asked.givens())] * bool(asked.givens() or problem.is_algebra)
-        return Mark("unanswered", [*asked.passages(), *setting, _blank(problem)])
+        return Mark("unanswered", [_blank(problem)])
     if len(text) > LONGEST:
         return unreadable(f"The text is longer than {LONGEST:,} characters.")
     text = re.sub(r"\r\n?", "\n", text).removeprefix("\n")
@@ -44,7 +42,7 @@ def _blank(problem: Problem) -> Paragraph:
         "work out": "a formula",
         "prove": "your steps, one on each line,",
         "number": "a number",
-        "choose": " or ".join(problem.choices),
+        "choose": " or ".join(f"“{each}”" for each in problem.choices),
         "find the wrong step": "the number of a step",
         "explain": "a sentence or two",
     }[problem.kind]

@@ -1,8 +1,11 @@
 """What a reader of the stored notebooks sees, and what is kept out of her way."""
 
+import copy
+
 import nbformat
 import pytest
 
+from lib.book.exercises import lay_out, write_questions
 from lib.book.marks import EvidenceMark
 from lib.book.notebooks import book_root, notebook_paths
 from lib.book.outline import Outline
@@ -38,7 +41,7 @@ def test_a_cell_has_one_mark_however_many_claims_it_checks():
 def test_a_check_is_folded_under_a_line_that_names_no_claim():
     for cell in filter(marks, CODE):
         assert cell.metadata.jupyter.source_hidden
-        assert '"' not in cell.source.partition("\n")[0] or "say(" in cell.source
+        assert '"' not in cell.source.partition("\n")[0]
 
 
 def test_a_stored_slider_says_how_to_bring_it_to_life():
@@ -67,17 +70,31 @@ def test_a_box_of_another_chapter_is_linked_to_its_section():
     assert address in str(LESSONS[page])
 
 
-def test_the_setting_is_folded_under_a_label():
-    shown = problem("exam-logit-score").mark("")._repr_markdown_()
-    before, folded = shown.split("<details><summary>The setting")
-    assert "definition" in folded.partition("</details>")[0]
+def question_above(name):
+    cells = [cell for each in LESSONS.values() for cell in each.cells]
+    (answer,) = cells_with(f'problem("{name}")')
+    return cells[cells.index(answer) - 1].source
+
+
+def test_a_question_stands_above_its_answer_with_its_setting_folded():
+    before, folded = question_above("exam-logit-score").split("<details><summary>The setting")
+    assert "Part (b)" in before
+    assert "work out" in before
+    assert "definition" in folded
     assert "definition" not in before
+    assert "step 3" in question_above("square-of-p-minus-m")
+
+
+def test_the_stored_questions_are_current():
+    for path, stored in LESSONS.items():
+        fresh = lay_out(copy.deepcopy(stored), path)
+        write_questions(fresh, path)
+        assert [x.source for x in fresh.cells] == [x.source for x in stored.cells], path.name
 
 
 @pytest.mark.parametrize("name", ["exam-logit-likelihood", "exam-pairs-likelihood"])
 def test_the_setting_does_not_show_the_likelihood_that_is_asked_for(name):
-    on_site = problem_box(problem(name), marked=False)
-    for shown in (problem(name).mark("")._repr_markdown_(), on_site):
+    for shown in (question_above(name), problem_box(problem(name), marked=False)):
         assert "The letters" in shown
         assert "prod" not in shown
 

@@ -40,7 +40,7 @@ def test_model_answers_are_right_and_typical_slips_wrong(problems):
         ("rescaled", "PY = PPY", "wrong", "Not right"),
         ("rescaled", "c q", "unreadable", "q"),
         ("rescaled", "= cMY\n= cY", "wrong", "Line 2"),
-        ("rescaled", "  \n", "unanswered", "work out"),
+        ("rescaled", "  \n", "unanswered", "Type a formula"),
         ("orthogonal", "= P(I - P)\n= P - PP\n= P - P\n= 0", "right", "Right"),
         ("orthogonal", f"PM = X{G}X'M\n= X{G}(X' - X'P)\n= X{G}(X' - X')\n= 0", "right", "Right"),
         ("orthogonal", f"PP = X{G}X'X{G}X' = X{G}X' = P\nPM = P - PP = 0", "right", "Right"),
