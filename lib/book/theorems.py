@@ -196,6 +196,6 @@ def _meaning(statement: t.Written) -> object:
         case t.Relation("=" | "!=" as sign, lhs, rhs):
             return sign, {lhs, rhs}
         case t.Relation(">" | ">=" as sign, lhs, rhs):
-            return t.Relation(sign.replace(">", "<"), rhs, lhs)  # type: ignore[arg-type]
+            return t.Relation(sign.replace(">", "<"), rhs, lhs)
         case plain:
             return plain

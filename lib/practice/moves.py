@@ -136,7 +136,7 @@ def _holds_without(
         own = free_indices(opened(part))
         key, places = (part.family, part.places) if isinstance(part, t.Indexed) else (part, own)
         if key not in masks:
-            ranges = key.ranges if is_member else tuple(index.size for index in own)  # type: ignore[attr-defined]
+            ranges = key.ranges if is_member else tuple(index.size for index in own)
             is_random = any(letter.kind == "random" for letter in letters(part) - fixed)
             name = rf"\mathrm{{mask}}_{{{len(masks)}}}"
             kind: t.Kind = "random" if is_random else "constant"

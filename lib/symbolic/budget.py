@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 import time
 
@@ -31,7 +32,16 @@ class Budget:
         """A budget for a fraction of the time that is left."""
         return Budget(fraction * (self.deadline - _now()))
 
+    def within(self, seconds: float) -> Budget:
+        """A budget for at most some of the seconds that are left."""
+        return Budget(min(seconds, self.deadline - _now()))
+
     def tick(self) -> None:
         """Give up once the time is spent. Every long loop calls this."""
         if _now() > self.deadline:
             raise OutOfTime("the time allowed ran out; try a smaller step")
+
+
+def require_seconds(seconds: float) -> None:
+    if not 0 < seconds < math.inf:
+        raise ValueError(f"seconds must be a positive, finite number, not {seconds!r}.")

@@ -8,8 +8,7 @@ from lib.symbolic.budget import SECONDS
 from lib.symbolic.errors import NotationError
 from lib.symbolic.judge import judge
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.from_sympy import lifted_together
-from lib.symbolic.syntax.notation_statements import as_statement, several
+from lib.symbolic.syntax.notation_statements import as_statement, with_given
 from lib.symbolic.verdict import Verdict
 
 
@@ -48,7 +47,6 @@ def check(lhs: Any, rhs: Any = None, given: Any = (), seconds: float = SECONDS) 
     """
     if isinstance(lhs, t.Statement) and rhs is not None:
         raise NotationError("After a statement, name the hypotheses: check(statement, given=...).")
-    sides = [lhs] if rhs is None else [lhs, rhs]
-    trees = lifted_together(*sides, *several(given))
-    claim = as_statement(trees[0]) if rhs is None else t.Relation("=", *trees[:2])
-    return judge(claim, tuple(map(as_statement, trees[len(sides) :])), seconds=seconds)
+    sides, hypotheses = with_given([lhs] if rhs is None else [lhs, rhs], given)
+    claim = as_statement(*sides) if rhs is None else t.Relation("=", *sides)
+    return judge(claim, hypotheses, seconds=seconds)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, get_args, get_type_hints
+from typing import Any, NamedTuple
 
 from lib.symbolic.budget import SECONDS
 from lib.symbolic.errors import NotationError, ShapeError
@@ -11,12 +11,12 @@ from lib.symbolic.judge import ends, judge, judge_step
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row, as_text
 from lib.symbolic.render.small_print import small_print
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.distinct import require_distinct
 from lib.symbolic.syntax.from_sympy import lifted_together
-from lib.symbolic.syntax.names import require_distinct
 from lib.symbolic.syntax.notation_statements import as_statement, several
 from lib.symbolic.verdict import Status, Verdict
 
-_RELATIONS = [sign for sign in get_args(get_type_hints(t.Relation)["sign"]) if sign != "!="]
+_RELATIONS = ("=", *t.ORDERS, *t.LIMITS)
 
 
 class Step(NamedTuple):
@@ -185,7 +185,7 @@ class Derivation(Report):
         return [board, small_print([step.verdict for step in self.steps])]
 
 
-def link(lines: Sequence[t.Written], step: str, relation: Any = "=") -> t.Relation:
+def link(lines: Sequence[t.Written], step: str, relation: str = "=") -> t.Relation:
     """The claim that joins the last two lines. All have one shape, even across a plain 0."""
     last = lines[-1]
     if isinstance(last, t.Statement):

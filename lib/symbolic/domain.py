@@ -7,33 +7,32 @@ from functools import lru_cache
 
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.laws import properties
 from lib.symbolic.syntax.tree import ZERO, Relation, Statement, Written
 from lib.symbolic.syntax.walk import (
     find,
     free_indices,
     has,
     is_whole,
-    letter_of,
     letters,
     substitute,
+    unlabelled,
 )
 
 
 @lru_cache(maxsize=20_000)
-def conditions(formula: Written) -> tuple[Statement, ...]:
+def conditions(*formulas: Written) -> tuple[Statement, ...]:
     """The conditions, innermost first, and as they were typed where that is possible.
 
     One from inside a sum has that sum's indices free, and a `ForAll` for the sum's own conditions.
     """
-    inner = [x for child in _evaluated(formula) for x in conditions(child)]
-    return tuple(dict.fromkeys([*_carried(formula, inner), *_own(formula)]))
+    found: list[Statement] = []
+    for formula in formulas:
+        found += [*_carried(formula, conditions(*unlabelled(formula))), *_own(formula)]
+    return tuple(dict.fromkeys(found))
 
 
-def _evaluated(formula: Written) -> tuple[Written, ...]:
-    return (formula.body,) if isinstance(formula, t.Group) else formula.children
-
-
-def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
+def _carried(formula: Written, inner: tuple[Statement, ...]) -> Iterator[Statement]:
     """What the conditions of a node's parts become outside it."""
     match formula:
         case t.Indexed(t.Defined(own=own), places) if own != places:
@@ -42,7 +41,7 @@ def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
         case t.Applied(function, arguments) if arguments != formula.parameters:
             yield from conditions(t.At(function, formula.parameters, arguments))
         case t.At(body, olds, news):
-            moved = set().union(*map(letters, olds))
+            moved = letters(*olds)
             for x in inner:
                 is_moved = x in conditions(body) and letters(x) & moved
                 yield _with_sides(x, olds, news) if is_moved else x
@@ -59,7 +58,7 @@ def _carried(formula: Written, inner: list[Statement]) -> Iterator[Statement]:
             yield from (t.Property(value, adjective) for adjective in adjectives)
             yield from conditions(t.At(objective, (letter,), (value,)))
         case t.Derivative(body, variables):
-            moved = set().union(*map(letters, variables))
+            moved = letters(*variables)
             for x in inner:
                 is_edge = isinstance(x, Relation) and x.sign == ">=" and letters(x) & moved
                 yield Relation(">", *x.children) if is_edge else x
@@ -76,7 +75,7 @@ def _with_sides(x: Statement, olds: tuple[Written, ...], news: tuple[Written, ..
     return substitute(x, dict(zip(olds, news, strict=True)))
 
 
-def _smooth(body: Written, moved: set[t.Letter]) -> Iterator[Statement]:
+def _smooth(body: Written, moved: frozenset[t.Letter]) -> Iterator[Statement]:
     """What the derivative of a size, a determinant or a repeated product divides by."""
     if letters(body) & moved:
         match body:
@@ -87,11 +86,8 @@ def _smooth(body: Written, moved: set[t.Letter]) -> Iterator[Statement]:
             case t.Call("det", x):
                 yield t.Property(x, "invertible")
             case t.Product(x, _, guards):
-                yield (
-                    t.ForAll(Relation("!=", x, ZERO), (), guards)
-                    if guards
-                    else Relation("!=", x, ZERO)
-                )
+                nonzero = Relation("!=", x, ZERO)
+                yield t.ForAll(nonzero, (), guards) if guards else nonzero
         for child in body.children:
             yield from _smooth(child, moved)
 
@@ -113,16 +109,13 @@ def _of_power(base: Written, exponent: Written) -> Iterator[Statement]:
     if power is None and not is_whole(exponent):
         yield Relation(">", base, ZERO)
     elif power is None:
-        if not isinstance(exponent, t.Dimension | t.Index):
-            yield from () if _is_count(exponent) else [Relation("!=", base, ZERO)]
+        if not (
+            isinstance(exponent, t.Dimension | t.Index) or "nonnegative" in properties(exponent)
+        ):
+            yield Relation("!=", base, ZERO)
     elif power.denominator > 1 and base.is_number:
         yield Relation(">" if power < 0 else ">=", base, ZERO)
     elif power.denominator > 1:
         yield t.Property(base, "positive definite" if power < 0 else "positive semidefinite")
     elif power < 0:
         yield Relation("!=", base, ZERO) if base.is_number else t.Property(base, "invertible")
-
-
-def _is_count(exponent: Written) -> bool:
-    letter = letter_of(exponent)
-    return letter is not None and bool(letter.properties & {"binary", "positive", "nonnegative"})

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,20 +10,19 @@ from itertools import islice, product
 from typing import Any
 
 from lib.symbolic import domain
-from lib.symbolic.budget import SECONDS, Budget
+from lib.symbolic.budget import SECONDS, Budget, require_seconds
 from lib.symbolic.claim import Claim
 from lib.symbolic.errors import NotationError, Undecided, Undeclared, WrongLimit
 from lib.symbolic.prove import Prover
 from lib.symbolic.refute import Evidence, search
-from lib.symbolic.render.prose import listed
-from lib.symbolic.render.small_print import dimensions_of, in_prose
-from lib.symbolic.setting import Randomness, Setting
+from lib.symbolic.render.small_print import in_prose
+from lib.symbolic.setting import Setting
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.distinct import require_distinct
 from lib.symbolic.syntax.laws import held_by
-from lib.symbolic.syntax.names import require_distinct
 from lib.symbolic.syntax.solving import compares_indices
 from lib.symbolic.syntax.tree import Letter, Relation, Statement, Written
-from lib.symbolic.syntax.walk import find, free_indices, has, letter_of, shown, walk
+from lib.symbolic.syntax.walk import dimensions, find, free_indices, has, letter_of, shown, walk
 from lib.symbolic.verdict import Verdict
 
 _MOST_LEMMAS = 6  # the latest ones, so that time grows linearly with the number of lines
@@ -50,42 +48,42 @@ def judge(
     NotationError
         If the verdict would depend on a guess at what is meant.
     """
-    if not 0 < seconds < math.inf:
-        raise ValueError(f"seconds must be a positive, finite number, not {seconds!r}.")
-    verdict = Verdict("undecided", goal, tuple(given))
+    require_seconds(seconds)
     try:
         require_distinct([goal, *given])
-        return _Trial(verdict, lemmas, Budget(seconds)).decide()
+        return _Trial(goal, given, lemmas, seconds).decide()
     except Undecided as obstacle:
-        return replace(verdict, reason=str(obstacle))
+        return Verdict("undecided", goal, tuple(given), str(obstacle))
     except RecursionError:
-        return replace(verdict, reason="the formula is nested too deeply")
+        return Verdict("undecided", goal, tuple(given), "the formula is nested too deeply")
 
 
 def needs(goal: Written, given: Sequence[Statement] = ()) -> tuple[Statement, ...]:
     """What must hold, beyond the hypotheses, for a statement to be defined."""
     assert isinstance(goal, Statement)
-    trial = _Trial(Verdict("undecided", goal, tuple(given)), (), Budget(SECONDS))
+    trial = _Trial(goal, given, (), SECONDS)
     return trial.prover(trial.claim(), trial.budget)[1]
 
 
 def provable(goal: Statement, given: Sequence[Statement] = (), seconds: float = SECONDS) -> bool:
     """Whether the prover alone gets there. With no search for a witness, this is no verdict."""
     with suppress(NotationError, Undecided, RecursionError):
-        return _Trial(Verdict("undecided", goal, tuple(given)), (), Budget(seconds)).holds(())
+        return _Trial(goal, given, (), seconds).holds(())
     return False
 
 
 class _Trial:
     """One statement before the prover and the search."""
 
-    def __init__(self, verdict: Verdict, lemmas: Sequence[Verdict], budget: Budget) -> None:
-        self.verdict, self.lemmas, self.budget = verdict, lemmas, budget
-        self.setting = Setting.of(verdict.hypotheses)
-        self.goal = self.setting.read(verdict.claim)
-        self.letters: Randomness = self.setting.randomness(self.goal)
-        stated = *verdict.hypotheses, verdict.claim
-        self.conditions = dict.fromkeys(x for each in stated for x in domain.conditions(each))
+    def __init__(
+        self, goal: Statement, given: Sequence[Statement], lemmas: Sequence[Verdict], seconds: float
+    ) -> None:
+        self.verdict = Verdict("undecided", goal, tuple(given))
+        self.lemmas, self.budget = lemmas, Budget(seconds)
+        self.setting = Setting.of(tuple(given))
+        self.goal = self.setting.read(goal)
+        self.letters = self.setting.randomness(self.goal)
+        self.conditions = domain.conditions(*given, goal)
 
     def claim(self, also_random: Sequence[Letter] = ()) -> Claim:
         return self.setting.claim(self.goal, self.letters.random | set(also_random))
@@ -130,7 +128,7 @@ class _Trial:
         claim = replace(self.claim(), goal=wrong.equation)
         if not (example := search(claim, self.budget.share(0.6), thorough=True).counterexample):
             raise Undecided(f"{wrong}, which was not shown to be what you wrote") from None
-        used = {*walk(claim.goal), *dimensions_of(claim.goal)}
+        used = {*walk(claim.goal), *dimensions(claim.goal)}
         point = {x: y for x, y in example.point.items() if (letter_of(x) or x) in used}
         example = replace(example, point=point, compared=wrong.compared)
         return replace(self.verdict, status="refuted", reason=str(wrong), counterexample=example)
@@ -205,7 +203,7 @@ def _defined_letters(claim: Statement, point: Mapping[Written, Any]) -> Iterator
 
 
 def _undeclared(letters: Sequence[Letter]) -> Undeclared:
-    names, first = listed([f"${letter.tex}$" for letter in letters]), letters[0]
+    names, first = in_prose(letters), letters[0]
     maker = "indexed" if first.ranges else "scalar" if not first.shape else "matrix"
     maker = "vector" if maker == "matrix" and first.columns == 1 else maker
     return Undeclared(
@@ -220,7 +218,7 @@ def _limited(verdict: Verdict, evidence: Evidence) -> Verdict:
     """Say that a proof is about special sizes only, if it is."""
     if not evidence.forced:
         return verdict
-    ties = listed([f"${tie.tex}$" for tie in evidence.forced])
+    ties = in_prose(evidence.forced)
     return replace(verdict, general=False, reason=f"only where {ties}")
 
 
@@ -229,20 +227,14 @@ def _is_general(claim: Claim) -> bool:
     statements = claim.goal, *claim.given
     sizes = {size for x in find(t.Written, *statements) for size in x.shape}
     if not all(size.is_number for size in sizes):  # the width of [1, x] is no special case
-        sizes = {size for x in find(Letter, *statements) for size in (*x.shape, *x.ranges)}
+        sizes = {size for x in find(Letter, *statements) for size in x.sizes}
     sizes |= {index.size for index in find(t.Index, *statements)}
     is_explicit = any(size.is_number and size != 1 for size in sizes)
     is_written_out = bool(find(t.Indexed, claim.goal)) and not find(t.Index, claim.goal)
-    is_bounded = any(
-        isinstance(small, t.Dimension) and t.rational(large) is not None
-        for x in claim.given
-        if isinstance(x, Relation)
-        for small, large in {
-            "<": [x.children],
-            ">": [x.children[::-1]],
-            "=": [x.children, x.children[::-1]],
-        }.get(x.sign[0], [])
-    )
+    relations = [x for x in claim.given if isinstance(x, Relation)]
+    caps = [x.children for x in relations if x.sign[0] in "<="]
+    caps += [x.children[::-1] for x in relations if x.sign[0] in ">="]
+    is_bounded = any(isinstance(x, t.Dimension) and t.rational(top) is not None for x, top in caps)
     return not (is_explicit or is_written_out or is_bounded)
 
 
@@ -251,11 +243,8 @@ def _is_general(claim: Claim) -> bool:
 
 def ends(steps: Sequence[Verdict | Relation]) -> Relation:
     """What a chain concludes: its first formula against its last."""
-    links = [step if isinstance(step, Relation) else step.claim for step in steps]
-    first, last = links[0], links[-1]
-    assert isinstance(first, Relation)
-    assert isinstance(last, Relation)
-    return Relation(reduce(_joined, (link.sign for link in links)), first.lhs, last.rhs)  # type: ignore[attr-defined, arg-type]
+    links: list[Any] = [step if isinstance(step, Relation) else step.claim for step in steps]
+    return Relation(reduce(_joined, (link.sign for link in links)), links[0].lhs, links[-1].rhs)
 
 
 def _joined(first: str, second: str) -> str:
@@ -284,7 +273,7 @@ def judge_step(
     if not (verdict and before):
         return verdict
     whole = ends([*before, verdict])
-    own = {*domain.conditions(whole), *(x for each in given for x in domain.conditions(each))}
+    own = domain.conditions(whole, *given)
     used = tuple(dict.fromkeys(x for step in (*before, verdict) for x in step.needs))
     if not (extra := [x for x in used if x not in own]):
         if any({*used} == {*step.needs} for step in (*before, verdict)):
@@ -296,7 +285,7 @@ def judge_step(
     overall = judge(whole, given, lemmas, seconds)
     if overall:
         return verdict
-    assumed = listed([f"${x.tex}$" for x in extra])
+    assumed = in_prose(extra)
     if overall.status == "refuted":
         return replace(
             overall, reason=f"the lines on the way assume {assumed}, which need not hold"

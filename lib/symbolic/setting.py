@@ -5,6 +5,7 @@ The prover and the search share this reading and nothing else, so it never guess
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
@@ -23,10 +24,13 @@ from lib.symbolic.syntax.walk import (
     has,
     letter_of,
     letters,
+    letters_of,
     places_of,
     substitute,
     varying,
+    walk,
 )
+from lib.symbolic.ties import ties
 
 # An equation, the letter that it moves and that letter's value, and the rivals to that letter.
 Link = tuple[t.Relation, Written | None, Written | None, frozenset[Letter]]
@@ -112,15 +116,10 @@ class Setting:
                     return t.Derivative(self._following(body, variables), variables)
                 case t.At(body, olds, news):
                     return t.At(self._following(body, olds), olds, news)
-                case t.Optimum(objective, letter, value, is_maximum):
-                    return t.Optimum(
-                        self._following(objective, [letter]), letter, value, is_maximum
-                    )
-                case t.ForAll(inner, over, conditions) if any(map(letters, over)):
-                    moving = frozenset().union(*map(letters, over))
-                    return t.ForAll(
-                        _written_out(inner, list(self._links(moving))), over, conditions
-                    )
+                case t.Optimum(objective, letter):
+                    return replace(x, objective=self._following(objective, [letter]))
+                case t.ForAll(inner, over) if moving := letters(*over):
+                    return replace(x, statement=_written_out(inner, list(self._links(moving))))
                 case t.Distributed():
                     require_range(x)
                 case t.Independent():
@@ -150,37 +149,25 @@ class Setting:
 
         Unless it equates that derivative with a letter, which it may then be meant to define.
         """
-        identities = [
-            x for x in self.given if isinstance(x, t.ForAll) and any(map(letters, x.over))
-        ]
-        stated = [x for x in self.given if x not in identities]
+        stated = [x for x in self.given if not (isinstance(x, t.ForAll) and letters(*x.over))]
         inner = [x.statement if isinstance(x, t.ForAll) else x for x in stated]
-        equations = [x for x in inner if isinstance(x, t.Relation) and x.sign == "="]
-        return [
-            x
-            for x in equations
-            if not compares_indices(x) and (not has(t.Derivative, x) or _lone_sides(x))
-        ]
+        equations = [x for x in inner if t.is_equation(x) and not compares_indices(x)]
+        return [x for x in equations if not has(t.Derivative, x) or letters_of(x.children)]
 
     def _following(self, body: Written, variables: Sequence[Written]) -> Written:
         """Write out the letters that a hypothesis makes functions of some variables."""
-        moving = frozenset().union(*map(letters, variables))
+        moving = letters(*variables)
         links = list(self._links(moving))
-        carried = [
-            letters(follower) if follower is not None else rivals
-            for _, follower, _, rivals in links
-        ]
+        carried = [rivals if x is None else letters(x) for _, x, _, rivals in links]
         self._require_fixed_law(body, moving, frozenset().union(*carried))
         for count, (equation, follower, _, rivals) in enumerate(links, 1):
             used = letters(_written_out(body, links[count:]))
             is_mixed = follower is not None and letters(follower) <= used and bool(used & moving)
             if rivals & used or (rivals and is_mixed):
                 raise _ambiguous(equation, variables[0])
-        for optimum in [x for x in self.given if isinstance(x, t.Optimum)]:
-            inside = letters(optimum.objective)
-            best = letters(optimum.value) - inside - moving
-            if moving & inside - letters(optimum.letter) and best & letters(body):
-                raise _ambiguous(optimum, variables[0])
+        for link, tied in ties(self.given, moving):
+            if tied & letters(body) - moving:
+                raise _ambiguous(link, variables[0])
         return _written_out(body, links)
 
     def _links(self, moving: frozenset[Letter]) -> Iterator[Link]:
@@ -197,10 +184,10 @@ class Setting:
             is_side = bool(found) and any(found[0][0] is side for side in x.children)
             is_stated = any(each is x for each in self.given)
             if has(t.Derivative, x):
-                unclear |= (rivals := _lone_sides(x) - moving)
+                unclear |= (rivals := frozenset(letters_of(x.children)) - moving)
                 yield x, None, None, rivals
             elif found and is_stated and (is_side or len(found) == 1) and not letters(x) & unclear:
-                others = frozenset().union(*(letters(lone) for lone, _ in found[1:]))
+                others = letters(*(lone for lone, _ in found[1:]))
                 moving |= letters(found[0][0])
                 yield x, *found[0], frozenset(y for y in others if y.kind != "constant")
             else:
@@ -217,7 +204,7 @@ class Setting:
             return
         laws = [x for x in self.given if has(t.Moment | t.Distributed, x)]
         is_named = any(letters(x) & (moving | carried) for x in laws if not has(t.Derivative, x))
-        inside = frozenset().union(*map(letters, moments))
+        inside = letters(*moments)
         if is_named or any(x.kind == "random" for x in inside & moving):
             raise NotationError(
                 f"${moments[0].tex}$ depends on the letter that moves here through its "
@@ -236,7 +223,7 @@ class Setting:
                 f"${loose[0].tex}$ ties other letters to ${law.outcome.tex}$, so they cannot be "
                 "held fixed. Give the law as a hypothesis, and use the ordinary E and Var."
             )
-        moved = frozenset().union(*(letters(x) for _, x, *_ in links if x is not None))
+        moved = letters(*(x for _, x, *_ in links if x is not None))
         if moved & letters(law.distribution):
             raise NotationError(f"The parameters of ${law.tex}$ depend on its own outcome.")
 
@@ -246,7 +233,7 @@ class Setting:
         """Independence within each row is that of the whole letters only if rows are draws."""
         outcomes = independence.outcomes
         rows = set(map(places_of, outcomes))
-        whole = dict.fromkeys(filter(None, map(letter_of, outcomes)))
+        whole = dict.fromkeys(letters_of(outcomes))
         is_by_row = len(rows) == 1 and any(
             isinstance(x, t.Draws) and not x.given and set(outcomes) <= set(x.outcomes)
             for x in self.given
@@ -265,21 +252,18 @@ class Setting:
         moments = [x for x in find(t.Moment, *statements) if x.law is None]
         inside = {id(x.law) for x in find(t.Moment, *statements)} - set(map(id, statements))
         laws = [x for x in find(t.Distributed, *statements) if id(x) not in inside]
+        groups = find(t.Draws | t.Independent, *statements)
         drawn = [x.outcome for x in laws if letter_of(x.outcome)]
-        for statement in find(t.Draws, *statements):
-            drawn += statement.outcomes
-        for independence in find(t.Independent, *statements):
-            drawn += independence.outcomes
-        drawn += [x for moment in moments for x in moment.given]
+        drawn += [x for group in groups for x in group.outcomes]
+        drawn += [x for each in moments for x in each.given]
         drawn += [x for law in laws for x in law.given]
-        named = set(filter(None, map(letter_of, drawn)))
+        named = letters_of(drawn)
         random = {x for x in every if x.kind == "random" or (x in named and x.kind is None)}
         _require_outside_moments(statements, random)
         if goal not in self.given:
             _require_conditional(goal, random)
         parameters = {y for x in laws if x is not goal for y in varying(x.distribution)}
-        limits = [x for x in find(t.Relation, goal) if x.sign.startswith("->")]
-        matters = bool(moments or laws or limits or drawn)
+        matters = moments or laws or drawn or any(map(t.is_limit, walk(goal)))
         undeclared = [x for x in every if x.kind is None and x not in random and matters]
         return Randomness(
             frozenset(random),
@@ -298,10 +282,6 @@ class Randomness:
     random: frozenset[Letter]
     undeclared: tuple[Letter, ...]
     fixed: tuple[Letter, ...]
-
-
-def _lone_sides(equation: t.Relation) -> frozenset[Letter]:
-    return frozenset(filter(None, map(letter_of, equation.children)))
 
 
 def _require_outside_moments(statements: Sequence[Statement], random: set[Letter]) -> None:
@@ -341,15 +321,8 @@ def _written_out(formula: Written, links: Sequence[Link]) -> Any:
 
 def _could_solve(equation: t.Relation, letter: Letter) -> bool:
     """Whether an equation has as many entries as a letter, and so might determine it."""
-    sides = equation.lhs - equation.rhs
-    sizes = [*sides.shape, *(index.size for index in free_indices(equation))]
-    for size in (*letter.ranges, *letter.shape):
-        if size != 1 and size not in sizes:
-            return False
-        sizes = (
-            [*sizes[: sizes.index(size)], *sizes[sizes.index(size) + 1 :]] if size != 1 else sizes
-        )
-    return True
+    room = Counter([*equation.gap.shape, *(index.size for index in free_indices(equation))])
+    return Counter(size for size in letter.sizes if size != 1) <= room
 
 
 def _ambiguous(link: Statement, variable: Written) -> NotationError:

@@ -12,7 +12,7 @@ FOLDER = Path(symbolic.__file__).parent
 LAYERS = [
     {"errors"},
     {"budget", "syntax"},
-    {"claim", "render"},
+    {"claim", "render", "ties"},
     {"setting", "text"},
     {"domain"},
     {"prove", "refute"},

@@ -7,27 +7,34 @@ from scipy import special, stats
 
 from lib.symbolic import (
     NotationError,
+    blocks,
     check,
+    define,
     define_indexed,
+    delta,
     density,
+    det,
     dimensions,
     entries,
     entrywise,
     evaluate,
     exp,
     factorial,
+    identity,
     indexed,
     indices,
     inv,
     log,
     matrix,
     normal_cdf,
+    ones,
     partial,
     probability,
     product,
     scalar,
     sqrt,
     total,
+    tr,
     vector,
     written_out,
 )
@@ -132,3 +139,33 @@ def test_what_cannot_be_evaluated(formula, data, message):
 def test_a_plain_sympy_table_takes_data():
     table, (k, m) = sp.IndexedBase("x"), sp.symbols("k m", integer=True, positive=True)
     assert evaluate(sp.Sum(table[k] ** 2, (k, 1, m)), {table: [1, 2, 3]}) == 14
+
+
+v, w, m = vector("v", n), vector("w", n), dimensions("m")
+B, G = matrix("B", n, m), define("G", A.T * A + identity(n))
+DATA = {A: [[2, 1], [-1, 3]], B: [[1, 2, 0], [4, -1, 5]], v: [1, -2], w: [3, 5], a: 0.5}
+a_, b_, v_, w_ = (np.array(DATA[x], dtype=float) for x in (A, B, v, w))
+g_ = a_.T @ a_ + np.eye(2)
+FORMULAS = {
+    "products": (B.T * (A - a * identity(n)) * v, b_.T @ (a_ - np.eye(2) / 2) @ v_),
+    "a number on the right": (-B * (v.T * w) / 2, -b_ * (v_ @ w_) / 2),
+    "blocks": (
+        blocks([[A, 0], [ones(m, n), B.T * B]]),
+        np.block([[a_, np.zeros((2, 3))], [np.ones((3, 2)), b_.T @ b_]]),
+    ),
+    "a defined matrix": (inv(G) * w, np.linalg.solve(g_, w_)),
+    "trace and determinant": (tr(G) * det(A) + n, np.trace(g_) * 7 + 2),
+    "a row": (entries(B)[2], b_[1]),
+    "the last entry": (entries(v)[n] * entries(B)[1, m], 0),
+    "pairs": (total(entries(A)[i, j] * (1 + delta(i, j)), i, j), 10),
+    "ordered pairs": (total(entries(A)[i, j], i < j), 1),
+    "entry by entry": (entrywise(entries(v)[i] * j, i, j), np.outer(v_, [1, 2])),
+    "a gradient": (partial(v.T * A * v, v), (a_ + a_.T) @ v_),
+}
+
+
+@pytest.mark.parametrize("name", FORMULAS)
+def test_a_formula_has_one_value_on_data_and_written_out(name):
+    formula, expected = FORMULAS[name]
+    assert evaluate(formula, DATA) == pytest.approx(expected)
+    assert evaluate(written_out(formula, {n: 2, m: 3}), DATA) == pytest.approx(expected)

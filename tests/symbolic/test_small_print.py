@@ -135,6 +135,7 @@ DENSITY = "let u, b be numbers\nlet f(u; b) be a density\n"
         (RANDOM + "d/db E[exp(b y)] = E[y exp(b y)]", "differentiation inside an expectation"),
         ("use logit\nassume Y_i ~ Bernoulli(pi_i)\nE[Y_i | X] = pi_i", "holds given all of X"),
         ("let y_i be numbers, i = 1..n\nsum_{i=3}^n 1 + 2 + y_2 = n + y_2", "assuming n ≥ 2"),
+        ("let A be (n - p) x (n - p)\ntr(A^0) > 0", "assuming n - p ≥ 1"),
     ],
 )
 def test_what_is_taken_to_exist_is_stated(text, told):
@@ -161,6 +162,7 @@ def test_what_a_law_or_a_hypothesis_makes_finite_is_not_assumed(text):
     "text",
     [
         NORMAL + "E[x/y] = 0",
+        "use likelihood\nassume Y_i ~ Exponential(lambda)\nE[2/Y_i] = 2 E[1/Y_i]",
         NORMAL + "E[1/y] - E[1/y] = 0",
         NORMAL + "E[x/(y - b)] = 0",
         DENSITY + "int 2 u du = 2 int u du",

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from lib.symbolic.judge import judge
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.walk import letter_of, shown
+from lib.symbolic.syntax.walk import letter_of, shown, unlabelled
 
 _UNWORKED = t.Moment | t.Derivative | t.Integral | t.At
 
@@ -65,10 +65,7 @@ def outline(formula: t.Written) -> Outline:
             return frozenset({(Term(value), 1)})
         case t.Filled("identity"):
             return frozenset({(Term(), 1)})
-    is_leaf = (
-        isinstance(formula, t.Letter | t.Defined | t.Indexed | t.Entry) or not formula.children
-    )
-    symbol = formula if is_leaf else (type(formula), *map(_outlined, formula.values))
+    symbol = formula if _is_symbol(formula) else (type(formula), *map(_outlined, formula.values))
     return frozenset({(_factor(symbol, formula), 1)})
 
 
@@ -128,16 +125,9 @@ def restates(answer: t.Written, question: t.Written) -> bool:
 
 def contains(answer: t.Written, question: t.Written) -> bool:
     """Whether the question shows inside an answer."""
-    run = question.factors if isinstance(question, t.Multiply) else ()
-    return any(
-        part is question
-        or (run and isinstance(part, t.Multiply) and run in _runs(part.factors, len(run)))
-        for part in shown(answer)
-    )
-
-
-def _runs(factors: tuple[t.Written, ...], length: int) -> list[tuple[t.Written, ...]]:
-    return [factors[start : start + length] for start in range(len(factors) - length + 1)]
+    run = t.factors(question)
+    products = [t.factors(part) for part in shown(answer)]
+    return any(each[k : k + len(run)] == run for each in products for k in range(len(each)))
 
 
 def not_allowed(answer: t.Written, using: Iterable[t.Written]) -> list[t.Written]:
@@ -149,15 +139,15 @@ def not_allowed(answer: t.Written, using: Iterable[t.Written]) -> list[t.Written
 
 def simplifies(answer: t.Written) -> bool:
     """Whether two letters plainly cancel, or a projection is repeated. It misses subtler cases."""
-    if _length(answer) - _letters_in(outline(answer)) >= 2 + _numbers_in(answer):
+    if _length(answer) - _letters_in(outline(answer)) >= 2 + _count(answer, t.Number | t.Filled):
         return True
     for part in shown(answer):
         if isinstance(part, t.Power) and part.exponent is t.written(2) and _projects(part.base):
             return True
         factors = _flat(part) if isinstance(part, t.Multiply) else ()
         for at, factor in enumerate(factors):
-            if isinstance(factor, t.Power) and t.rational(factor.exponent) == -1:
-                run = _flat(factor.base)
+            if (base := t.inverted(factor)) is not None:
+                run = _flat(base)
                 if run in (factors[at + 1 : at + 1 + len(run)], factors[:at][-len(run) :]):
                     return True
             plain = [x.body if isinstance(x, t.Transpose) else x for x in factors[at : at + 2]]
@@ -178,24 +168,20 @@ def _projects(formula: t.Written) -> bool:
     return bool(judge(t.Relation("=", formula.T * formula, formula), seconds=1))
 
 
+@lru_cache(maxsize=5_000)
 def _count(formula: t.Written, kinds: Any) -> int:
     """How many times symbols of some kinds are written."""
+    if _is_symbol(formula):
+        return isinstance(formula, kinds)
+    return sum(_count(part, kinds) for part in unlabelled(formula))
 
-    @lru_cache(maxsize=None)  # noqa: UP033
-    def count(part: t.Written) -> int:
-        if isinstance(part, t.Defined | t.Indexed | t.Entry) or not part.children:
-            return isinstance(part, kinds)
-        return count(part.body) if isinstance(part, t.Group) else sum(map(count, part.children))
 
-    return count(formula)
+def _is_symbol(formula: t.Written) -> bool:
+    return isinstance(formula, t.Defined | t.Indexed | t.Entry) or not formula.children
 
 
 def _length(formula: t.Written) -> int:
     return _count(formula, t.Written)
-
-
-def _numbers_in(formula: t.Written) -> int:
-    return _count(formula, t.Number | t.Filled)
 
 
 @lru_cache(maxsize=5_000)

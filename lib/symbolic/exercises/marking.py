@@ -18,10 +18,10 @@ from lib.symbolic.exercises.form import (
 )
 from lib.symbolic.judge import judge, judge_step
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row
-from lib.symbolic.render.small_print import dimensions_of, in_prose, small_print
+from lib.symbolic.render.small_print import in_prose, small_print
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.names import require_distinct
-from lib.symbolic.syntax.walk import find, letters, shown
+from lib.symbolic.syntax.distinct import require_distinct
+from lib.symbolic.syntax.walk import dimensions, find, letters, shown
 from lib.symbolic.verdict import Verdict
 from lib.symbolic.worksheet.slips import slip
 
@@ -99,20 +99,14 @@ class Task:
         rows = [Row(x.claim, why, continues=True) for x, why in zip(verdicts, reasons, strict=True)]
         board, answer = Chain([Row(self.question), *rows]), verdicts[-1].rhs
         if missing := self._missing([self.question, *(verdict.rhs for verdict in verdicts)]):
-            return Mark(
-                "unfinished", [Paragraph(missing, "True, but not finished.")], None, [board]
-            )
+            advice = Paragraph(missing, "True, but not finished.")
+            return Mark("unfinished", [advice], None, [board])
         is_long = self.goal is None and simplifies(answer)
         praise = Paragraph("It can still be simplified." * is_long, "Right.")
         return Mark("right", [praise], None, [board, small_print(verdicts, "Checked")])
 
     def _extra_assumption(self, verdicts: Sequence[Verdict]) -> list[Passage]:
         """The objection to steps that hold only because they assume more than the question."""
-        if verdicts[1:] and any(verdict.needs for verdict in verdicts):
-            whole = judge(t.Relation("=", self.question, verdicts[-1].rhs), self.given)
-            if whole.status == "refuted":
-                told = "A step assumes an inverse, a quotient or a logarithm that need not exist."
-                return [Paragraph(told, "Not right."), *whole.objection()]
         special = [verdict.reason for verdict in verdicts if verdict.reason]
         if special and not judge(t.Relation("=", self.question, self.question), self.given).reason:
             return [Paragraph(f"What you wrote is defined {special[-1]}.", "Not right.")]
@@ -185,12 +179,10 @@ def _slip(verdict: Verdict) -> str:
     if told := slip(verdict):
         return told.replace("The right side", "Your answer")
     question, answer = verdict.lhs, verdict.rhs
-    for size in [] if answer is t.ZERO else dimensions_of(question):
+    for size in [] if answer is t.ZERO else dimensions(question):
         factor = f"a factor of ${size.tex}$"
-        for mended, fault in (
-            (answer * size, f"lost {factor}"),
-            (answer / size, f"{factor} too many"),
-        ):
+        repairs = {f"lost {factor}": answer * size, f"{factor} too many": answer / size}
+        for fault, mended in repairs.items():
             if judge(t.Relation("=", question, mended), verdict.hypotheses, seconds=0.25):
                 return f"Your answer has {fault}."
     return ""

@@ -13,9 +13,9 @@ from lib.symbolic.judge import judge
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row
 from lib.symbolic.render.small_print import in_prose, stated
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.distinct import require_distinct
 from lib.symbolic.syntax.from_sympy import lifted_together
-from lib.symbolic.syntax.names import require_distinct
-from lib.symbolic.syntax.notation_statements import as_statement, several
+from lib.symbolic.syntax.notation_statements import as_statement, several, with_given
 from lib.symbolic.syntax.text import Scope, TextError, read_formula
 from lib.symbolic.syntax.walk import walk
 from lib.symbolic.worksheet import read_work
@@ -99,9 +99,7 @@ class Exercise(Report):
         try:
             read = [pair for line, why in _steps(answer) for pair in self._read(line, why)]
             if not read:
-                return Mark(
-                    "unanswered", [Paragraph(f"{_BLANK} {_HOW_TO_TYPE}", "Not answered yet.")]
-                )
+                return _unanswered(f"{_BLANK} {_HOW_TO_TYPE}")
             return self.task.mark_lines([line for line, _ in read], [why for _, why in read])
         except ShapeError as error:
             return misshapen(error, None)
@@ -167,29 +165,22 @@ class FindTheWrongStep(Report):
         steps = _steps(list(lines))
         if len(steps) < 2:
             raise NotationError("Give a list of the first line and at least one step.")
-        trees = lifted_together(*(formula for formula, _ in steps), *several(given))
-        self.lines, self.given = trees[: len(steps)], tuple(map(as_statement, trees[len(steps) :]))
+        self.lines, self.given = with_given([formula for formula, _ in steps], given)
         self.reasons = [reason for _, reason in steps[1:]]
-        require_distinct(trees)
+        require_distinct([*self.lines, *self.given])
 
     def passages(self) -> list[Passage]:
         """The question and the numbered steps."""
-        rows = [
-            Row(line, f"step {number}" + (reason and f": {reason}"), continues=True)
-            for number, (line, reason) in enumerate(
-                zip(self.lines[1:], self.reasons, strict=True), 1
-            )
-        ]
+        labels = [f"step {k}" + (why and f": {why}") for k, why in enumerate(self.reasons, 1)]
+        rows = [Row(*each, continues=True) for each in zip(self.lines[1:], labels, strict=True)]
         given = f"You are given {stated(self.given)}. " if self.given else ""
-        return [
-            Paragraph(f"{given}Which is the first wrong step?"),
-            Chain([Row(self.lines[0]), *rows]),
-        ]
+        question = Paragraph(f"{given}Which is the first wrong step?")
+        return [question, Chain([Row(self.lines[0]), *rows])]
 
     def mark(self, step: Any) -> Mark:
         """Say whether the step with this number is the first wrong one."""
         if step is Ellipsis:
-            return Mark("unanswered", [Paragraph(_BLANK, "Not answered yet.")])
+            return _unanswered(_BLANK)
         count = len(self.reasons)
         is_whole = isinstance(step, numbers.Integral | str) and not isinstance(step, bool)
         if not (is_whole and str(step).strip() in map(str, range(1, count + 1))):
@@ -212,6 +203,10 @@ class FindTheWrongStep(Report):
         if verdict := judge(claim, self.given):
             return Mark("right", [])
         return not_proved(verdict, explain_step(number, self.reasons[number - 1], verdict), number)
+
+
+def _unanswered(advice: str) -> Mark:
+    return Mark("unanswered", [Paragraph(advice, "Not answered yet.")])
 
 
 def _steps(answer: Any) -> list[tuple[Any, str]]:

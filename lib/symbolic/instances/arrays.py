@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -15,6 +15,7 @@ import sympy as sp
 from lib.symbolic.errors import NotationError, Undecided
 from lib.symbolic.prove.functions import DIGAMMA
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.from_sympy import Subscriptable
 from lib.symbolic.syntax.tree import Written
 from lib.symbolic.syntax.walk import free_indices
 
@@ -39,14 +40,6 @@ _FUNCTIONS: dict[str, Callable[[Array], Array]] = {
     "norm": lambda x: np.linalg.norm(x, axis=-2, keepdims=True),
     "diag": lambda x: x * np.eye(x.shape[-2]),
 }
-_COMPARISONS = {
-    "=": np.equal,
-    "!=": np.not_equal,
-    "<": np.less,
-    "<=": np.less_equal,
-    ">": np.greater,
-    ">=": np.greater_equal,
-}
 
 
 class Arrays:
@@ -57,10 +50,7 @@ class Arrays:
         self.sizes: dict[sp.Expr, int] = {}
         self.memo: dict[tuple[Any, ...], Array] = {}
         for key, numbers in data.items():
-            self._take(
-                t.written(getattr(key, "matrix", key) if not isinstance(key, Written) else key),
-                numbers,
-            )
+            self._take(key.matrix if isinstance(key, Subscriptable) else t.written(key), numbers)
 
     def _take(self, letter: Written, numbers: Any) -> None:
         array = np.asarray(numbers, dtype=float)
@@ -74,7 +64,7 @@ class Arrays:
                 f"{letter} is an entry, or is defined by a formula. "
                 "Give numbers for whole letters, as in {y: [1, 2, 3]}."
             )
-        sizes = (*letter.ranges, *letter.shape)
+        sizes = letter.sizes
         if letter.shape and letter.columns == 1 and array.ndim == len(sizes) - 1:
             array = array[..., None]
         if array.ndim != len(sizes):
@@ -118,9 +108,6 @@ class Arrays:
             self.memo[key] = found
         return self.memo[key]
 
-    def _zeros(self, *sizes: t.Size) -> Array:
-        return np.zeros(tuple(map(self.length, sizes)))
-
     def _computed(self, x: Written, axes: Axes) -> Array:
         def value(part: Written) -> Array:
             return self.value(part, axes)
@@ -133,21 +120,16 @@ class Arrays:
             case t.Dimension():
                 return np.full((1, 1), float(self.length(t.size_symbol(x))))
             case t.Index(size=size):
-                return np.arange(1.0, self.length(size) + 1).reshape(
-                    -1, *[1] * (_depth(x, axes) + 2)
-                )
+                places = np.arange(1.0, self.length(size) + 1)
+                return places.reshape(-1, *[1] * (_depth(x, axes) + 2))
             case t.Letter():
                 if x not in self.letters:
                     raise Undecided(f"the data give no value for {x}")
                 return self.letters[x]
             case t.Indexed(family, places):
                 table = self._computed(family, axes)
-                return table[
-                    tuple(
-                        self._place(y, k, axes)[..., 0, 0]
-                        for y, k in zip(places, table.shape, strict=False)
-                    )
-                ]
+                chosen = map(partial(self._place, axes=axes), places, table.shape)
+                return table[tuple(each[..., 0, 0] for each in chosen)]
             case t.Entry(matrix, places):
                 found = value(matrix)
                 for axis, place in zip((-2, -1), places, strict=False):
@@ -158,7 +140,7 @@ class Arrays:
             case t.Filled("identity"):
                 return np.eye(self.length(x.rows))
             case t.Filled(pattern):
-                return self._zeros(*x.shape) + (pattern == "ones")
+                return np.full([*map(self.length, x.shape)], float(pattern == "ones"))
             case t.Delta(first, second):
                 return 1.0 * (value(first) == value(second))
             case t.Add(terms, signs):
@@ -182,15 +164,11 @@ class Arrays:
                 return _FUNCTIONS[function](value(argument))
             case t.Function(name, (argument,), _, slopes) if name == DIGAMMA:
                 return _POLYGAMMA(len(slopes), value(argument))
-            case t.Blocks(grid):
-                parts = [
-                    [self._zeros(h, w) + value(y) for y, w in zip(row, x.widths, strict=True)]
-                    for row, h in zip(grid, x.heights, strict=True)
-                ]
+            case t.Blocks():
+                parts = [list(map(value, row)) for row in x.sized]
                 batch = np.broadcast_shapes(*(y.shape[:-2] for row in parts for y in row))
-                return np.block(
-                    [[np.broadcast_to(y, batch + y.shape[-2:]) for y in row] for row in parts]
-                )
+                spread = [[np.broadcast_to(y, batch + y.shape[-2:]) for y in row] for row in parts]
+                return np.block(spread)
             case t.Repeated(body, over):
                 join = np.add if isinstance(x, t.Sum) else np.multiply
                 return self._reduced(join, self.value(body, axes + over), x, axes)
@@ -215,7 +193,7 @@ class Arrays:
         for condition in x.conditions:
             sides = (self.value(side, axes + x.over) for side in condition.children)
             # A term that a condition rules out need not be defined.
-            terms = np.where(_COMPARISONS[condition.sign](*sides), terms, join.identity)
+            terms = np.where(t.COMPARISONS[condition.sign](*sides), terms, join.identity)
         return join.reduce(self._spread(terms, x.over, axes), axis=tuple(range(len(x.over))))
 
     def _logarithm(self, x: Written, axes: Axes) -> tuple[Array, Array]:
@@ -223,9 +201,8 @@ class Arrays:
         match x:
             case t.Product(body, over):
                 size, sign = self._logarithm(body, axes + over)
-                return self._reduced(np.add, size, x, axes), self._reduced(
-                    np.multiply, sign, x, axes
-                )
+                size = self._reduced(np.add, size, x, axes)
+                return size, self._reduced(np.multiply, sign, x, axes)
             case t.Multiply(factors) if all(factor.is_number for factor in factors):
                 sizes, signs = zip(*(self._logarithm(y, axes) for y in factors), strict=True)
                 return sum(sizes), math.prod(signs)

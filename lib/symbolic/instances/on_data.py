@@ -42,12 +42,8 @@ def evaluate(formula: Any, data: Mapping[Any, Any]) -> Any:
     x = written(formula)
     # A plain SymPy table has no sizes of its own, and is known by its name.
     tables = {letter.name: letter for letter in letters(x) if letter.ranges}
-    arrays = Arrays(
-        {
-            tables.get(spelling(key.name), key) if isinstance(key, sp.IndexedBase) else key: numbers
-            for key, numbers in data.items()
-        }
-    )
+    plain = {x: tables.get(spelling(x.name), x) for x in data if isinstance(x, sp.IndexedBase)}
+    arrays = Arrays({plain.get(key, key): numbers for key, numbers in data.items()})
     try:
         if free := free_indices(x):
             raise Undecided(f"it has the free index {free[0]}; use `entrywise`")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import reduce
-from itertools import product
+from functools import partial, reduce
+from itertools import chain, product
 from numbers import Integral
 from typing import Any
 
@@ -12,11 +12,10 @@ import sympy as sp
 
 from lib.symbolic.errors import NotationError, Undecided
 from lib.symbolic.instances.worked import is_operator, worked_out
-from lib.symbolic.refute.evaluator import ORDER
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import ONE, ZERO, Written, written
-from lib.symbolic.syntax.walk import free_indices, is_positive, substitute, walk
+from lib.symbolic.syntax.walk import free_indices, has, is_positive, substitute, walk
 
 Grid = list[list[Written]]
 Places = Mapping[t.Index, Written]
@@ -35,7 +34,7 @@ def written_out(formula: Any, sizes: Mapping[Any, int]) -> Written:
     y_1 + y_2 + y_3
     """
     x, given = written(formula), {written(key): value for key, value in sizes.items()}
-    if any(isinstance(part, t.Function | t.Integral) for part in walk(x)):
+    if has(t.Function | t.Integral, x):
         raise NotationError("An integral or an unspecified function cannot be written out.")
     needed = dict.fromkeys([*free_indices(x), *given])
     if missing := [key for key in needed if not isinstance(given.get(key), Integral)]:
@@ -67,21 +66,22 @@ class _Expansion:
 
     def places(self, *sizes: t.Size) -> Iterator[tuple[Written, ...]]:
         for values in product(*(range(1, self.length(size) + 1) for size in sizes)):
-            if (terms := self.terms + 1) > _MOST_TERMS:
+            self.terms += 1
+            if self.terms > _MOST_TERMS:
                 raise Undecided("it has too many terms")
-            self.terms = terms
             yield tuple(map(written, values))
 
     def filled(self, like: Written, entry: Any) -> Grid:
-        return [
-            [entry(r, c) for (c,) in self.places(like.columns)] for (r,) in self.places(like.rows)
-        ]
+        rows = self.places(like.rows)
+        return [[entry(r, c) for (c,) in self.places(like.columns)] for (r,) in rows]
 
     def whole(self, x: Written, at: Places) -> Written:
         return _joined(self.grid(x, at), x)
 
     def number(self, x: Written, at: Places) -> int:
         """The value of a place, or of one side of a condition on places."""
+        if isinstance(x, t.Dimension):
+            return self.length(t.size_symbol(x))
         return int(self.whole(x, at).expr.doit())
 
     def grid(self, x: Written, at: Places) -> Grid:
@@ -90,27 +90,19 @@ class _Expansion:
                 return [[at[x]]]
             case t.Dimension():
                 return [[written(self.sizes.get(t.size_symbol(x), x))]]
-            case t.Indexed(t.Defined(body=body)) | t.Defined(body=body) if self._keeps(x, body):
-                return (
-                    [[x.map(lambda c: c if isinstance(c, t.Defined) else self._place(c, at))]]
-                    if isinstance(x, t.Indexed)
-                    else [[x]]
-                )
-            case t.Indexed(t.Defined(body=body, own=own), places):
-                values = [self._place(place, at) for place in places]
+            case t.Indexed(t.Defined(body=body, own=own) as family, places) if not _keeps(family):
+                values = map(written, self._inside(places, family.ranges, at))
                 return self.grid(body, {**at, **dict(zip(own, values, strict=True))})
+            case t.Defined() if _keeps(x):
+                return [[x]]
             case t.Defined(body=body) | t.Group(body=body):
                 return self.grid(body, at)
             case t.Indexed(family, places):
-                x = t.Indexed(family, tuple(self._place(place, at) for place in places))
-                self._require_inside(x.places, family.ranges)
-                return self._entries(x)
+                return self._entries(family[self._inside(places, family.ranges, at)])
             case t.Letter():
                 return self._entries(x)
             case t.Entry(matrix, places):
-                chosen = [self._place(place, at) for place in places]
-                self._require_inside(chosen, matrix.shape)
-                row, *column = (self.number(place, at) - 1 for place in chosen)
+                row, *column = (k - 1 for k in self._inside(places, matrix.shape, at))
                 entries = self.grid(matrix, at)[row]
                 return [[entries[c]] for c in column or range(len(entries))]
             case t.Filled(pattern):
@@ -119,11 +111,8 @@ class _Expansion:
             case t.Delta(first, second):
                 return [[ONE if self.number(first, at) == self.number(second, at) else ZERO]]
             case t.Add(terms, signs):
-                kept = [
-                    (s, self.grid(y, at))
-                    for s, y in zip(signs, terms, strict=True)
-                    if y is not ZERO
-                ]
+                signed = zip(signs, terms, strict=True)
+                kept = [(sign, self.grid(y, at)) for sign, y in signed if y is not ZERO]
                 return _added(kept) if kept else [[ZERO]]
             case t.Negative(body):
                 return _added([(-1, self.grid(body, at))])
@@ -141,65 +130,48 @@ class _Expansion:
                     return reduce(_multiplied, parts, [[ONE]])
                 return _added([(1, y) for y in parts]) if parts else self.filled(x, lambda *_: ZERO)
             case t.Entrywise(body, over):
-                return self.filled(
-                    x, lambda *k: self.whole(body, {**at, **dict(zip(over, k, strict=False))})
-                )
-            case t.Blocks(grid):
-                lines = [
-                    [
-                        self.grid(t.Filled("zeros", (height, width)) if y is ZERO else y, at)
-                        for y, width in zip(line, x.widths, strict=True)
-                    ]
-                    for line, height in zip(grid, x.heights, strict=True)
-                ]
-                return [
-                    [y for part in row for y in part]
-                    for line in lines
-                    for row in zip(*line, strict=True)
-                ]
+                flat = [self.whole(body, here) for here in self._running(over, (), at)]
+                width = self.length(x.columns)
+                return [flat[k : k + width] for k in range(0, len(flat), width)]
+            case t.Blocks():
+                lines = [[self.grid(block, at) for block in line] for line in x.sized]
+                return [list(chain(*row)) for line in lines for row in zip(*line, strict=True)]
             case t.Call("log", argument):
                 return [[_sum(_logarithms(self.whole(argument, at), 1))]]
             case t.Moment(operator, operands, given):
                 inside = tuple(self.whole(operand, at) for operand in operands)
-                return self._entries(
-                    t.Moment(operator, inside, tuple(substitute(g, at) for g in given))
-                )
+                known = tuple(substitute(each, at) for each in given)
+                return self._entries(t.Moment(operator, inside, known))
         return self._entries(x.map(lambda child: self.whole(child, at)))
 
-    def _keeps(self, x: Written, body: Written) -> bool:
-        """Whether a defined letter can stay as it is, since it holds no size and no stray index."""
-        parts = list(walk(opened(body)))
-        head = x.family if isinstance(x, t.Indexed) else x
-        is_sized = any(y.shape or isinstance(y, t.Repeated | t.Dimension) for y in parts)
-        return not is_sized and not free_indices(head)
-
-    def _place(self, place: Written, at: Places) -> Written:
-        return (
-            written(self.number(place, at))
-            if not isinstance(place, t.Dimension)
-            else written(self.length(t.size_symbol(place)))
-        )
-
-    def _require_inside(self, places: Iterable[Written], sizes: t.Shape) -> None:
-        for place, size in zip(places, sizes, strict=False):
-            if size.free_symbols <= self.sizes.keys() and self.number(place, {}) > self.length(
-                size
-            ):
+    def _inside(self, places: Iterable[Written], sizes: t.Shape, at: Places) -> tuple[int, ...]:
+        """The values of some places, which must not pass any size that is given."""
+        values = tuple(self.number(place, at) for place in places)
+        for value, size in zip(values, sizes, strict=False):
+            if size.free_symbols <= self.sizes.keys() and value > self.length(size):
                 raise Undecided("it is not defined at these sizes")
+        return values
 
     def _running(
         self, over: tuple[t.Index, ...], conditions: tuple[t.Relation, ...], at: Places
     ) -> Iterator[Places]:
         for values in self.places(*(index.size for index in over)):
             here = {**at, **dict(zip(over, values, strict=True))}
-            gaps = ((self.number(x.lhs, here) - self.number(x.rhs, here), x) for x in conditions)
-            if all((gap > 0) - (gap < 0) in ORDER[x.sign] for gap, x in gaps):
+            number = partial(self.number, at=here)
+            if all(t.COMPARISONS[x.sign](*map(number, x.children)) for x in conditions):
                 yield here
 
     def _entries(self, x: Written) -> Grid:
         if x.is_number:
             return [[x]]
         return self.filled(x, lambda r, c: t.Entry(x, (r,) if x.columns == 1 else (r, c)))
+
+
+def _keeps(letter: t.Defined) -> bool:
+    """Whether a defined letter can stay as it is, since it holds no size and no stray index."""
+    parts = walk(opened(letter.body))
+    is_sized = any(x.shape or isinstance(x, t.Repeated | t.Dimension) for x in parts)
+    return not is_sized and not free_indices(letter)
 
 
 def _joined(grid: Grid, like: Written) -> Written:
@@ -223,18 +195,12 @@ def _logarithms(x: Written, sign: int) -> list[tuple[int, Written]]:
 
 
 def _sum(signed: Iterable[tuple[int, Written]]) -> Written:
-    total: Written = ZERO
     signed = list(signed)
     if all(term is ZERO or term is ONE for _, term in signed):  # as in 1 minus a delta
         return written(sum(sign for sign, term in signed if term is ONE))
-    for sign, term in signed:
-        if isinstance(term, t.Negative):
-            sign, term = -sign, term.body
-        if term is not ZERO and total is ZERO:
-            total = term if sign > 0 else -term
-        elif term is not ZERO:
-            total = total + term if sign > 0 else total - term
-    return total
+    return t.added(
+        (x.body, -sign) if isinstance(x, t.Negative) else (x, sign) for sign, x in signed
+    )
 
 
 def _added(signed: list[tuple[int, Grid]]) -> Grid:

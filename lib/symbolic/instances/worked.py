@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from lib.symbolic.budget import SECONDS, Budget
 from lib.symbolic.prove.derivatives import differentiated
-from lib.symbolic.prove.formulas import Writer
-from lib.symbolic.prove.translation import Translator
+from lib.symbolic.prove.formulas import in_normal_form
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
@@ -20,7 +18,4 @@ def is_operator(x: Written) -> bool:
 def worked_out(formula: Written) -> Written:
     """The plain formula or, if it had an operator, its normal form, in which deltas cancel."""
     plain = opened(formula)
-    if not any(map(is_operator, walk(plain))):
-        return plain
-    algebra = Translator(Budget(SECONDS))
-    return Writer(algebra).formula(algebra.translate(differentiated(plain)), plain.shape)
+    return in_normal_form(differentiated(plain)) if any(map(is_operator, walk(plain))) else plain

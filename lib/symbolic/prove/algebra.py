@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations, count, pairwise, product
+from math import prod
 from typing import Any
 
 import sympy as sp
@@ -39,7 +40,7 @@ from lib.symbolic.prove.polynomials import (
     total,
 )
 from lib.symbolic.prove.rewriting import Rewriter, Rule
-from lib.symbolic.syntax.tree import Letter, Size, rational, written
+from lib.symbolic.syntax.tree import Letter, Shape, Size, rational, written
 
 _BAND = 2**16  # characters for each class of atoms; a higher class is rewritten into lower ones
 _FIRST = 256
@@ -91,7 +92,7 @@ class Algebra:
         """An atom as a polynomial, unreduced. A new one has its `equations` recorded."""
         shape = () if shape == (1, 1) else shape
         if char := self._named.get((operation, arguments)):
-            return monomial(char) if shape else monomial(scalars=char)
+            return self.alone(char)
         pieces = list(parts(arguments))
         chars = [c for x in pieces if isinstance(x, Polynomial) for w, s in x for c in w + s]
         inner = [self.atoms[char] for char in chars]
@@ -116,12 +117,16 @@ class Algebra:
             flipped = replace(made, shape=shape[::-1], transpose=char, is_transposed=True)
             made.transpose = char if symmetric else self._character(flipped)
             self.flips |= {ord(char): made.transpose, ord(made.transpose): char}
-        value = monomial(char) if shape else monomial(scalars=char)
+        value = self.alone(char)
         for equation in equations(value):
             self.rewriter.add(equation)
         for schema in list(self._schemas.get(made.outline, ())):
             self._instantiate(schema, made)
         return value
+
+    def alone(self, char: str) -> Polynomial:
+        """An atom as a polynomial."""
+        return monomial(char) if self.atoms[char].shape else monomial(scalars=char)
 
     def _character(self, atom: Atom) -> str:
         if (serial := next(self._serial)) >= _BAND:
@@ -133,44 +138,46 @@ class Algebra:
 
     def letter(self, letter: Letter, *places: Place) -> Polynomial:
         """A letter, or a member of a family. Families of numbers and of columns are matrices."""
-        sizes = (*letter.ranges, *(size for size in letter.shape if size != 1))
+        sizes = table_sizes(letter)
         is_table = bool(letter.ranges) and len(sizes) <= 2 and letter.columns == 1
         value = self.atom(
             "letter",
             (letter,) if is_table else (letter, *places),
-            self._whole if is_table else self.letter,
+            self.letter,
             shape=(*sizes, sp.S.One)[:2] if is_table else letter.shape,
             symmetric="symmetric" in letter.properties,
             sources=self.determined.get(letter, [Source(letter, () if is_table else places)]),
         )
         return self.entry(value, *places) if is_table and places else self.simplify(value)
 
-    def _whole(self, letter: Letter) -> Polynomial:
-        return self.letter(letter)
-
     def unit(self, place: Place) -> str:
         """The column of the identity at a place."""
         if place.size == 1:
             return ""
-        ((word, _),) = self.atom(
-            "unit",
-            (place,),
-            lambda at: monomial(self.unit(at)),
-            shape=(place.size, sp.S.One),
-        )
+        word = self.pattern("unit", (place,), self.unit, (place.size, sp.S.One))
         if word not in self.unit_places:
             self.unit_places[word] = self.unit_places[self.flip(word)] = place
             self.rewriter.add(monomial(self.flip(word) + word) - ONE)
         return word
+
+    def pattern(
+        self, operation: str, arguments: tuple[Any, ...], build: Callable[..., str], shape: Shape
+    ) -> str:
+        """An atom that holds only 0s and 1s, as a word."""
+        ((word, _),) = self.atom(operation, arguments, lambda *x: monomial(build(*x)), shape=shape)
+        return word
+
+    def split_at(self, left: str, place: Place, right: str = "") -> str:
+        """Two words with e_i e_i' between them, so that the sum over the place is their product."""
+        return left + self.unit(place) + self.flip(self.unit(place)) + right
 
     def size(self, size: Size) -> Polynomial:
         """A size, such as p + q, as a polynomial."""
         if size.is_Add:
             return total(map(self.size, size.args))
         if size.is_Mul or (size.is_Pow and size.exp.is_Integer and size.exp > 0):
-            return self.product(
-                *map(self.size, size.args if size.is_Mul else [size.base] * size.exp)
-            )
+            factors = size.args if size.is_Mul else [size.base] * size.exp
+            return self.product(*map(self.size, factors))
         if size.is_Symbol:
             return self.simplify(self.atom("dimension", (size,), self.size))
         if (value := rational(written(size))) is None:
@@ -212,6 +219,15 @@ class Algebra:
         row, column = (column, row) if atom.is_transposed else (row, column)
         return [Source(letter, () if row is None else (row,) if column is None else (row, column))]
 
+    def rows(self, word: str) -> Size:
+        return self.atoms[word[0]].shape[0]
+
+    def columns(self, word: str) -> Size:
+        return self.atoms[word[-1]].shape[1]
+
+    def shape(self, word: str) -> tuple[Size, Size]:
+        return self.rows(word), self.columns(word)
+
     def flip(self, word: str) -> str:
         """Transpose a word: (AB)' = B'A'."""
         return word[::-1].translate(self.flips)
@@ -219,10 +235,13 @@ class Algebra:
     def transpose(self, polynomial: Polynomial) -> Polynomial:
         return collect(((self.flip(w), s), c) for (w, s), c in polynomial.items())
 
+    def is_own_transpose(self, polynomial: Polynomial) -> bool:
+        return not self.simplify(polynomial - self.transpose(polynomial))
+
     def split(self, word: str) -> tuple[str, list[str], str]:
         """Cut a word wherever the dimension is 1: into a column, loops, and a row."""
-        cuts = [k for k, char in enumerate(word, 1) if self.atoms[char].shape[1] is sp.S.One]
-        if word and self.atoms[word[0]].shape[0] is sp.S.One:
+        cuts = [k for k, char in enumerate(word, 1) if self.columns(char) is sp.S.One]
+        if word and self.rows(word) is sp.S.One:
             cuts.insert(0, 0)
         if not cuts:
             return word, [], ""
@@ -246,43 +265,45 @@ class Algebra:
 
     def word_in(self, char: str, operation: str = "loop") -> str:
         """The word inside a loop or a trace, and nothing for any other atom."""
-        atom = self.atoms[char]
-        return next(iter(atom.arguments[0]))[0] if atom.operation == operation else ""
+        atom = self.atoms.get(char)
+        return next(iter(atom.arguments[0]))[0] if atom and atom.operation == operation else ""
 
     def trace(self, matrix: Polynomial, size: Size) -> Polynomial:
         terms = self.simplify(matrix).items()
-        return self.simplify(
-            total(self._trace(w, size) * monomial("", s, c) for (w, s), c in terms)
-        )
+        traces = (self._trace(word, size) * monomial("", s, c) for (word, s), c in terms)
+        return self.simplify(total(traces))
 
     def _trace(self, word: str, size: Size) -> Polynomial:
         if not word:
             return self.size(size)
         for turned in rotations(word):
-            rows = self.atoms[turned[0]].shape[0]
+            rows = self.rows(turned)
             if rows is sp.S.One:
                 return self.simplify(monomial(turned))
             shorter = self.rewriter.reduce(monomial(turned))
             if all(len(each) < len(word) for each, _ in shorter):
                 return self.trace(shorter, rows)
-        return self._named_trace(min(*rotations(word), *rotations(self.flip(word))))
+        return self._named_trace(min(self._turns(word)))
+
+    def _turns(self, word: str) -> list[str]:
+        """The words that plainly have the same trace."""
+        return [*rotations(word), *rotations(self.flip(word))]
 
     def _named_trace(self, word: str) -> Polynomial:
-        if (size := self.atoms[word[0]].shape[0]).is_Integer and size <= _LARGEST_WRITTEN_OUT:
+        if (size := self.rows(word)).is_Integer and size <= _LARGEST_WRITTEN_OUT:
             places = [Place(FIXED, sp.Integer(k + 1), size) for k in range(size)]
             return total(self.entry(monomial(word), place, place) for place in places)
-        return self.atom("trace", (monomial(word), self.atoms[word[0]].shape[0]), self.trace)
+        return self.atom("trace", (monomial(word), self.rows(word)), self.trace)
 
     def _consequences(self, rule: Rule) -> list[Polynomial]:
         """The transposed equation and, as AB = I implies BA = I for a square A, those too."""
         equations = [self.transpose(rule.equation)] if rule.word else []
-        if len(rule.word) == 1 and rule.equation == monomial(rule.word) - monomial(
-            kept := self.flip(rule.word)
-        ):
+        kept = self.flip(rule.word)
+        if len(kept) == 1 and rule.equation == monomial(rule.word) - monomial(kept):
             self.flips[ord(kept)] = kept  # a letter that turns out to be symmetric
         if rule.word and not rule.scalars and rule.replacement.number:
-            rows = self.atoms[rule.word[0]].shape[0]
-            turns = [x for x in rotations(rule.word) if self.atoms[x[0]].shape[0] == rows]
+            rows = self.rows(rule.word)
+            turns = [x for x in rotations(rule.word) if self.rows(x) == rows]
             equations += [monomial(turned) - rule.replacement for turned in turns]
         return equations
 
@@ -292,6 +313,10 @@ class Algebra:
         """The indices that some polynomials depend on."""
         return frozenset().union(*(self.atoms[c].places for x in polynomials for c in x.atoms))
 
+    def contents(self, chars: Iterable[str]) -> set[str]:
+        """Some atoms, with all those inside them."""
+        return {each for char in chars for each in (char, *self.atoms[char].contents)}
+
     def sources(self, chars: Iterable[str]) -> frozenset[Source]:
         return frozenset().union(*(self.atoms[char].sources for char in chars))
 
@@ -299,12 +324,8 @@ class Algebra:
         """Put places in place of indices, and scalars in place of atoms, all at once."""
         values = {old: new for old, new in values.items() if old != new}
         images = {char: self._image(char, values) for char in sorted(polynomial.atoms)}
-        results = []
-        for (word, scalars), coefficient in polynomial.items():
-            result = constant(coefficient)
-            for char in word + scalars:
-                result = result * images[char]
-            results.append(result)
+        terms = polynomial.items()
+        results = (prod(map(images.__getitem__, w + s), start=constant(c)) for (w, s), c in terms)
         return self.simplify(total(results))
 
     def _image(self, char: str, values: Mapping[Any, Any]) -> Polynomial:
@@ -315,7 +336,7 @@ class Algebra:
         used = (self.mentioned(atom) if is_fixed else atom.places) | atom.contents
         inside = {old: new for old, new in values.items() if old in used}
         if not inside:
-            return monomial(char) if atom.shape else monomial(scalars=char)
+            return self.alone(char)
         self.budget.tick()
         if atom.own:
             arriving = [x for x in inside.values() if isinstance(x, Place)]
@@ -391,7 +412,7 @@ class Algebra:
             elif atom.operation not in ("loop", "reciprocal", "inverse") and not atom.is_transposed:
                 arguments = with_parts(atom.arguments, self._simplified)
                 if arguments != atom.arguments:
-                    is_news |= self.rewriter.add(self._image(char, {}) - atom.build(*arguments))
+                    is_news |= self.rewriter.add(self.alone(char) - atom.build(*arguments))
         return is_news
 
     def _simplified(self, part: Any) -> Any:
@@ -400,23 +421,28 @@ class Algebra:
     def _rotate(self, char: str) -> bool:
         """Rewrite a trace from every starting point, as tr(AB) = tr(BA)."""
         word, is_news = self.word_in(char, "trace"), False
-        for turned in [*rotations(word), *rotations(self.flip(word))]:
+        for turned in self._turns(word):
             for rule in [x for x in self.rewriter.rules if x.word and x.word in turned]:
                 rewritten = rule.rewrite(turned, rule.scalars, turned.find(rule.word))
-                value = self.trace(rewritten, self.atoms[turned[0]].shape[0])
+                value = self.trace(rewritten, self.rows(turned))
                 is_news |= self.rewriter.add(monomial("", char + rule.scalars) - value)
         return is_news
 
     def trace_rules(self) -> None:
         """Take the trace of each square rule, which links traces that no rewriting reaches."""
         for rule in [rule for rule in self.rewriter.rules if rule.word]:
-            rows = self.atoms[rule.word[0]].shape[0]
-            if rows is not sp.S.One and rows == self.atoms[rule.word[-1]].shape[1]:
-                word = min(*rotations(rule.word), *rotations(self.flip(rule.word)))
+            rows = self.rows(rule.word)
+            if rows is not sp.S.One and rows == self.columns(rule.word):
+                word = min(self._turns(rule.word))
                 whole = self._named_trace(word) if len(self.split(word)[0]) == len(word) else ZERO
-                if whole and self.atoms[word[-1]].shape[1] is not sp.S.One:
+                if whole and self.columns(word) is not sp.S.One:
                     rest = self.trace(rule.replacement, rows)
                     self.rewriter.add(whole * monomial("", rule.scalars) - rest)
+
+
+def table_sizes(letter: Letter) -> tuple[Size, ...]:
+    """The ranges of a letter, and then those of its sides that are longer than 1."""
+    return *letter.ranges, *(size for size in letter.shape if size != 1)
 
 
 def rotations(word: str) -> list[str]:

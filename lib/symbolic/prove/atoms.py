@@ -80,6 +80,12 @@ class Atom:
         return self.operation, *self.arguments
 
     @property
+    def inner(self) -> set[str]:
+        """The atoms that stand in its arguments themselves."""
+        values = [x for x in parts(self.arguments) if isinstance(x, Polynomial)]
+        return {char for value in values for char in value.atoms}
+
+    @property
     def is_whole_inverse(self) -> bool:
         """Whether it is an inverse, and not one block of one."""
         return self.operation == "inverse" and self.shape == (self.arguments[1],) * 2

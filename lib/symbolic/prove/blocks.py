@@ -69,8 +69,7 @@ class Blocks(Functions):
     def ones(self, size: Size) -> str:
         """A column of ones."""
         if size != 1 and size not in self._ones:
-            ((word, _),) = self.atom("ones", (size,), self._column_of_ones, shape=(size, sp.S.One))
-            self._ones[size] = word
+            word = self._ones[size] = self.pattern("ones", (size,), self.ones, (size, sp.S.One))
             self.entry_signs[word] = self.entry_signs[self.flip(word)] = POSITIVE
             self.rewriter.add(monomial(self.flip(word) + word) - self.size(size))
             for char, place in list(self.unit_places.items()):
@@ -79,9 +78,6 @@ class Blocks(Functions):
             for span in [span for span in self.selectors if span.length == size]:
                 self._select_ones(span)
         return self._ones.get(size, "")
-
-    def _column_of_ones(self, size: Size) -> Polynomial:
-        return monomial(self.ones(size))
 
     def _select_ones(self, span: Span) -> None:
         picked = self.flip(self.selectors[span]) + self._ones[span.length]
@@ -93,12 +89,8 @@ class Blocks(Functions):
         if span.size == 1:
             return self.unit(Place(FIXED, span.stop, span.length))
         if span not in self.selectors:
-            ((word, _),) = self.atom(
-                "selector",
-                tuple(span),
-                lambda *edges: monomial(self.selector(Span(*edges))),
-                shape=(span.length, span.size),
-            )
+            shape = span.length, span.size
+            word = self.pattern("selector", tuple(span), lambda *x: self.selector(Span(*x)), shape)
             self.entry_signs[word] = self.entry_signs[self.flip(word)] = NONNEGATIVE
             self._register(span, word)
         return self.selectors[span]
@@ -111,9 +103,8 @@ class Blocks(Functions):
         if span.length in self._ones:
             self._select_ones(span)
         for other, char in others.items():
-            if other.length == span.length and (
-                at_most(span.stop, other.start) or at_most(other.stop, span.start)
-            ):
+            is_apart = at_most(span.stop, other.start) or at_most(other.stop, span.start)
+            if other.length == span.length and is_apart:
                 self.rewriter.add(monomial(self.flip(word) + char))
             self._nest(span, other)
             self._nest(other, span)
@@ -149,12 +140,11 @@ class Blocks(Functions):
         """The matrix that has these blocks."""
         self._complete(rows)
         self._complete(columns)
-        return self.simplify(
-            total(
-                monomial(self.selector(row)) * grid[i][j] * monomial(self.flip(self.selector(col)))
-                for (i, row), (j, col) in product(enumerate(rows), enumerate(columns))
-            )
+        blocks = (
+            monomial(self.selector(row)) * grid[i][j] * monomial(self.flip(self.selector(column)))
+            for (i, row), (j, column) in product(enumerate(rows), enumerate(columns))
         )
+        return self.simplify(total(blocks))
 
     def block(self, matrix: Polynomial, row: Span, column: Span) -> Polynomial:
         left, right = self.flip(self.selector(row)), self.selector(column)

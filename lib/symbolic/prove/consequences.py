@@ -5,9 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.laws import held_by, parameter_ranges
+from lib.symbolic.syntax.laws import DRAWS, held_by, parameter_ranges
 from lib.symbolic.syntax.tree import Statement, Written
-from lib.symbolic.syntax.walk import free_indices, fresh_index, letter_of, places_of
+from lib.symbolic.syntax.walk import (
+    fresh_indices,
+    general_entry,
+    is_general,
+)
 
 _SYMMETRIC = [x for x in t.MATRIX_PROPERTIES if x in ("symmetric", "diagonal") or "definite" in x]
 SIGN_OF_NUMBER = {  # what a property of a matrix says if the matrix is 1 x 1
@@ -20,47 +24,35 @@ SIGN_OF_NUMBER = {  # what a property of a matrix says if the matrix is 1 x 1
 }
 
 
-def is_of_a_letter(law: t.Distributed) -> bool:
-    over = places_of(law.outcome)
-    is_general = len(set(over)) == len(over) and set(over) == set(free_indices(law))
-    return is_general and letter_of(law.outcome) is not None
-
-
 def equations_of(subject: Written, adjective: str) -> Iterator[Statement]:
     """The equations that a property amounts to or includes."""
-    identity = t.Filled("identity", (subject.rows,) * 2)
     if adjective in _SYMMETRIC and not subject.is_number:
         yield t.Relation("=", subject.T, subject)
     if adjective == "idempotent" or (adjective == "binary" and subject.is_number):
         yield t.Relation("=", subject * subject, subject)
     elif adjective == "orthogonal":
-        yield t.Relation("=", subject.T * subject, identity)
+        yield t.Relation("=", subject.T * subject, t.identity(subject.rows))
     elif adjective == "binary":
-        over = [fresh_index(subject.rows, [subject])]
-        over += [fresh_index(subject.columns, [subject, *over])] if subject.columns != 1 else []
-        yield from equations_of(t.Entry(subject, tuple(over)), adjective)
+        yield from equations_of(general_entry(subject), adjective)
     elif adjective == "diagonal" and not subject.is_number:
-        j = fresh_index(subject.rows, [subject])
-        k = fresh_index(subject.rows, [subject, j])
+        j, k = fresh_indices(subject.shape, subject)
         yield t.Relation("=", t.Entry(subject, (j, k)), t.Delta(j, k) * t.Entry(subject, (j, j)))
 
 
 def implied_by(law: t.Distributed, has_law: bool) -> Iterator[Statement]:
     """The range of a draw and, where the law cannot be looked up, its mean and variance."""
-    outcome, family = law.outcome, law.distribution.family
-    ranges = {"Bernoulli": "binary", "Poisson": "nonnegative", "binomial": "nonnegative"}
-    ranges |= dict.fromkeys(["exponential", "gamma", "chi-squared"], "positive")
-    if family in ranges:
-        yield t.Property(outcome, ranges[family])
+    adjective, *_ = DRAWS.get(law.distribution.family, ["nonzero"])
+    if adjective != "nonzero":  # which a normal draw is only with chance 1
+        yield t.Property(law.outcome, adjective)
     yield from parameter_ranges(law.distribution)
-    if not (has_law and is_of_a_letter(law)):
+    if not (has_law and is_general(law.outcome, law)):
         yield from _moments_of(law)
 
 
 def _moments_of(law: t.Distributed) -> Iterator[Statement]:
     if law.distribution.family in ("normal", "mean"):
         for operator, parameter in zip(("E", "V"), law.distribution.parameters, strict=False):
-            moment = t.Moment(operator, (law.outcome,), held_by(law))  # type: ignore[arg-type]
+            moment = t.Moment(operator, (law.outcome,), held_by(law))
             yield t.Relation("=", moment, parameter)
 
 

@@ -12,14 +12,15 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from lib.symbolic.prove.algebra import rotations
 from lib.symbolic.prove.equality import Equality
 from lib.symbolic.prove.polynomials import (
     ONE,
     ZERO,
     Polynomial,
+    divided,
     monomial,
     rank,
-    total,
     without,
 )
 from lib.symbolic.prove.signs import (
@@ -61,6 +62,12 @@ class Bound(NamedTuple):
     size: Size
     shown: Shown
 
+    @staticmethod
+    def of(value: Polynomial, size: Size, *reasons: str, sign: Sign = NONNEGATIVE) -> Bound:
+        """The bound that a value of one sign gives: itself, or its negative."""
+        way = 1 if sign <= NONNEGATIVE else -1
+        return Bound(value * way, size, Shown(scaled(sign, way), reasons))
+
 
 class Definite(Equality):
     """Signs in the normal form: take away what is known to be positive until nothing is left."""
@@ -82,9 +89,7 @@ class Definite(Equality):
         for part, own, power in parts:
             if power % 2:
                 is_scale = part is parts[0][0] and len(part) > 1
-                shown = (
-                    self.definite(part, own, depth) if is_scale else self._either(part, own, depth)
-                )
+                shown = (self.definite if is_scale else self._either)(part, own, depth)
             else:
                 shown = Shown(own_sign := self.sign(part))
                 if own_sign >= NONZERO and power > 0:
@@ -128,9 +133,8 @@ class Definite(Equality):
                 if (rest, need) not in tried and len(rest) <= len(value) + 1:
                     tried.add((rest, need))
                     if shown := self._not_negative(rest, size, depth - 1, need):
-                        return Shown(
-                            plus(strength, shown.sign), bound.shown.reasons + shown.reasons
-                        )
+                        reasons = bound.shown.reasons + shown.reasons
+                        return Shown(plus(strength, shown.sign), reasons)
         return None
 
     def _scales(
@@ -156,25 +160,24 @@ class Definite(Equality):
         for word, scalars in value:
             for each in (word, *map(self.word_in, scalars)):
                 if each and each == self.flip(each):
-                    size = self.atoms[each[0]].shape[0]
+                    size = self.rows(each)
                     form = "$B^\\top B$" if len(each) % 2 == 0 else "$B^\\top W B$"
                     shown = self.tex(self.simplify(monomial(each)), size)
                     yield f"{shown} has the form {form}" if each[1:] else f"{shown} is semidefinite"
 
     def _word_sign(self, word: str) -> Sign:
-        turns = [word[k:] + word[:k] for k in range(len(word))]
-        turns = turns[:1] if self.atoms[word[0]].shape[0] == 1 else turns
+        turns = [word] if self.rows(word) == 1 else rotations(word)
         return reduce(frozenset.__and__, map(self.gram_sign, turns), super()._word_sign(word))
 
     def gram_sign(self, word: str) -> Sign:
         """The sign of a word of the form B'WB."""
         if word != self.flip(word):
             return ANY
-        half, odd = divmod(len(word), 2)
-        sign = self.atom_sign(word[half]) if odd else POSITIVE
+        weight, design = halves(word)
+        sign = self.atom_sign(weight) if weight else POSITIVE
         if sign >= NONZERO:
             return ANY
-        if self.is_injective(word[half + odd :]):
+        if self.is_injective(design):
             return sign
         is_strict = 0 not in sign and self._is_known_invertible(monomial(word))
         return sign if is_strict else sign | {0}
@@ -241,17 +244,16 @@ class Definite(Equality):
                 if sign <= NONNEGATIVE or sign <= NONPOSITIVE:
                     way = 1 if sign <= NONNEGATIVE else -1
                     reason = f"{self.tex(fact * way)} is not negative by hypothesis"
-                    yield Bound(fact * way, size, Shown(scaled(sign, way), (reason,)))
+                    yield Bound.of(fact, size, reason, sign=sign)
             yield from self._squares_of_scalars(value)
         words = [x for word, scalars in value for x in (word, *map(self.word_in, scalars))]
-        tails = [
-            x[k:] for x in words if x == self.flip(x) for k in range((len(x) + 1) // 2, len(x))
-        ]
+        grams = [word for word in words if word == self.flip(word)]
+        tails = [x[k:] for x in grams for k in range((len(x) + 1) // 2, len(x))]
         for tail in dict.fromkeys(tails):
-            if self.atoms[tail[-1]].shape[1] != size:
+            if self.columns(tail) != size:
                 continue
             for inner, rows, shown in pool:
-                if rows == self.atoms[tail[0]].shape[0]:
+                if rows == self.rows(tail):
                     around = self.simplify(monomial(self.flip(tail)) * inner * monomial(tail))
                     sign = shown.sign if self.is_injective(tail) else shown.sign | {0}
                     yield Bound(around, size, Shown(sign, shown.reasons))
@@ -261,70 +263,64 @@ class Definite(Equality):
         """What is assumed to be semidefinite, and each annihilator whose inverse is at hand."""
         for value, (rows, _), adjective, over in list(self.properties):
             if adjective in OF_MATRIX and not over:
-                way = 1 if "positive" in adjective else -1
                 reason = f"{self.tex(value, rows)} is {adjective}"
-                yield Bound(value * way, rows, Shown(scaled(OF_MATRIX[adjective], way), (reason,)))
-            elif adjective == "idempotent" and not self.simplify(value - self.transpose(value)):
+                yield Bound.of(value, rows, reason, sign=OF_MATRIX[adjective])
+            elif adjective == "idempotent" and self.is_own_transpose(value):
                 reason = f"{self.tex(ONE - value, rows)} is symmetric and idempotent"
-                yield Bound(ONE - value, rows, Shown(NONNEGATIVE, (reason,)))
+                yield Bound.of(ONE - value, rows, reason)
         for char, atom in list(self.atoms.items()):
             if atom.is_whole_inverse and atom.arguments[0].term and atom.transpose == char:
                 yield from self._annihilator(atom.arguments[0].term[0], char)
 
     def _annihilator(self, gram: str, inverse: str) -> Iterator[Bound]:
         """From (X'WX)^-1, the matrix W^-1 - X(X'WX)^-1 X', which is the annihilator if W is I."""
-        half, odd = divmod(len(gram), 2)
-        weight, design = gram[half : half + odd], gram[half + odd :]
+        weight, design = halves(gram)
         if gram == self.flip(gram) and design and self.gram_sign(weight) == POSITIVE:
-            rows = self.atoms[design[0]].shape[0]
-            value = self.inverse(monomial(weight), rows) - monomial(
-                design + inverse + self.flip(design)
-            )
-            form = "has the form $B^\\top W B$" if odd else "is symmetric and idempotent"
-            yield Bound(value, rows, Shown(NONNEGATIVE, (f"{self.tex(value, rows)} {form}",)))
+            rows, hat = self.rows(design), monomial(design + inverse + self.flip(design))
+            value = self.inverse(monomial(weight), rows) - hat
+            form = "has the form $B^\\top W B$" if weight else "is symmetric and idempotent"
+            yield Bound.of(value, rows, f"{self.tex(value, rows)} {form}")
 
     def _squares_of_scalars(self, value: Polynomial) -> Iterator[Bound]:
         """Complete the square in each scalar in which a value is quadratic."""
         for char in sorted(value.atoms, reverse=True):
             if max(scalars.count(char) for _, scalars in value) == 2:
-                linear, square = (
-                    total(
-                        monomial("", s.replace(char, ""), c)
-                        for (_, s), c in value.items()
-                        if s.count(char) == k
-                    )
-                    for k in (1, 2)
-                )
+                linear, square = _coefficient(value, char, 1), _coefficient(value, char, 2)
                 if linear and self.sign(square) == POSITIVE:
                     root = monomial("", char) + self.product(linear, self.reciprocal(square * 2))
                     reason = f"{self.tex(self.simplify(root))} is squared"
-                    yield Bound(
-                        self.product(square, root, root), sp.S.One, Shown(NONNEGATIVE, (reason,))
-                    )
+                    yield Bound.of(self.product(square, root, root), sp.S.One, reason)
 
     def _square_around(self, value: Polynomial, size: Size, tail: str) -> Iterator[Bound]:
         """Complete the square in a word B: B'WB + B'h + h'B is (B + W^-1 h)'W(B + W^-1 h) - ..."""
         head, weight, cross = self.flip(tail), ZERO, ZERO
         for (word, scalars), coefficient in value.items():
             forms = [(word, scalars)] if word else []
-            forms += [
-                (x, without(scalars, c))
-                for c in scalars
-                for x in (self.word_in(c), self.flip(self.word_in(c)))
-            ] * (size == 1)
+            for char in scalars if size == 1 else "":
+                loop = self.word_in(char)
+                forms += [(x, without(scalars, char)) for x in (loop, self.flip(loop))]
             for whole, rest in [form for form in forms if form[0].startswith(head)][:1]:
                 inside = whole[len(head) :]
                 if inside.endswith(tail):
                     weight += monomial(inside[: -len(tail)], rest, coefficient)
                 else:
-                    cross += monomial(
-                        inside, rest, Fraction(coefficient, 2) if size == 1 else coefficient
-                    )
-        rows = self.atoms[tail[0]].shape[0]
+                    cross += monomial(inside, rest, Fraction(coefficient, 2 if size == 1 else 1))
+        rows = self.rows(tail)
         weight = self.simplify((weight + self.transpose(weight)) * Fraction(1, 2))
         if cross and weight and self.definite(weight, rows, depth=0).sign == POSITIVE:
             root = self.simplify(monomial(tail) + self.inverse(weight, rows) * cross)
             shown = self.phrase(root, (rows, size)).tex
             reason = f"completing the square leaves $B^\\top W B$ with $B = {shown}$"
-            square = self.product(self.transpose(root), weight, root)
-            yield Bound(square, size, Shown(NONNEGATIVE, (reason,)))
+            yield Bound.of(self.product(self.transpose(root), weight, root), size, reason)
+
+
+def halves(word: str) -> tuple[str, str]:
+    """The W and the B of a word B'WB, in which W is one matrix or none."""
+    half, odd = divmod(len(word), 2)
+    return word[half : half + odd], word[half + odd :]
+
+
+def _coefficient(value: Polynomial, char: str, power: int) -> Polynomial:
+    """What multiplies one power of a scalar."""
+    kept = {term: c for term, c in value.items() if term[1].count(char) == power}
+    return divided(Polynomial(kept), char * power)

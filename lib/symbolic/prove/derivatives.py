@@ -7,23 +7,23 @@ simplify what is about to be differentiated.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache, lru_cache, reduce
 from operator import add, mul
 
-from lib.symbolic.budget import SECONDS, Budget
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.formulas import Writer
+from lib.symbolic.prove.formulas import in_normal_form
 from lib.symbolic.prove.functions import DIGAMMA
-from lib.symbolic.prove.translation import Translator
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
 from lib.symbolic.syntax.walk import (
     bound,
     find,
-    fresh_index,
+    fresh_indices,
     letter_of,
     letters,
     places_of,
+    renaming,
     substitute,
 )
 
@@ -50,8 +50,7 @@ def differentiated(formula: Written, is_regular: bool = False) -> Written:
 def _averaged_out(formula: Written, moved: set[t.Letter | None]) -> Written:
     """Work out each law's own moment whose law has to do with some letters."""
     if isinstance(formula, t.Moment) and formula.law is not None and letters(formula.law) & moved:
-        algebra = Translator(Budget(SECONDS))
-        return Writer(algebra).formula(algebra.translate(formula), formula.shape)
+        return in_normal_form(formula)
     has_law = any(x.law is not None for x in find(t.Moment, formula))
     return formula.map(lambda x: _averaged_out(x, moved)) if has_law else formula
 
@@ -62,22 +61,20 @@ def _in_every_entry(body: Written, variable: Written, is_regular: bool) -> Writt
     is_turned = isinstance(variable, t.Transpose)
     own = variable.body if isinstance(variable, t.Transpose) else variable
     body = _averaged_out(body, {letter_of(own)})
-    over: list[t.Index] = []
-    for size in [size for size in own.shape if size != 1]:
-        over.append(fresh_index(size, [whole, *over]))
+    over = fresh_indices(own.shape, whole)
     if (slope := _Slope(own, over, is_regular)(body)) is None:
-        return _zero(whole)
+        return t.zeros(*whole.shape)
     units = iter(map(_unit, over))
     left, right = (next(units) if size != 1 else None for size in (own.rows, own.columns))
     left, right = (right, left) if is_turned else (left, right)
-    result = _product([left, slope, None if right is None else right.T])
+    result = t.multiplied([left, slope, None if right is None else right.T])
     return reduce(lambda inner, index: t.Sum(inner, (index,)), over, result)
 
 
 class _Slope:
     """The derivative in one entry of a letter. None stands for zero."""
 
-    def __init__(self, variable: Written, over: list[t.Index], is_regular: bool) -> None:
+    def __init__(self, variable: Written, over: tuple[t.Index, ...], is_regular: bool) -> None:
         self.letter, self.is_regular = letter_of(variable), is_regular
         self.places = (*places_of(variable), *over)
         self._known = cache(self._of)
@@ -87,7 +84,7 @@ class _Slope:
 
     def _of(self, x: Written) -> Written | None:
         if clashes := [index for index in bound(x) if index in self.places]:
-            renamed = {i: fresh_index(i.size, [x, *self.places], i.name) for i in clashes}
+            renamed = renaming(clashes, x, *self.places)
             return self(x.map(lambda child: substitute(child, renamed)))
         match x:
             case t.Letter() | t.Indexed():
@@ -133,7 +130,7 @@ class _Slope:
         return None
 
     def _or_zero(self, formula: Written) -> Written:
-        return _zero(formula) if (slope := self(formula)) is None else slope
+        return t.zeros(*formula.shape) if (slope := self(formula)) is None else slope
 
     def _of_letter(self, x: Written) -> Written:
         assert self.letter is not None
@@ -143,7 +140,7 @@ class _Slope:
             deltas = [t.Delta(a, b) for a, b in zip(own, places, strict=False)]
             rest = iter(places[len(own) :])
             left, right = (_unit(next(rest), s) if s != 1 else None for s in (x.rows, x.columns))
-            return _product([*deltas, left, None if right is None else right.T])
+            return t.multiplied([*deltas, left, None if right is None else right.T])
 
         if "symmetric" not in self.letter.properties or not self.letter.ranges:
             return direction(self.places)
@@ -171,9 +168,8 @@ class _Slope:
             return None
         if argument.columns != 1:
             raise Undecided("the arguments of a function must be numbers or columns")
-        over = () if argument.is_number else (fresh_index(argument.rows, [function, slope]),)
-        slopes = (*function.slopes, (position, over))
-        outer = t.Function(function.name, function.arguments, function.is_density, slopes)
+        over = fresh_indices(argument.shape, function, slope)
+        outer = replace(function, slopes=(*function.slopes, (position, over)))
         return t.Sum(outer * t.Entry(slope, over), over) if over else outer * slope
 
     def _of_integral(self, x: Written, body: Written, variable: t.Letter) -> Written | None:
@@ -181,8 +177,7 @@ class _Slope:
             return None
         if self.is_regular:
             return t.Integral(slope, variable)
-        algebra = Translator(Budget(SECONDS))
-        if not find(t.Integral, value := Writer(algebra).formula(algebra.translate(x), x.shape)):
+        if not find(t.Integral, value := in_normal_form(x)):
             return self(value)
         raise Undecided("to differentiate under the integral sign, assume regularity")
 
@@ -215,18 +210,9 @@ def _chain_rule(x: Written, function: str, argument: Written, slope: Written) ->
 
 def _unit(place: Written, size: t.Size | None = None) -> Written:
     size = place.size if isinstance(place, t.Index) else size
-    return t.Entry(t.Filled("identity", (size, size)), (place,))
-
-
-def _zero(like: Written) -> Written:
-    return t.Filled("zeros", like.shape) if like.shape else t.ZERO
+    return t.Entry(t.identity(size), (place,))
 
 
 def _sum(terms: Iterable[Written | None]) -> Written | None:
     kept = [term for term in terms if term is not None]
     return reduce(add, kept) if kept else None
-
-
-def _product(factors: Iterable[Written | None]) -> Written:
-    kept = tuple(factor for factor in factors if factor is not None)
-    return t.Multiply(kept) if kept[1:] else kept[0] if kept else t.ONE

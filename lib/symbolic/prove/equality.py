@@ -8,7 +8,7 @@ import sympy as sp
 
 from lib.symbolic.prove.hypotheses import Hypotheses
 from lib.symbolic.prove.polynomials import Polynomial
-from lib.symbolic.syntax.tree import Shape, Size
+from lib.symbolic.syntax.tree import Shape, Size, Written
 
 _MOST_RULES = 200  # derived in one proof; the identities of regression take a few dozen at most
 _SQUARES = "a real matrix whose squares sum to zero is zero"
@@ -33,17 +33,23 @@ class Equality(Hypotheses):
                 return True
         return not pieces
 
+    def is_zero(self, formula: Written, most: int = _MOST_RULES) -> bool:
+        """The same of a plain formula."""
+        return self.vanishes(self.value(formula), formula.shape, most)
+
     def _left(self, pieces: list[Piece]) -> list[Piece]:
         """The pieces that are not yet seen to be zero."""
         simplified = [(self.simplify(value), rows, columns) for value, rows, columns in pieces]
-        return [piece for piece in simplified if not self._is_zero(*piece)]
+        return [piece for piece in simplified if not self._is_plainly_zero(*piece)]
 
-    def _is_zero(self, value: Polynomial, rows: Size, columns: Size) -> bool:
+    def _is_plainly_zero(self, value: Polynomial, rows: Size, columns: Size) -> bool:
         value = self.simplify(self.collapse(value))
         if not value or not self.simplify(self.cleared(value)[0]):
             return True
         if any(word for word, _ in value) and any(self.atoms[x].own for x in value.atoms):
-            return self._is_zero(self.general_entry(value, rows, columns)[0], sp.S.One, sp.S.One)
+            return self._is_plainly_zero(
+                self.general_entry(value, rows, columns)[0], sp.S.One, sp.S.One
+            )
         return False
 
     def _news(self, most: int) -> Iterator[None]:

@@ -7,6 +7,7 @@ method. Those five are cited. Their conditions are checked here.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import reduce
@@ -16,14 +17,15 @@ import sympy as sp
 
 from lib.symbolic.claim import Proof
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.atoms import FIXED, Place, Source, dummies, in_order, parts
+from lib.symbolic.prove.algebra import rotations
+from lib.symbolic.prove.atoms import FIXED, Place, Source, dummies, in_order
 from lib.symbolic.prove.blocks import Span
 from lib.symbolic.prove.polynomials import ONE, Polynomial, monomial, without
 from lib.symbolic.prove.rank import Rank
 from lib.symbolic.prove.series import JUST_BELOW, Key, Series
 from lib.symbolic.prove.signs import NEGATIVE, POSITIVE
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.tree import Written
+from lib.symbolic.syntax.names import atoms, symbols
 from lib.symbolic.syntax.walk import free_indices
 
 LARGE_NUMBERS = "the law of large numbers"
@@ -33,6 +35,7 @@ SLUTSKY = "Slutsky's lemma"
 DELTA = "the delta method"
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
+Step = tuple[str, str]  # a function and a point, in words
 
 
 class Expansion:
@@ -46,7 +49,7 @@ class Expansion:
         self._log_n = algebra.log(algebra.size(n))
         self._assumed: dict[str, Series] = {}
         self._known: dict[str, Series] = {}
-        for statement in filter(is_limit, algebra.remaining):
+        for statement in filter(t.is_limit, algebra.remaining):
             self._assume(statement)  # type: ignore[arg-type]
 
     def proof(self, noise: Polynomial) -> Proof:
@@ -66,9 +69,8 @@ class Expansion:
                 steps[f"${limit.tex}$"] = CENTRAL_LIMIT
                 finite.append(f"${spread.tex}$")
             elif self.is_fine(summand):
-                steps[
-                    f"the entries of ${t.Sum(term, over).tex}$ are jointly normal in the limit"
-                ] = CENTRAL_LIMIT
+                step = f"the entries of ${t.Sum(term, over).tex}$ are jointly normal in the limit"
+                steps[step] = CENTRAL_LIMIT
                 finite.append(f"the variances of the entries of ${term.tex}$")
             else:
                 steps[f"${t.Relation('->p', 1 / n * t.Sum(term, over), mean).tex}$"] = LARGE_NUMBERS
@@ -98,6 +100,10 @@ class Expansion:
     def _has_log(self, value: Polynomial) -> bool:
         return bool(value.atoms & self._log_n.atoms)
 
+    def _slack(self, factor: Series) -> Fraction:
+        """A remainder times log n is negligible only at a lower order."""
+        return JUST_BELOW * any(map(self._has_log, factor.terms.values()))
+
     def is_constant(self, chars: set[str] | str) -> bool:
         """Whether some atoms are neither random nor tied to the number of observations."""
         algebra = self.algebra
@@ -105,8 +111,10 @@ class Expansion:
             atom = algebra.atoms[char]
             if algebra.unknown(char, frozenset()) or char in self._assumed:
                 return False
-            inner = [atom, *map(algebra.atoms.__getitem__, atom.contents)]
-            if any(x.operation == "dimension" and x.arguments == (self.n,) for x in inner):
+            inner = [algebra.atoms[each] for each in algebra.contents(char)]
+            if any(x.operation == "letter" and is_sequence(x.arguments[0], self.n) for x in inner):
+                return False
+            if any(x.form == ("dimension", self.n) for x in inner):
                 return False
             if any(place.size.has(self.n) for place in (*atom.places, *atom.own)):
                 return False
@@ -115,11 +123,7 @@ class Expansion:
                     return False
                 if any(place.size.has(self.n) for x in inner for place in x.own):
                     return False
-            elif any(size.has(self.n) for size in atom.shape) or not all(
-                self.is_constant(x.atoms)
-                for x in parts(atom.arguments)
-                if isinstance(x, Polynomial)
-            ):
+            elif any(size.has(self.n) for size in atom.shape) or not self.is_constant(atom.inner):
                 return False
         return True
 
@@ -130,10 +134,12 @@ class Expansion:
         if self._grows(letter) and (not source.places or any(row.has(self.n) for row in rows)):
             return True
         is_sampled = any(x.identical and letter in x.letters for x in algebra.draws)
-        return letter in algebra.random and not is_sampled and any(map(is_limit, algebra.remaining))
+        return (
+            letter in algebra.random and not is_sampled and any(map(t.is_limit, algebra.remaining))
+        )
 
     def _grows(self, letter: t.Letter) -> bool:
-        return any(size.has(self.n) for size in (*letter.ranges, *letter.shape))
+        return any(size.has(self.n) for size in letter.sizes)
 
     # Products.
 
@@ -159,27 +165,21 @@ class Expansion:
 
     def _times(self, first: Series, second: Series) -> Series:
         self.algebra.budget.tick()
-        # A remainder times log n is negligible only at a lower order.
         first, second = (
-            x.up_to(x.precision - JUST_BELOW * any(map(self._has_log, other.terms.values())))
-            for x, other in ((first, second), (second, first))
+            x.up_to(x.precision - self._slack(other))
+            for x, other in [(first, second), (second, first)]
         )
-        is_random = [
-            x.precision < float("inf") or any(k.is_noise for k in x.terms) for x in (first, second)
-        ]
-        if all(is_random):
-            has_noise = any(key.is_noise for x in (first, second) for key in x.terms)
-            self.steps["the limit of a product is the product of the limits"] = (
-                SLUTSKY if has_noise else CONTINUOUS
-            )
+        if all(x.has_noise or x.precision < math.inf for x in (first, second)):
+            rule = SLUTSKY if first.has_noise or second.has_noise else CONTINUOUS
+            self.steps["the limit of a product is the product of the limits"] = rule
         return (first * second).map(self.algebra.simplify)
 
     def _of_word(self, word: str) -> Iterator[Series]:
         """Cut a word wherever the size is not n, and expand each stretch."""
         algebra = self.algebra
         while word:
-            ends = [k for k, x in enumerate(word, 1) if not algebra.atoms[x].shape[1].has(self.n)]
-            if not ends or algebra.atoms[word[0]].shape[0].has(self.n):
+            ends = [k for k, x in enumerate(word, 1) if not algebra.columns(x).has(self.n)]
+            if not ends or algebra.rows(word).has(self.n):
                 raise Undecided(f"the size of a matrix here grows with ${self.n}$")
             known = [k for k in ends if word[:k] in self._assumed]
             stop = known[-1] if known else ends[0]
@@ -187,21 +187,15 @@ class Expansion:
             word = word[stop:]
 
     def _of_stretch(self, word: str) -> Series:
-        algebra, atom = self.algebra, self.algebra.atoms[word[0]]
-        shape = atom.shape[0], algebra.atoms[word[-1]].shape[1]
-        if word[1:] and atom.operation != "inverse":
-            taken = algebra.places(monomial(word))
-            row, *legs = dummies([self.n, *shape], taken)
-            if atom.shape[1] != self.n:
-                raise Undecided(f"a block of the data here grows with ${self.n}$")
-            unit = algebra.unit(row)
-            summand = algebra.entry(monomial(word[0] + unit + algebra.flip(unit) + word[1:]), *legs)
-            series = self._of_sum(summand, row)
-            sides = monomial(algebra.unit(legs[0]) + algebra.flip(algebra.unit(legs[1])))
-            return series.map(
-                lambda x: algebra.sum(x * sides, [leg for leg in legs if leg.size != 1])
-            )
-        return self._of_atom(word)
+        algebra = self.algebra
+        if not word[1:] or algebra.atoms[word[0]].operation == "inverse":
+            return self._of_atom(word)
+        if algebra.columns(word[0]) != self.n:
+            raise Undecided(f"a block of the data here grows with ${self.n}$")
+        row, *legs = dummies([self.n, *algebra.shape(word)], algebra.places(monomial(word)))
+        summand = algebra.entry(monomial(algebra.split_at(word[0], row, word[1:])), *legs)
+        over = [leg for leg in legs if leg.size != 1]
+        return self._of_sum(summand, row).map(lambda x: algebra.tabulated(x, legs, over))
 
     def _of_scalar(self, char: str) -> Series:
         if char not in self._known:
@@ -222,17 +216,12 @@ class Expansion:
                 return reduce(self._times, self._of_word(algebra.word_in(char)))
             case "trace", _, _:
                 word = algebra.word_in(char, "trace")
-                starts = [
-                    k for k, x in enumerate(word) if not algebra.atoms[x].shape[0].has(self.n)
-                ]
-                for k in starts[:1]:
-                    series = reduce(self._times, self._of_word(word[k:] + word[:k]))
-                    return series.map(lambda x: algebra.trace(x, algebra.atoms[word[k]].shape[0]))  # noqa: B023
+                if turns := [x for x in rotations(word) if not algebra.rows(x).has(self.n)]:
+                    series = reduce(self._times, self._of_word(turns[0]))
+                    return series.map(lambda x: algebra.trace(x, algebra.rows(turns[0])))
             case "sum", body, own:
-                rows, rest = (
-                    [x for x in own if x.size == self.n],
-                    [x for x in own if x.size != self.n],
-                )
+                rows = [x for x in own if x.size == self.n]
+                rest = [x for x in own if x not in rows]
                 if len(rows) <= 1 and not any(x.size.has(self.n) for x in rest):
                     series = self._of_sum(body, rows[0]) if rows else self.of(body)
                     return series.map(lambda x: algebra.sum(x, rest))
@@ -245,28 +234,19 @@ class Expansion:
                 return self._inverted(value, size).map(lambda x: algebra.block(x, *cuts))
             case (("root" | "abs" | "log"), value, *order):
                 return self._homogeneous(atom.operation, value, Fraction(1, *order or [1]))
-            case (("exp" | "normal_cdf"), value):
-                return self._smooth(
-                    itself,
-                    [value],
-                    lambda x: atom.build(x[0]),
-                    lambda x, _: (
-                        algebra.exp(x[0])
-                        if atom.operation == "exp"
-                        else algebra._call("normal_pdf", t.ONE, x[0])
-                    ),
-                )
+            case (("exp" | "normal_cdf") as name, value):
+                slope = algebra.exp if name == "exp" else algebra.normal_pdf
+                return self._smooth(itself, [value], lambda x, *k: (slope if k else atom.build)(*x))
             case "function", name, arguments, is_density, slopes if all(
                 x[1:] == (1, 1) for x in arguments
             ):
 
-                def at(x: list[Polynomial], *position: int) -> Polynomial:
-                    shaped = tuple((each, sp.S.One, sp.S.One) for each in x)
-                    return algebra.function(
-                        name, shaped, is_density, (*slopes, *((k, ()) for k in position))
-                    )
+                def at(x: list[Polynomial], *positions: int) -> Polynomial:
+                    shaped = tuple((each, *t.SINGLE) for each in x)
+                    more = tuple((k, ()) for k in positions)
+                    return algebra.function(name, shaped, is_density, slopes + more)
 
-                return self._smooth(itself, [x[0] for x in arguments], at, at)
+                return self._smooth(itself, [x[0] for x in arguments], at)
         shown = algebra.phrase(itself, atom.shape).tex
         raise Undecided(f"nothing is known about ${shown}$ as ${self.n}$ grows")
 
@@ -293,19 +273,11 @@ class Expansion:
             if atom.operation == "sum" and not any(x.size.has(self.n) for x in atom.own):
                 return algebra.opened("", scalars, char)
             for word in (algebra.word_in(char), algebra.flip(algebra.word_in(char))):
-                if (
-                    word[:1] == algebra.flip(unit)
-                    and word[2:]
-                    and word[2] not in algebra.unit_places
-                ):
-                    (place,) = dummies([algebra.atoms[word[1]].shape[1]], taken)
+                is_row = word[:1] == algebra.flip(unit) and len(word) > 2
+                if is_row and word[2] not in algebra.unit_places:
+                    (place,) = dummies([algebra.columns(word[1])], taken)
                     if not place.size.has(self.n) and not self.is_constant(word[2:]):
-                        cut = (
-                            word[:2]
-                            + algebra.unit(place)
-                            + algebra.flip(algebra.unit(place))
-                            + word[2:]
-                        )
+                        cut = algebra.split_at(word[:2], place, word[2:])
                         return monomial(cut, without(scalars, char)), {place}
         return None
 
@@ -315,21 +287,15 @@ class Expansion:
         if not scalars:
             return Series.of(ONE, -2)
         sources = algebra.unknown(scalars, frozenset())
-        contents = set(scalars).union(*(algebra.atoms[x].contents for x in scalars))
-        has_n = any(
-            algebra.atoms[x].arguments == (self.n,)
-            and algebra.atoms[x].operation in ("dimension", "ones")
-            for x in contents
-        )
+        contents = algebra.contents(scalars)
+        has_n = any(algebra.known(name, self.n) in contents for name in ("dimension", "ones"))
+        growing = [x for x in algebra.sources(scalars) if self._grows(x.letter)]
         samples = [
             draws
             for draws in algebra.draws
             if draws.identical and draws.depth == 1 and not draws.given and not has_n
             if all(x.letter in draws.letters and x.places[:1] == (row,) for x in sources)
-            if all(
-                x.places[:1] == (row,) or not self._grows(x.letter)
-                for x in algebra.sources(scalars)
-            )
+            if all(x.places[:1] == (row,) for x in growing)
             if all(algebra.only_as_row(char, [row], draws) for char in scalars)
         ]
         if not samples or contents & set(self._assumed):
@@ -355,11 +321,7 @@ class Expansion:
     def _split(self, value: Polynomial, size: t.Size) -> tuple[Fraction, Polynomial, Series]:
         """A value as (limit + what tends to 0) times a power of 1/√n."""
         series = self.of(value)
-        if (
-            not series.terms
-            or series.at(series.lead, is_noise=True)
-            or self._has_log(series.at(series.lead))
-        ):
+        if not series.settles or self._has_log(series.at(series.lead)):
             raise Undecided(
                 f"{self.algebra.tex(value, size)}, suitably scaled, does not settle at a constant "
                 "other than zero, so the map is not continuous at the limit"
@@ -367,18 +329,14 @@ class Expansion:
         order, limit = Fraction(series.lead), series.at(series.lead)
         return order, limit, series.shifted(-order) - Series.of(limit)
 
-    def _first_order(self, value: Polynomial, change: Series, slope: Series, step: str) -> Series:
+    def _first_order(self, value: Polynomial, change: Series, slope: Series, step: Step) -> Series:
         """A function's value at the limit, plus its derivative times the change."""
-        if any(key.is_noise for key in change.terms):
-            self.steps[step.format("differentiable")] = DELTA
+        if change.has_noise:
+            self.steps[" is differentiable at ".join(step)] = DELTA
         elif change.precision <= 0:
-            self.steps[step.format("continuous")] = CONTINUOUS
-        lead = (
-            change.lead - JUST_BELOW
-            if any(map(self._has_log, change.terms.values()))
-            else change.lead
-        )
-        return (Series.of(value) + slope).map(self.algebra.simplify).up_to(lead)
+            self.steps[" is continuous at ".join(step)] = CONTINUOUS
+        series = (Series.of(value) + slope).map(self.algebra.simplify)
+        return series.up_to(change.lead - self._slack(change))
 
     def _inverted(self, value: Polynomial, size: t.Size) -> Series:
         algebra = self.algebra
@@ -391,18 +349,16 @@ class Expansion:
             )
         inverse = algebra.inverse(limit, size)
         slope = change.map(lambda x: -algebra.product(inverse, x, inverse))
-        step = "the inverse is {} at " + shown.replace("{", "{{").replace("}", "}}")
-        return self._first_order(inverse, change, slope, step).shifted(-order)
+        return self._first_order(inverse, change, slope, ("the inverse", shown)).shifted(-order)
 
     def _homogeneous(self, name: str, value: Polynomial, power: Fraction) -> Series:
         """A root, an absolute value or a logarithm, each of which lets a power of n out."""
         algebra, series = self.algebra, self.of(value)
-        if name != "log" and (not series.terms or series.at(series.lead, is_noise=True)):
+        if name != "log" and not series.settles:
             return Series({}, (series.lead - JUST_BELOW * bool(series.terms)) * power)
         order, limit, change = self._split(value, sp.S.One)
-        step = f"the {name} is {{}} at " + algebra.tex(limit).replace("{", "{{").replace("}", "}}")
+        step = f"the {name}", algebra.tex(limit)
         sign = algebra.definite(limit, sp.S.One).sign
-        is_signed = sign in (POSITIVE, NEGATIVE)
         if name == "log":
             if 0 in sign:
                 raise Undecided(
@@ -410,35 +366,31 @@ class Expansion:
                     f"{algebra.tex(limit)} is positive"
                 )
             slope = change.map(lambda x: algebra.product(x, algebra.reciprocal(limit)))
-            return self._first_order(
-                algebra.log(limit) - self._log_n * (order / 2), change, slope, step
-            )
+            centre = algebra.log(limit) - self._log_n * (order / 2)
+            return self._first_order(centre, change, slope, step)
         if name == "root" and -1 in sign:
             raise Undecided(
                 f"the limit under a root, {algebra.tex(limit)}, is not known to be positive"
             )
         size = algebra.power(limit if sign == POSITIVE else algebra.abs(limit), power)
-        if not is_signed:
-            self.steps[step.format("continuous")] = CONTINUOUS
+        if sign not in (POSITIVE, NEGATIVE):
+            self.steps[" is continuous at ".join(step)] = CONTINUOUS
             return Series({Key(_ZERO): size}, _ZERO).shifted(order * power)
         slope = change.map(lambda x: algebra.product(size, x, algebra.reciprocal(limit)) * power)
         return self._first_order(size, change, slope, step).shifted(order * power)
 
     def _smooth(
-        self,
-        itself: Polynomial,
-        arguments: list[Polynomial],
-        function: Callable[[list[Polynomial]], Polynomial],
-        derivative: Callable[[list[Polynomial], int], Polynomial],
+        self, itself: Polynomial, arguments: list[Polynomial], function: Callable[..., Polynomial]
     ) -> Series:
+        """A function of a list of arguments, which given a position is the derivative in that."""
         algebra, series = self.algebra, [self.of(each) for each in arguments]
         if any(x.lead < 0 or x.at(0, is_noise=True) or self._has_log(x.at(0)) for x in series):
             raise Undecided(f"the argument of {algebra.tex(itself)} does not settle at a constant")
         limits = [x.at(0) for x in series]
         changes = [x - Series.of(limit) for x, limit in zip(series, limits, strict=True)]
-        slope = reduce(add, (x * Series.of(derivative(limits, k)) for k, x in enumerate(changes)))
+        slope = reduce(add, (x * Series.of(function(limits, k)) for k, x in enumerate(changes)))
         change = min(changes, key=lambda x: (x.lead, x.precision))
-        step = algebra.tex(itself).replace("{", "{{").replace("}", "}}") + " is {} at the limit"
+        step = algebra.tex(itself), "the limit"
         return self._first_order(function(limits), change, slope.up_to(change.precision), step)
 
     # Limits that are assumed.
@@ -447,36 +399,35 @@ class Expansion:
         """Solve an assumed limit for the one statistic in it."""
         algebra, target = self.algebra, statement.rhs
         value, shape = algebra.value(statement.lhs), statement.lhs.shape
-        claimed = target.children if isinstance(target, t.Distribution) else (target,)
-        is_known = getattr(target, "family", "normal") == "normal" and (
-            claimed[0] is target or statement.sign == "->d"
-        )
-        if not is_known or not all(self.is_constant(algebra.value(x).atoms) for x in claimed):
+        is_law = isinstance(target, t.Distribution)
+        if is_law and (target.values[0], statement.sign) != ("normal", "->d"):
+            return
+        claimed = target.children if is_law else (target,)
+        if not all(self.is_constant(algebra.value(x).atoms) for x in claimed):
             return
         limit = Series({Key(_ZERO): algebra.value(claimed[0])}, _ZERO)
-        if isinstance(target, t.Distribution):
-            limit += Series(
-                {Key(_ZERO, is_noise=True): algebra.normal_noise(statement, claimed[1], shape)}
-            )
+        if is_law:
+            noise = algebra.normal_noise(statement, claimed[1], shape)
+            limit += Series({Key(_ZERO, is_noise=True): noise})
         bases = {term: self._statistic(*term) for term in value}
         if len(found := set(bases.values()) - {""}) != 1:
             return
         (base,) = found
         is_word = bool(algebra.atoms[base[0]].shape)
-        if is_word and any(word != base for (word, _), own in bases.items() if own):
+        terms = {term: value[term] for term in value if bases[term]}
+        if any(word != (base if is_word else "") for word, _ in terms):
             return
-        scale = Polynomial(
-            {("", without(s, base)): value[w, s] for (w, s), own in bases.items() if own}
-        )
-        rest = Polynomial({term: value[term] for term, own in bases.items() if not own})
-        if any(word for (word, _), own in bases.items() if own and not is_word) or algebra.unknown(
-            scale.atoms, frozenset()
-        ):
+        scale = Polynomial({("", without(scalars, base)): c for (_, scalars), c in terms.items()})
+        if algebra.unknown(scale.atoms, frozenset()):
             return
+        rest = value - Polynomial(terms)
         series = self._times(limit - self.of(rest), self._inverted(scale, sp.S.One))
+        has_law = any(base == algebra.known("letter", law.letter) for law in algebra.laws)
+        if has_law or (series - self._assumed.get(base, series)).terms:
+            raise Undecided(f"${statement.tex}$ was not shown to agree with the other hypotheses")
         if base not in self._assumed or series.precision > self._assumed[base].precision:
             self._assumed[base] = series
-            self.origins |= {statement} if isinstance(target, t.Distribution) else set()
+            self.origins |= {statement} if is_law else set()
             if is_word and algebra.flip(base) != base:
                 self._assumed[algebra.flip(base)] = series.map(algebra.transpose)
             elif word := algebra.word_in(base) if not is_word else "":
@@ -491,5 +442,6 @@ class Expansion:
         return next(is_data, "")
 
 
-def is_limit(statement: Written) -> bool:
-    return isinstance(statement, t.Relation) and statement.sign.startswith("->")
+def is_sequence(letter: t.Letter, n: sp.Symbol) -> bool:
+    """Whether a letter is named as changing with n, as T_n is."""
+    return any(n.name in symbols(f"{x.below} {x.above}") for x in atoms(letter.name))

@@ -10,8 +10,10 @@ from operator import mul
 
 import sympy as sp
 
+from lib.symbolic.budget import SECONDS, Budget
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.atoms import FIXED, FREE, Atom, Place, Source, dummies, in_order
+from lib.symbolic.prove.algebra import table_sizes
+from lib.symbolic.prove.atoms import FIXED, FREE, Atom, Place, Source, dummies
 from lib.symbolic.prove.polynomials import Polynomial, monomial, rank
 from lib.symbolic.prove.translation import Translator
 from lib.symbolic.syntax import tree as t
@@ -39,7 +41,7 @@ class Writer:
         is_number = shape in ((), (1, 1))
         self._free |= {x.label for x in self.algebra.places(value) if x.kind == FREE}
         if not value:
-            return t.ZERO if is_number else t.Filled("zeros", shape)
+            return t.ZERO if is_number else t.zeros(*shape)
         phrase = (self.phrases or {}).get(value)
         if phrase is not None and phrase.is_number == is_number and value.number is None:
             return phrase
@@ -48,10 +50,8 @@ class Writer:
             powers = [(self.formula(factor), power) for factor, power in factors.items()]
             return _product(number, powers, [])
         ordered = sorted(value, key=lambda term: (value[term] > 0, rank(term)), reverse=True)
-        first, *rest = [self._term(*term, abs(Fraction(value[term])), shape) for term in ordered]
-        signs = [1 if value[term] > 0 else -1 for term in ordered]
-        first = first if signs[0] > 0 else -first
-        return t.Add((first, *rest), (1, *signs[1:])) if rest else first
+        terms = [self._term(*term, abs(Fraction(value[term])), shape) for term in ordered]
+        return t.added(zip(terms, (1 if value[x] > 0 else -1 for x in ordered), strict=True))
 
     def index(self, place: Place) -> Written:
         if place.kind == FIXED:
@@ -111,12 +111,10 @@ class Writer:
         if (size := atoms[0].shape[1]) == 1:
             return None
         (place,) = dummies([size], algebra.places(monomial(word)))
-        unit = algebra.unit(place)
-        body = algebra.simplify(monomial(word[0] + unit + algebra.flip(unit) + word[1]))
+        body = algebra.simplify(monomial(algebra.split_at(word[0], place, word[1])))
         if any(algebra.word_in(char) in (word, algebra.flip(word)) for char in body.atoms):
             return None
-        shape = atoms[0].shape[0], atoms[1].shape[1]
-        return t.Sum(self.formula(body, shape), self._over([place]))
+        return t.Sum(self.formula(body, algebra.shape(word)), self._over([place]))
 
     def _picked(self, matrix: Written, *places: Place) -> Written:
         """An entry or a row, as a member of its family if it is one."""
@@ -140,8 +138,7 @@ class Writer:
     # Atoms.
 
     def _atom(self, char: str) -> Written:
-        atom = self.algebra.atoms[char]
-        itself = monomial(char) if atom.shape else monomial("", char)
+        atom, itself = self.algebra.atoms[char], self.algebra.alone(char)
         if self.phrases and itself in self.phrases and atom.operation != "letter":
             return self.phrases[itself]
         if atom.is_transposed:
@@ -154,12 +151,10 @@ class Writer:
                 return _whole(letter) if letter.ranges else letter
             case "letter", letter, *places:
                 return t.Indexed(letter, tuple(map(self.index, places)))
+            case "unit", place if place.kind == FIXED:
+                return _selector(place.size, place.label - 1, place.label)
             case "unit", place:
-                return (
-                    t.Entry(t.Filled("identity", (place.size,) * 2), (self.index(place),))
-                    if place.kind != FIXED
-                    else _selector(place.size, place.label - 1, place.label)
-                )
+                return t.Entry(t.identity(place.size), (self.index(place),))
             case "selector", length, start, stop:
                 return _selector(length, start, stop)
             case "ones", size:
@@ -191,20 +186,17 @@ class Writer:
                 return self.index(place)
             case "before", first, second:
                 (over,) = self._over(dummies([first.size], [first, second]))
-                return t.Sum(
-                    t.Delta(over, self.index(first)), (over,), (over < self.index(second),)
-                )
+                is_lower = over < self.index(second)
+                return t.Sum(t.Delta(over, self.index(first)), (over,), (is_lower,))
             case "log", value:
                 is_positive = -1 not in self.algebra.sign(value)
                 return t.Call("log", inner(value) if is_positive else abs(inner(value)))
             case (("exp" | "abs" | "gamma" | "normal_cdf") as name, value):
                 return t.Call(name, inner(value))
+            case "root", value, 2:
+                return t.Call("sqrt", inner(value))
             case "root", value, order:
-                return (
-                    t.Call("sqrt", inner(value))
-                    if order == 2
-                    else inner(value) ** Fraction(1, order)
-                )
+                return inner(value) ** Fraction(1, order)
             case "power", base, exponent:
                 return inner(base) ** inner(exponent)
             case "function", name, arguments, is_density, slopes:
@@ -244,10 +236,14 @@ class Writer:
                 (general,) = dummies([first.size], algebra.places(body))
                 body = algebra.substitute(body, {first: general})
         body = algebra.tabulated(body, legs) if legs else body
-        ordered = sorted(
-            given, key=lambda x: (x.letter.name, [p.order for p in in_order(x.places)])
-        )
+        ordered = sorted(given, key=lambda x: (x.letter.name, [p.order for p in x.places]))
         return t.Moment("E", (self.formula(body, shape),), tuple(map(self._source, ordered)))
+
+
+def in_normal_form(formula: Written) -> Written:
+    """A plain formula with no derivative in it, multiplied out under no hypotheses."""
+    algebra = Translator(Budget(SECONDS))
+    return Writer(algebra).formula(algebra.translate(formula), formula.shape)
 
 
 def _product(
@@ -259,24 +255,19 @@ def _product(
         for whole, way in ((abs(number.numerator), 1), (number.denominator, -1))
     )
     if below:
-        above = [t.Divide(_multiplied(above), _multiplied(below))]
-    product = _multiplied([*above, *matrices])
+        above = [t.Divide(t.multiplied(above), t.multiplied(below))]
+    product = t.multiplied([*above, *matrices])
     return -product if number < 0 else product
-
-
-def _multiplied(factors: list[Written]) -> Written:
-    return t.Multiply(tuple(factors)) if factors[1:] else factors[0] if factors else t.ONE
 
 
 def _whole(letter: t.Letter) -> Written:
     """The matrix that holds a family of numbers or of columns."""
-    sizes = (*letter.ranges, *(size for size in letter.shape if size != 1))
-    over = tuple(t.Index(name, size) for name, size in zip("ik", sizes, strict=False))
+    over = tuple(map(t.Index, "ik", table_sizes(letter)))
     member = t.Indexed(letter, over[: len(letter.ranges)])
     return t.Entrywise(member if member.is_number else t.Entry(member, over[1:]), over)
 
 
 def _selector(length: t.Size, start: t.Size, stop: t.Size) -> Written:
     size = stop - start
-    above, below = ([t.Filled("zeros", (x, size))] * (x != 0) for x in (start, length - stop))
-    return t.Blocks(tuple((x,) for x in [*above, t.Filled("identity", (size, size)), *below]))
+    above, below = ([t.zeros(x, size)] * (x != 0) for x in (start, length - stop))
+    return t.Blocks(tuple((x,) for x in [*above, t.identity(size), *below]))

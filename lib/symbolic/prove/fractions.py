@@ -98,8 +98,7 @@ class Fractions(Algebra):
 
     def only_atom(self, value: Polynomial) -> Any:
         """The atom that a scalar is, if it is just one."""
-        term = value.term
-        return self.atoms[term[1]] if term and not term[0] and len(term[1]) == 1 else None
+        return self.atoms.get(value.scalar)
 
 
 @lru_cache(maxsize=2048)

@@ -76,9 +76,8 @@ class Functions(Signs):
         if list(factors.items()) != [(value, 1)]:
             sizes = [self.whole_power(self.abs(x), power) for x, power in factors.items()]
             return self.product(constant(abs(number)), *sizes)
-        return self.simplify(
-            self.atom("abs", (value,), self.abs, equations=lambda a: [a * a - value * value])
-        )
+        size = self.atom("abs", (value,), self.abs, equations=lambda a: [a * a - value * value])
+        return self.simplify(size)
 
     def power(self, base: Polynomial, power: Fraction) -> Polynomial:
         """A power by a number. Unless that is whole, the base is not negative."""
@@ -109,18 +108,14 @@ class Functions(Signs):
         if not part:
             return self.whole_power(base, whole)
 
-        def equations(root: Polynomial) -> list[Polynomial]:
+        def equations(root: Polynomial) -> Iterator[Polynomial]:
             """The root's own equation, and those that tie it to other roots of the base."""
-            found = [prod([root] * order, start=ONE) - base]
+            yield prod([root] * order, start=ONE) - base
             for other in range(2, _LARGEST_STEP):
                 if other != order and (char := self.known("root", base, other)):
-                    if other % order == 0:
-                        found.append(monomial(scalars=char * (other // order)) - root)
-                    elif order % other == 0:
-                        found.append(
-                            prod([root] * (order // other), start=ONE) - monomial("", char)
-                        )
-            return found
+                    (low, coarse), (high, fine) = sorted([(order, root), (other, self.alone(char))])
+                    if high % low == 0:
+                        yield prod([fine] * (high // low), start=ONE) - coarse
 
         root = self.atom("root", (base, order), self._root_of, equations=equations)
         return self.product(self.whole_power(base, whole), *[root] * part.numerator)
@@ -161,6 +156,10 @@ class Functions(Signs):
         if leading(value) < 0:
             return ONE - self.normal_cdf(-value)
         return self.simplify(self.atom("normal_cdf", (value,), self.normal_cdf))
+
+    def normal_pdf(self, value: Polynomial) -> Polynomial:
+        half = Fraction(1, 2)
+        return self.product(self.exp(value * value * -half), self.power(self.pi() * 2, -half))
 
     def function(
         self, name: str, arguments: tuple[Any, ...], is_density: bool, slopes: tuple[Any, ...]

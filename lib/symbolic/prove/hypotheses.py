@@ -17,7 +17,6 @@ from lib.symbolic.prove.consequences import (
     SIGN_OF_NUMBER,
     equations_of,
     implied_by,
-    is_of_a_letter,
 )
 from lib.symbolic.prove.derivatives import differentiated
 from lib.symbolic.prove.formulas import Writer
@@ -33,13 +32,18 @@ from lib.symbolic.syntax.tree import Statement, Written
 from lib.symbolic.syntax.walk import (
     find,
     free_indices,
-    fresh_index,
+    general_entry,
+    general_member,
     has,
+    is_general,
+    is_positive,
     is_whole,
     letter_of,
     letters,
+    letters_of,
     places_of,
     substitute,
+    walk,
 )
 
 LONGEST_QUOTED = 160  # characters of LaTeX, past which a formula in a reason is no help
@@ -79,11 +83,11 @@ class Hypotheses(Translator):
         declared = [x for letter in find(t.Letter, *everything) for x in self._declared(letter)]
         solved = {letter_of(lone) for lone, _ in self._solved}
         self.constraints = [*given, *(x for x in declared if letters(x) & solved)]
-        self.constraints += [x for _, value in self._solved for x in domain.conditions(value)]
+        self.constraints += domain.conditions(*(value for _, value in self._solved))
         for statement in sorted([*declared, *given], key=_turn):
             self.assume(statement)
         # A mean that a hypothesis names is finite. That of a sum says nothing about its terms.
-        operators = find(t.Moment | t.Integral, *(self.prepared(x) for x in given))
+        operators = find(t.Moment | t.Integral, *map(self.prepared, given))
         self._finite = set() if has(t.Add, *operators) else {x.outline for x in self._averages()}
 
     def _averages(self) -> list[Atom]:
@@ -122,7 +126,7 @@ class Hypotheses(Translator):
 
     def _eliminates(self, statement: Statement) -> bool:
         """Use an equation to be rid of a letter, which shows what that letter depends on."""
-        if not (isinstance(statement, t.Relation) and statement.sign == "="):
+        if not t.is_equation(statement):
             return False
         for lone, value in solutions(self.prepared(statement)):
             letter = letter_of(lone)
@@ -134,18 +138,12 @@ class Hypotheses(Translator):
         return False
 
     def _declared(self, letter: t.Letter) -> Iterator[Statement]:
-        over: list[t.Index] = []
-        for size in letter.ranges:
-            over.append(fresh_index(size, over))
-        member = t.Indexed(letter, tuple(over)) if over else letter
+        member = general_member(letter)
         for adjective in sorted(letter.properties - {"symmetric"}):
             yield t.Property(member, adjective)
-        if "symmetric" in letter.properties and any(
-            letter_of(x) is letter for x, _ in self._solved
-        ):
-            is_table = len(over) == 2 and letter.is_number
-            mirror = t.Indexed(letter, tuple(over[::-1])) if is_table else member.T
-            yield t.Relation("=", member, mirror)
+        if "symmetric" in letter.properties and letter in letters_of(x for x, _ in self._solved):
+            is_table = len(letter.ranges) == 2 and letter.is_number
+            yield t.Relation("=", member, letter[places_of(member)[::-1]] if is_table else member.T)
 
     # Randomness, which has to be known before the first expectation is taken.
 
@@ -153,16 +151,14 @@ class Hypotheses(Translator):
         match statement:
             case t.Draws(outcomes, identical, given):
                 places = {places_of(outcome) for outcome in outcomes}
-                own = frozenset(filter(None, map(letter_of, outcomes)))
+                own = frozenset(letters_of(outcomes))
                 if len(own) == len(outcomes) and places == {free_indices(statement)} != {()}:
                     known = self._note_condition(given)
                     if not any(source.places for source in known):
                         self.draws.append(Draws(own, len(places.pop()), identical, known))
-            case t.Independent(outcomes) if all(map(letter_of, outcomes)):
-                group = list(filter(None, map(letter_of, outcomes)))
-                if len(set(group)) == len(group):
-                    self.independent.append(group)
-            case t.Distributed() if is_of_a_letter(statement):
+            case t.Independent(outcomes) if len({*letters_of(outcomes)}) == len(outcomes):
+                self.independent.append(letters_of(outcomes))
+            case t.Distributed() if is_general(statement.outcome, statement):
                 plain = self.prepared(statement)
                 assert isinstance(plain, t.Distributed)
                 self.laws.append(law := self.law(plain))
@@ -184,7 +180,7 @@ class Hypotheses(Translator):
             alone = [x for x in self.draws if len(x.letters) == 1 and x.letters <= set(group)]
             samples = [x for x in alone if x.identical and x.depth == 1 and not x.given]
             joint = frozenset().union(*(x.letters for x in samples))
-            if len(joint) > 1 and len({(*x.ranges, *x.shape)[0] for x in joint}) == 1:
+            if len(joint) > 1 and len({x.sizes[0] for x in joint}) == 1:
                 self.draws.insert(0, Draws(joint, 1, identical=True))
 
     def normal_noise(self, owner: Statement, variance: Written, shape: t.Shape) -> Polynomial:
@@ -197,8 +193,7 @@ class Hypotheses(Translator):
         return self.letter(letter)
 
     def _note_condition(self, given: Sequence[Written]) -> frozenset[Source]:
-        over = dict.fromkeys(index for each in given for index in free_indices(each))
-        known = self.condition(given, self.bind(over, {}))
+        known = self.condition(given, self.bind(free_indices(*given), {}))
         if known and known not in self.conditions:
             self.conditions.append(known)
         return known
@@ -207,13 +202,10 @@ class Hypotheses(Translator):
         """A letter that a moment equals is known given whatever that moment is conditional on."""
         if not isinstance(moment, t.Moment) or moment.law is not None or free_indices(other):
             return
-        factors = other.factors if isinstance(other, t.Multiply) else (other,)
-        rest = [x for x in factors if not (isinstance(x, t.Filled) and x.pattern == "identity")]
-        match rest:
-            case [t.Power(t.Letter() as x, t.Number(k))] if k and "positive" in x.properties:
-                if not x.is_number:
-                    return
+        match [x for x in t.factors(other) if x is not t.identity(x.rows)]:
             case [t.Letter() as x]:
+                pass
+            case [t.Power(t.Letter() as x, t.Number(k))] if k and x.is_number and is_positive(x):
                 pass
             case _:
                 return
@@ -232,8 +224,7 @@ class Hypotheses(Translator):
             if statement.sign in ("<", ">"):
                 self.rewriter.add(self.indicator(t.Relation("=", *statement.children), {}))
             return
-        over = dict.fromkeys(x for each in (statement, *conditions) for x in free_indices(each))
-        scope = self.bind(over, {})
+        scope = self.bind(free_indices(statement, *conditions), {})
         match statement:
             case t.ForAll(inner, varied, more):
                 for consequence in [inner, *self._identically(inner, varied)]:
@@ -247,8 +238,8 @@ class Hypotheses(Translator):
             case t.Relation("=", lhs, rhs):
                 # As SB = I, the equation B = S^-1 also shows that B's square factors have inverses.
                 for side, other in ((lhs, rhs), (rhs, lhs)):
-                    if isinstance(side, t.Power) and t.rational(side.exponent) == -1 and not scope:
-                        self.rewriter.add(self.value(side.base * other) - ONE)
+                    if (base := t.inverted(side)) is not None and not scope:
+                        self.rewriter.add(self.value(base * other) - ONE)
                 included = self.product(*(self.indicator(x, scope) for x in conditions))
                 difference = self.product(included, self.value(lhs - rhs, scope))
                 self.assume_zero(difference, (lhs - rhs).shape, list(scope.values()))
@@ -280,16 +271,12 @@ class Hypotheses(Translator):
 
     def _identically(self, equation: Written, over: Sequence[Written]) -> Iterator[Statement]:
         """If an equation holds at every value of a letter, so does its derivative."""
-        if not (isinstance(equation, t.Relation) and equation.sign == "="):
+        if not t.is_equation(equation):
             return
-        gap = equation.lhs - equation.rhs
+        gap = equation.gap
         for letter in [x for x in over if isinstance(x, t.Letter) and not x.ranges]:
-            is_smooth = not any(
-                letter in letters(x)
-                for x in domain.conditions(
-                    t.Derivative(t.Entry(t.Blocks(((gap,),)), (t.ONE, t.ONE)), (letter,))
-                )
-            )
+            corner = t.Entry(t.Blocks(((gap,),)), (t.ONE, t.ONE))
+            is_smooth = letter not in letters(*domain.conditions(t.Derivative(corner, (letter,))))
             is_open = letter.properties <= {*t.SIGNS, "probability"}
             is_random = letter.kind == "random" or (letter in self.random and find(t.Moment, gap))
             # A moment in which the letter is not seen may still move with it, through its law.
@@ -298,13 +285,9 @@ class Hypotheses(Translator):
             if is_smooth and is_free and not is_hidden:
                 slope = gap
                 for _ in range(2):
-                    places: list[Written] = []
-                    for size in letter.shape:
-                        places.append(t.ONE if size == 1 else fresh_index(size, [slope, *places]))
-                    entry = t.Entry(letter, tuple(places)) if places else letter
                     if not letter.properties:
                         yield t.Relation("=", t.At(slope, (letter,), (t.ZERO,)), t.ZERO)
-                    slope = t.Derivative(slope, (entry,))
+                    slope = t.Derivative(slope, (general_entry(letter, slope),))
                     yield t.Relation("=", slope, t.ZERO)
 
     def _assume_order(self, sign: str, gap: Written, scope: Scope) -> None:
@@ -330,7 +313,7 @@ class Hypotheses(Translator):
         self.assume_sign(entry, OF_PROPERTY[adjective], over + more)
         if adjective in ("probability", "binary"):
             self.assume_sign(ONE - entry, OF_PROPERTY[adjective], over + more)
-        word = self.word_in(entry.term[1]) if self.only_atom(entry) and entry.term else ""
+        word = self.word_in(entry.scalar)
         chars = [char for char in word if char not in self.unit_places]
         ends = [self.unit_places[char] for char in word if char in self.unit_places]
         if len(chars) == 1 and len(set(ends)) == len(ends) and set(ends) <= {*over, *more}:
@@ -347,7 +330,7 @@ class Hypotheses(Translator):
         plain = self._without_nonzero_factors(value)
         forms = [piece for piece, *_ in self.pieces(plain, rows, columns)]
         general = [(plain, over)] if over else []
-        if any(self.atoms[char].operation == "table" for char in value.atoms):
+        if tables := [self.atoms[x] for x in value.atoms if self.atoms[x].operation == "table"]:
             entry, more = self.general_entry(plain, rows, columns)
             general.append((self.collapse(entry), over + more))
         if over and not any(self.atoms[char].degree for char in value.atoms):
@@ -359,11 +342,7 @@ class Hypotheses(Translator):
         for equation, dummies in general:
             self.assume_everywhere(equation, dummies)
         # If the entries of its tables are now known, the whole would only lead back to them.
-        entries = [
-            x.arguments[0]
-            for x in map(self.atoms.__getitem__, value.atoms)
-            if x.operation == "table"
-        ]
+        entries = [table.arguments[0] for table in tables]
         if not entries or any(self.simplify(entry) == entry for entry in entries):
             for equation in [*forms, plain]:
                 self.rewriter.add(self.simplify(equation))
@@ -385,11 +364,10 @@ class Hypotheses(Translator):
         used = {char for rule in self.rewriter.rules for char in rule.equation.atoms}
         facts = [fact.value for fact in self.facts if 0 not in fact.sign]
         scalars = [char for char in sorted(used) if not self.atoms[char].shape]
-        facts += [self._image(x, {}) for x in scalars if 0 not in self.atom_sign(x)]
+        facts += [self.alone(x) for x in scalars if 0 not in self.atom_sign(x)]
         for value in facts:
-            if value.atoms <= used and not any(
-                self.atoms[x].operation == "reciprocal" for x in value.atoms
-            ):
+            is_whole = all(self.atoms[x].operation != "reciprocal" for x in value.atoms)
+            if is_whole and value.atoms <= used:
                 self.reciprocal(value)
 
 
@@ -398,33 +376,34 @@ def _kept_letters(statements: Sequence[Written]) -> frozenset[t.Letter]:
 
     A whole exponent stays too, since it alone allows a negative base.
     """
-    named: list[Written] = [x for moment in find(t.Moment, *statements) for x in moment.given]
-    for law in find(t.Distributed, *statements):
-        named += [law.outcome, *law.given] if letter_of(law.outcome) else law.given
-    for draws in find(t.Draws, *statements):
-        named += draws.children
-    for independence in find(t.Independent, *statements):
-        named += independence.outcomes
-    named += [x for each in find(t.ForAll, *statements) for x in each.over]
-    named += [each.letter for each in find(t.Optimum, *statements)]
-    named += [each.variable for each in find(t.Integral, *statements)]
-    named += [x.exponent for x in find(t.Power, *statements) if is_whole(x.exponent)]
-    return frozenset().union(*map(letters, named))
+    named: list[Written] = []
+    for x in walk(*statements):
+        match x:
+            case t.Distributed(outcome, _, given) if letter_of(outcome):
+                named += [outcome, *given]
+            case t.Moment(given=given) | t.Distributed(given=given) | t.ForAll(over=given):
+                named += given
+            case t.Draws() | t.Independent():
+                named += x.children
+            case t.Optimum(letter=letter) | t.Integral(variable=letter):
+                named.append(letter)
+            case t.Power(_, exponent) if is_whole(exponent):
+                named.append(exponent)
+    return letters(*named)
 
 
 def _holds_for_every(statement: Statement, letter: Written) -> bool:
     """Whether a statement is made of every value of a letter, and is defined at each."""
-    is_general = isinstance(statement, t.ForAll) and letter in statement.over
-    return is_general and not any(letter in letters(x) for x in domain.conditions(statement))
+    is_varied = isinstance(statement, t.ForAll) and letter in statement.over
+    return is_varied and letter not in letters(*domain.conditions(statement))
 
 
 def _turn(statement: Statement) -> int:
     """Conditions on indices come first, then signs, then algebra, and moments last."""
     if compares_indices(statement):
         return 0
-    is_equation = isinstance(statement, t.Relation) and statement.sign == "="
     is_sign = isinstance(statement, t.Property) and statement.adjective in OF_PROPERTY
     moments = find(t.Moment, statement)
     if moments:  # a hypothesis that conditions on more may settle one that conditions on less
         return 5 if any(moment.given for moment in moments) else 6
-    return 1 if is_sign else 4 if is_equation else 2
+    return 1 if is_sign else 4 if t.is_equation(statement) else 2

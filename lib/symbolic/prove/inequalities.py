@@ -52,8 +52,7 @@ def _about(x: Written) -> Gaps:
                 squares = [t.Sum(each**2, over, conditions) for each in (a, b)]
                 yield squares[0] * squares[1] - x**2, _CAUCHY_SCHWARZ
         case t.Multiply(factors) if not any(factor.is_number for factor in factors):
-            for k in range(1, len(factors)):
-                row, column = reduce(mul, factors[:k]), reduce(mul, factors[k:])
+            for row, column in _cuts(factors):
                 if row.rows == 1 and row.columns == column.rows != 1:
                     yield row * row.T * (column.T * column) - x**2, _CAUCHY_SCHWARZ
         case t.Call("abs", a):
@@ -75,7 +74,10 @@ def _about_mean(body: Written, given: tuple[Written, ...], law: t.Distributed | 
         yield gap if body.function in _CONCAVE else -gap, "Jensen's inequality"
 
 
-def _splits(body: Written) -> Iterator[tuple[Written, Written]]:
-    if isinstance(body, t.Multiply) and all(factor.is_number for factor in body.factors):
-        for k in range(1, len(body.factors)):
-            yield reduce(mul, body.factors[:k]), reduce(mul, body.factors[k:])
+def _splits(body: Written) -> list[tuple[Written, Written]]:
+    """Each way to write a product of numbers as a product of two."""
+    return _cuts(t.factors(body)) if all(x.is_number for x in t.factors(body)) else []
+
+
+def _cuts(factors: Sequence[Written]) -> list[tuple[Written, Written]]:
+    return [(reduce(mul, factors[:k]), reduce(mul, factors[k:])) for k in range(1, len(factors))]

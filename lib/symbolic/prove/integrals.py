@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import sympy as sp
 
@@ -64,7 +64,7 @@ class Integrals(Inverses):
                 return self.opened(word, scalars, char, taken)
             inner, over = self.word_in(char), set()
             if traced := self.word_in(char, "trace"):
-                (place,) = over = set(dummies([self.atoms[traced[0]].shape[0]], taken))
+                (place,) = over = set(dummies([self.rows(traced)], taken))
                 inner = self.flip(self.unit(place)) + traced + self.unit(place)
             cut, more = self._cut(inner, varies, taken | over)
             if over | more:
@@ -81,16 +81,15 @@ class Integrals(Inverses):
             is_whole = any(self.atoms[char].operation == "inverse" for char in run)
             segments += [(x, is_varying) for x in (run if is_varying and not is_whole else [run])]
         cut, over = "", set[Place]()
-        for (left, left_varies), (right, right_varies) in zip(
-            [("", False), *segments], [*segments, ("", False)], strict=True
-        ):
+        edge = "", False
+        for (left, left_varies), (right, right_varies) in pairwise([edge, *segments, edge]):
             if left_varies or right_varies:
-                size = self.atoms[left[-1]].shape[1] if left else self.atoms[right[0]].shape[0]
+                size = self.columns(left) if left else self.rows(right)
                 is_picked = left[-1:] in self.unit_places or right[:1] in self.unit_places
                 if size is not sp.S.One and not is_picked:
                     (place,) = dummies([size], taken | over)
                     over.add(place)
-                    cut += self.unit(place) + self.flip(self.unit(place))
+                    cut = self.split_at(cut, place)
             cut += right
         return cut, over
 
@@ -103,8 +102,7 @@ class Integrals(Inverses):
         return self.linear(body, varies, lambda scalars: self._integral(scalars, variable))
 
     def _integral(self, scalars: str, variable: Letter) -> Polynomial:
-        inside = set(scalars).union(*(self.atoms[char].contents for char in scalars))
-        if {self.atoms[char].operation for char in inside}.isdisjoint(_MAY_DECAY):
+        if all(self.atoms[x].operation not in _MAY_DECAY for x in self.contents(scalars)):
             raise Undecided("a term that does not die away is integrated over the whole line")
         term = monomial(scalars=scalars)
         if (atom := self.only_atom(term)) and atom.operation == "function" and atom.arguments[2]:

@@ -6,7 +6,6 @@ the inverse of a partitioned matrix is a new letter too, so no pivot block need 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from fractions import Fraction
 from itertools import product
 
@@ -23,6 +22,7 @@ from lib.symbolic.prove.polynomials import (
     leading,
     monomial,
     total,
+    without_matrices,
 )
 from lib.symbolic.prove.sums import Sums
 from lib.symbolic.syntax.tree import Size
@@ -52,9 +52,9 @@ class Inverses(Sums):
         factors, run = list[Polynomial](), ""
         for char in "".join(words):
             run += char
-            if self.atoms[char].shape[1] == size:
+            if self.columns(char) == size:
                 factors, run = [*factors, monomial(run)], ""
-        return Polynomial({("", scalars): c for (_, scalars), c in matrix.items()}), factors
+        return without_matrices(matrix), factors
 
     def _inverse(self, matrix: Polynomial, size: Size) -> Polynomial:
         if inverted := self._inverted_in(matrix):
@@ -66,9 +66,8 @@ class Inverses(Sums):
         grid = [[self.block(matrix, row, column) for column in cuts] for row in cuts]
         if all(cut.size == 1 for cut in cuts):
             scale = self.reciprocal(self._expanded(grid))
-            adjugate = [
-                [self._cofactor(grid, j, i) for j in range(len(cuts))] for i in range(len(cuts))
-            ]
+            places = range(len(cuts))
+            adjugate = [[self._cofactor(grid, j, i) for j in places] for i in places]
             return self.product(scale, self.assemble(adjugate, cuts, cuts))
         turned = self.simplify(self.transpose(matrix))
         if turned != matrix and self.known("inverse", turned, size, *cuts[0][1:], *cuts[0][1:]):
@@ -141,21 +140,15 @@ class Inverses(Sums):
         """The semidefinite square root of a semidefinite matrix."""
         if not any(word for word, _ in matrix):
             return self.power(matrix, Fraction(1, 2))
-
-        def equations(root: Polynomial) -> Iterator[Polynomial]:
-            yield root * root - matrix
-
-        key, shape = (matrix, size), (size, size)
-        return self.simplify(
-            self.atom(
-                "matrix root",
-                key,
-                self.matrix_root,
-                shape=shape,
-                symmetric=True,
-                equations=equations,
-            )
+        root = self.atom(
+            "matrix root",
+            (matrix, size),
+            self.matrix_root,
+            shape=(size, size),
+            symmetric=True,
+            equations=lambda root: [root * root - matrix],
         )
+        return self.simplify(root)
 
     def matrix_rank(self, matrix: Polynomial, rows: Size, columns: Size) -> Polynomial:
         return self.atom("rank", (matrix, rows, columns), self.matrix_rank) if matrix else ZERO

@@ -37,18 +37,16 @@ def raw_moment(
                 for k in steps[::2]
             )
         case "gamma", shape, rate:
-            return algebra.product(
-                *(shape + constant(k) for k in range(order)), power(rate, -order)
-            )
+            rising = [shape + constant(k) for k in range(order)]
+            return algebra.product(*rising, power(rate, -order))
         case "exponential", rate:
             return raw_moment(algebra, "gamma", [ONE, rate], order)
         case "chi-squared", degrees:
             half = Fraction(1, 2)
             return raw_moment(algebra, "gamma", [degrees * half, constant(half)], order)
         case "uniform", low, high:
-            return total(power(low, k) * power(high, order - k) for k in steps) * Fraction(
-                1, order + 1
-            )
+            terms = (power(low, k) * power(high, order - k) for k in steps)
+            return total(terms) * Fraction(1, order + 1)
     return None
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import sympy as sp
 
 from lib.symbolic import domain
 from lib.symbolic.claim import Proof
 from lib.symbolic.errors import Undecided, WrongLimit
-from lib.symbolic.prove.expansion import Expansion
+from lib.symbolic.prove.expansion import Expansion, is_sequence
 from lib.symbolic.prove.polynomials import Polynomial
 from lib.symbolic.prove.rank import Rank
 from lib.symbolic.prove.series import Series
@@ -65,11 +67,9 @@ def _expanded(rough: Expansion, statistic: Polynomial, shape: t.Shape) -> tuple[
     algebra = rough.algebra
     if any(size.has(rough.n) for size in shape):
         raise Undecided(f"the size of this formula grows with ${rough.n}$, so it has no limit")
-    try:
+    with suppress(Undecided):  # a finer expansion may get further, or else names the same obstacle
         if (series := rough.settled(statistic, shape)) is not None:
             return rough, series
-    except Undecided:
-        pass  # a finer expansion may get further, and otherwise names the same obstacle
     full = Expansion(algebra, rough.n, lambda _: True)
     if (series := full.settled(statistic, shape)) is None:
         raise Undecided(
@@ -80,11 +80,9 @@ def _expanded(rough: Expansion, statistic: Polynomial, shape: t.Shape) -> tuple[
     for left_out in sorted(needed, key=lambda x: -max(len(scalars) for _, scalars in x)):
         fewer = [x for x in needed if x != left_out]
         trial = Expansion(algebra, rough.n, fewer.__contains__)
-        try:
+        with suppress(Undecided):
             if (found := trial.settled(statistic, shape)) is not None:
                 full, series, needed = trial, found, fewer
-        except Undecided:
-            continue
     return full, series
 
 
@@ -102,7 +100,7 @@ def _in_mean_square(expansion: Expansion, error: Polynomial) -> bool:
 def _sample_size(algebra: Rank) -> sp.Symbol:
     """The size that grows. No equation may tie it to the letters that stay as they are."""
     drawn = [next(iter(draws.letters)) for draws in algebra.draws]
-    sizes = {(*letter.ranges, *letter.shape)[0] for letter in drawn}
+    sizes = {letter.sizes[0] for letter in drawn}
     n = t.size_symbol(t.Dimension("n"))
     if sizes and n not in sizes:
         is_clear = len(sizes) == 1 and t.written(n) not in find(t.Dimension, algebra.claim.goal)
@@ -111,13 +109,12 @@ def _sample_size(algebra: Rank) -> sp.Symbol:
         raise Undecided("it is not clear which size grows; call it $n$")
     for statement in algebra.constraints:
         plain = algebra.prepared(statement)
-        if _counts(plain, n) and not _may_hold_for_all_n(plain, n, algebra.random):
+        laws = find(t.Distribution, plain) if not t.is_limit(plain) else []
+        is_moving = _counts(plain, n) or any(is_sequence(x, n) for x in letters(*laws))
+        if is_moving and not _may_hold_for_all_n(plain, n, algebra.random):
             raise Undecided(f"the hypothesis ${statement.tex}$ changes as ${n}$ grows")
-    ranks = [
-        t.Property(x, "full rank")
-        for x in find(t.Letter, algebra.claim.goal, *algebra.claim.given)
-        if "full rank" in x.properties
-    ]
+    every = find(t.Letter, algebra.claim.goal, *algebra.claim.given)
+    ranks = [t.Property(x, "full rank") for x in every if "full rank" in x.properties]
     for statement in (*algebra.constraints, *domain.conditions(algebra.claim.goal), *ranks):
         if _may_cap(statement, n):
             raise Undecided(f"${statement.tex}$ may keep ${n}$ below another size")
@@ -136,7 +133,7 @@ def _may_cap(statement: Written, n: sp.Symbol) -> bool:
 def _may_hold_for_all_n(statement: Written, n: sp.Symbol, random: frozenset[t.Letter]) -> bool:
     """A limit, a floor under n, or a sign or rank of the sample, none of which moves a constant."""
     used = letters(statement)
-    data = {x for x in used if any(size.has(n) for size in (*x.ranges, *x.shape))}
+    data = {x for x in used if any(size.has(n) for size in x.sizes)}
     match statement:
         case t.Relation("->p" | "->d", statistic):
             return bool(letters(statistic) & (data | random))
@@ -147,9 +144,8 @@ def _may_hold_for_all_n(statement: Written, n: sp.Symbol, random: frozenset[t.Le
         ):
             return not (has(t.Moment, low) or data or _counts(low, n))
         case t.Relation(">" | ">=" | "<" | "<=") | t.Property(_, "positive" | "positive definite"):
-            return used == data and not (
-                has(t.Moment | t.Dimension, statement) or free_indices(statement)
-            )
+            is_plain = not (has(t.Moment | t.Dimension, statement) or free_indices(statement))
+            return is_plain and used == data
     return False
 
 

@@ -7,7 +7,7 @@ hypotheses may have something to say.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
@@ -17,7 +17,7 @@ import sympy as sp
 from lib.symbolic.budget import Budget
 from lib.symbolic.errors import Undecided
 from lib.symbolic.prove import laws
-from lib.symbolic.prove.atoms import DUMMY, FIXED, Place, Source, in_order, parts
+from lib.symbolic.prove.atoms import DUMMY, FIXED, Place, Source, in_order, parts, with_parts
 from lib.symbolic.prove.integrals import Integrals
 from lib.symbolic.prove.polynomials import ONE, Polynomial, monomial, total, without
 from lib.symbolic.prove.signs import NONZERO
@@ -130,18 +130,16 @@ class Moments(Integrals):
         self, scalars: str, given: Given, law: Law | None, draws: Draws
     ) -> Iterator[Polynomial]:
         def rows(chars: str) -> set[Row]:
-            return {x.places[: draws.depth] for x in self.unknown(chars, draws.given, law)}
+            return {x.places[:depth] for x in self.unknown(chars, draws.given, law)}
 
-        inner = given - draws.given
+        inner, depth = given - draws.given, draws.depth
         used = self.unknown(scalars, draws.given, law) | inner
         if not draws.given <= given or any(x.letter not in draws.letters for x in used):
             return
         if any(len(row) < draws.depth for row in rows(scalars)):
             return
         groups = connected(scalars, rows)
-        every = rows(scalars) | {
-            x.places[: draws.depth] for x in inner if x.places[draws.depth - 1 :]
-        }
+        every = rows(scalars) | {x.places[:depth] for x in inner if len(x.places) >= depth}
         ordered = sorted(every, key=lambda row: [place.order for place in row])
         if len(groups) > 1 or len(every) > len(groups[0][1]):
             factors = [
@@ -179,9 +177,7 @@ class Moments(Integrals):
             if chance := self.product(differ, same):
                 merged = _merging(first, second)
                 body = self.substitute(monomial("", scalars), merged)
-                known = frozenset(
-                    Source(x.letter, tuple(merged.get(p, p) for p in x.places)) for x in given
-                )
+                known = _moved(given, merged)
                 result.append(chance * self.expectation(body, known, law))
                 differ = self.collapse(self.product(differ, ONE - same))
         return self.collapse(self.simplify(total([*result, differ * apart])))
@@ -202,22 +198,18 @@ class Moments(Integrals):
                 if source in picked
                 for place in source.places[: draws.depth]
             ]
-            rest = (x for x in word if x not in self.unit_places)
-            return all(ends.count(x) == as_rows.count(x) for x in places) and all(
-                self.only_as_row(x, places, draws) for x in rest
+            is_picking = all(ends.count(x) == as_rows.count(x) for x in places)
+            inside = set(word) - self.unit_places.keys()
+        elif atom.operation == "mean" and atom.arguments[2] is None:
+            inside = atom.inner
+            used = atom.arguments[1] | atom.sources | self.unknown(inside, frozenset())
+            is_picking = all(x.letter in draws.letters for x in used)
+        else:
+            inside = atom.inner
+            is_picking = not any(
+                isinstance(x, Place) and x in places for x in parts(atom.arguments)
             )
-        if atom.operation == "mean" and atom.arguments[2] is None:
-            body, given, _ = atom.arguments
-            inner = all(self.only_as_row(x, places, draws) for x in body.atoms)
-            return (
-                inner
-                and {x.letter for x in given | atom.sources} <= draws.letters
-                and all(x.letter in draws.letters for x in self.unknown(body.atoms, frozenset()))
-            )
-        pieces = list(parts(atom.arguments))
-        inside = (x for piece in pieces if isinstance(piece, Polynomial) for x in piece.atoms)
-        direct = [piece for piece in pieces if isinstance(piece, Place) and piece in places]
-        return not direct and all(self.only_as_row(x, places, draws) for x in inside)
+        return is_picking and all(self.only_as_row(x, places, draws) for x in inside)
 
     # Laws.
 
@@ -231,9 +223,7 @@ class Moments(Integrals):
         if len(row) < law.depth or not (is_own or self._is_stated_for(given, law, row)):
             return
         parameters, term = law.parameters(row), monomial("", scalars)
-        draw = self.letter(law.letter, *row) if law.letter.ranges else self.letter(law.letter)
-        if not law.letter.ranges and row:
-            draw = self.entry(draw, *row)
+        draw = self._draw(law.letter, row)
         if law.family == "density" and draw.term and len(word := draw.term[0]) == 1:
             variable = replace(OUTCOME, dimensions=law.letter.shape)
             value = self.letter(variable)
@@ -242,30 +232,30 @@ class Moments(Integrals):
                 yield self.integral(self.substitute(term * parameters[0], values), variable)
         elif any(word for word, _ in draw):
             yield from self._of_normal_vector(scalars, draw, law, parameters)
-        elif (atom := self.only_atom(draw)) and draw.term:
-            char = draw.term[1]
-            if cases := laws.outcomes(law.family, parameters):
-                if not self.unknown(self._others_in(scalars, char), given, own):
-                    yield total(self.substitute(term, {char: x}) * chance for x, chance in cases)
-            elif law.family == "density" and not self.unknown(
-                self._others_in(scalars, char), given, own
-            ):
+        elif char := draw.scalar:
+            is_alone = not self.unknown(self._innermost(scalars, char), given, own)
+            if is_alone and (cases := laws.outcomes(law.family, parameters)):
+                yield total(self.substitute(term, {char: x}) * chance for x, chance in cases)
+            elif is_alone and law.family == "density":
                 inside = self.substitute(term * parameters[0], {char: self.letter(OUTCOME)})
                 yield self.integral(inside, OUTCOME)
-            elif set(scalars) == {char} and atom.sources:
+            elif set(scalars) == {char} and self.atoms[char].sources:
                 moment = laws.raw_moment(self, law.family, parameters, len(scalars))
                 yield from [] if moment is None else [moment]
 
-    def _others_in(self, scalars: str, char: str) -> set[str]:
-        """The innermost atoms of a product, but for one. A loop or a mean counts as innermost."""
+    def _draw(self, letter: Letter, row: Row) -> Polynomial:
+        """A letter's member, row or entry."""
+        if letter.ranges or not row:
+            return self.letter(letter, *row)
+        return self.entry(self.letter(letter), *row)
+
+    def _innermost(self, chars: Iterable[str], but: str) -> set[str]:
+        """The innermost of some atoms, but for one. A loop or a mean counts as innermost."""
         found = set()
-        for each in set(scalars) - {char}:
-            atom = self.atoms[each]
-            if atom.operation in ("letter", "loop", "trace", "mean") or not atom.contents:
-                found.add(each)
-            else:
-                inner = [x for x in parts(atom.arguments) if isinstance(x, Polynomial)]
-                found |= self._others_in("".join(c for x in inner for c in x.atoms), char)
+        for char in set(chars) - {but}:
+            atom = self.atoms[char]
+            is_whole = atom.operation in ("letter", "loop", "trace", "mean") or not atom.contents
+            found |= {char} if is_whole else self._innermost(atom.inner, but)
         return found
 
     def _is_stated_for(self, given: Given, law: Law, row: Row) -> bool:
@@ -280,8 +270,7 @@ class Moments(Integrals):
     def _of_normal_vector(
         self, scalars: str, draw: Polynomial, law: Law, parameters: Sequence[Polynomial]
     ) -> Iterator[Polynomial]:
-        size = self.atoms[next(iter(draw))[0][0]].shape[0]
-        places = []
+        size, places = self.rows(next(iter(draw))[0]), []
         for char in scalars:
             options = [x for x in in_order(self.mentioned(self.atoms[char])) if x.size == size]
             places += [x for x in options if self.entry(draw, x) == monomial("", char)][:1]
@@ -313,15 +302,17 @@ class Moments(Integrals):
         families = {x.letter: x.family for x in ([law] if law else self.laws)}
         for atom in [x for x in map(self.atoms.get, scalars) if x and x.operation == "reciprocal"]:
             (divisor,) = atom.arguments
-            drawn = {families.get(x.letter) for x in self.unknown(divisor.atoms, given, law)}
-            if drawn & _CONTINUOUS and self.sign(divisor) >= NONZERO:
-                raise Undecided("a mean here need not exist, since its divisor may pass through 0")
+            sources = self.unknown(divisor.atoms, given, law)
+            drawn = {families.get(source.letter) for source in sources}
+            is_draw = drawn == {"exponential"} and any(divisor == self._draw(*x) for x in sources)
+            if is_draw or (drawn & _CONTINUOUS and self.sign(divisor) >= NONZERO):
+                raise Undecided("a mean here need not exist, since its divisor may come near 0")
 
     def _iterated(self, mean: Polynomial, scalars: str, given: Given) -> Iterator[Polynomial]:
         """The equations that iterated expectations give for a new mean."""
         term = monomial("", scalars)
-        inside = set(scalars).union(*(self.atoms[char].contents for char in scalars))
-        earlier = [self.atoms[x].arguments[1] for x in inside if self.atoms[x].operation == "mean"]
+        inside = [self.atoms[char] for char in self.contents(scalars)]
+        earlier = [atom.arguments[1] for atom in inside if atom.operation == "mean"]
         for finer in self._finer(scalars, given):
             # Conditions that are not nested could be taken in turn without end.
             if self.unknown(scalars, finer) and all(_refines(finer, x) for x in earlier):
@@ -344,11 +335,13 @@ class Moments(Integrals):
         for condition in self.conditions:
             over = in_order({p for x in condition for p in x.places if p.kind == DUMMY})
             for chosen in self.assignments(over, rows):
-                values = dict(zip(over, chosen, strict=True))
                 if set(chosen) <= rows:
-                    places = (tuple(values.get(p, p) for p in x.places) for x in condition)
-                    found.append(frozenset(map(Source, (x.letter for x in condition), places)))
+                    found.append(_moved(condition, dict(zip(over, chosen, strict=True))))
         return [x for x in dict.fromkeys(found) if _refines(x, given) and not _refines(given, x)]
+
+
+def _moved(given: Given, places: dict[Place, Place]) -> Given:
+    return with_parts(given, lambda place: places.get(place, place))
 
 
 def _refines(finer: Given, coarser: Given) -> bool:

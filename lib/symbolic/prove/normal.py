@@ -7,7 +7,15 @@ from lib.symbolic.errors import Undecided
 from lib.symbolic.prove.equality import Equality
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
-from lib.symbolic.syntax.walk import find, free_indices, fresh_index, letter_of, letters, varying
+from lib.symbolic.syntax.walk import (
+    find,
+    free_indices,
+    general_entry,
+    general_member,
+    letter_of,
+    letters,
+    varying,
+)
 
 LINEAR = "a linear function of a normal vector is normal"
 QUADRATIC = "a projection of a standard normal vector has a chi-squared sum of squares"
@@ -21,28 +29,22 @@ def prove_law(algebra: Equality, goal: t.Distributed) -> str:
         letter = letter_of(law.outcome)
         if letter is None or goal.independent or not _is_jointly_normal(algebra, law, letter):
             continue
-        given = (
-            *law.given,
-            *(x for x in varying(algebra.prepared(law.distribution)) if x in algebra.random),
-        )
-        stated = {*goal.given, *(x for x in varying(goal.distribution) if x in algebra.random)}
+        given = (*law.given, *varying(algebra.prepared(law.distribution)) & algebra.random)
+        stated = {*goal.given, *varying(goal.distribution) & algebra.random}
         known = algebra.condition(given, {})
         others = algebra.unknown(algebra.value(outcome).atoms, known)
         # A law that is the same whatever is given also holds when less is given.
         if not stated <= set(given) or any(source.letter is not letter for source in others):
             continue
-        if any(
-            letter in letters(x)
-            for x in [*find(t.Call, outcome), *domain.conditions(outcome)]
-            if getattr(x, "function", "") != "tr"
-        ):
+        calls = [x for x in find(t.Call, outcome) if x.function != "tr"]
+        if letter in letters(*calls, *domain.conditions(outcome)):
             continue  # a zero derivative shows a formula to be linear only if it is smooth
         slopes = _slopes(outcome, letter, 3)
-        if family == "normal" and _is_zero(algebra, slopes[1]):
+        if family == "normal" and algebra.is_zero(slopes[1]):
             moments = [t.Moment("E", (outcome,), given), t.Moment("V", (outcome,), given)]
-            if all(_is_zero(algebra, x - y) for x, y in zip(moments, parameters, strict=True)):
+            if all(algebra.is_zero(x - y) for x, y in zip(moments, parameters, strict=True)):
                 return LINEAR
-        is_quadratic = family == "chi-squared" and _is_zero(algebra, slopes[2])
+        is_quadratic = family == "chi-squared" and algebra.is_zero(slopes[2])
         if is_quadratic and _is_projection(algebra, outcome, letter, given, parameters[0]):
             return QUADRATIC
     raise Undecided(
@@ -63,10 +65,7 @@ def _is_jointly_normal(algebra: Equality, law: t.Distributed, letter: t.Letter) 
 
 
 def _member(letter: t.Letter, beside: list[Written]) -> Written:
-    if letter.is_number and not letter.ranges:
-        return letter
-    index = fresh_index((*letter.ranges, *letter.shape)[0], beside)
-    return t.Indexed(letter, (index,)) if letter.ranges else t.Entry(letter, (index,))
+    return general_member(letter, *beside) if letter.ranges else general_entry(letter, *beside)
 
 
 def _slopes(formula: Written, letter: t.Letter, count: int) -> list[Written]:
@@ -75,10 +74,6 @@ def _slopes(formula: Written, letter: t.Letter, count: int) -> list[Written]:
     for _ in range(count):
         found.append(t.Derivative(found[-1], (_member(letter, found),)))
     return found[1:]
-
-
-def _is_zero(algebra: Equality, formula: Written) -> bool:
-    return algebra.vanishes(algebra.value(formula), formula.shape)
 
 
 def _is_projection(
@@ -91,10 +86,10 @@ def _is_projection(
     """Whether a quadratic is (z - m)'A(z - m), with AV idempotent and of the right trace."""
     first = _member(letter, [form])
     second = _member(letter, [form, first])
-    over = (*free_indices(first), *free_indices(second))
+    over = free_indices(first, second)
     entry = t.Derivative(t.Derivative(form, (first,)), (second,)) / 2
     weights = t.Entrywise(entry, over) if over else entry
     draw = t.Entrywise(first, over[:1]) if over else letter
     centred, product = draw - t.Moment("E", (draw,), given), weights * t.Moment("V", (draw,), given)
     gaps = [form - centred.T * weights * centred, product * product - product]
-    return all(_is_zero(algebra, x) for x in [*gaps, t.Call("tr", product) - degrees])
+    return all(algebra.is_zero(x) for x in [*gaps, t.Call("tr", product) - degrees])

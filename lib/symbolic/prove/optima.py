@@ -4,20 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import permutations, product
 
 import sympy as sp
 
 from lib.symbolic import domain
 from lib.symbolic.errors import Undecided
-from lib.symbolic.prove.definite import Bound, Shown
+from lib.symbolic.prove.definite import Bound
 from lib.symbolic.prove.rank import Rank
 from lib.symbolic.prove.signs import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.laws import parameter_ranges
 from lib.symbolic.syntax.tree import Statement, Written
-from lib.symbolic.syntax.walk import find, free_indices, fresh_index, has, letters, substitute
+from lib.symbolic.syntax.walk import (
+    find,
+    free_indices,
+    has,
+    letters,
+    renaming,
+    substitute,
+)
 
 Evident = Callable[[Statement], bool]
 
@@ -38,20 +44,15 @@ def why_optimal(algebra: Rank, goal: t.Optimum, is_evident: Evident) -> tuple[st
     if not _is_smooth(algebra, height, letter, is_evident):
         return directly()
     slope = t.Derivative(height, (letter,))
-    if not algebra.vanishes(algebra.value(t.At(slope, (letter,), (best,))), slope.shape):
+    if not algebra.is_zero(t.At(slope, (letter,), (best,))):
         with suppress(Undecided):  # on the edge of its range
             return directly()
         raise Undecided(f"the derivative was not shown to be zero at ${best.tex}$")
     shape = "concave" if goal.is_maximum else "convex"
     arguments = [
-        (
-            -t.Derivative(slope, (letter if letter.is_number else letter.T,)),
-            f"the function is {shape}",
-        )
+        (-_hessian(height, letter), f"the function is {shape}"),
+        ((best - letter).T * slope, "the function improves on the way there from every side"),
     ]
-    arguments.append(
-        ((best - letter).T * slope, "the function improves on the way there from every side")
-    )
     for is_thorough, (formula, argument) in product((False, True), arguments):
         if is_thorough:
             algebra.learn([formula])
@@ -64,19 +65,21 @@ def why_optimal(algebra: Rank, goal: t.Optimum, is_evident: Evident) -> tuple[st
     )
 
 
+def _hessian(height: Written, letter: t.Letter) -> Written:
+    return t.Derivative(
+        t.Derivative(height, (letter,)), (letter if letter.is_number else letter.T,)
+    )
+
+
 def _require_in_range(algebra: Rank, letter: t.Letter, value: Written, is_evident: Evident) -> None:
     """The best value must itself lie in the range to which the hypotheses keep the letter."""
     laws = find(t.Distribution, *algebra.remaining)
     ranges = [x for x in algebra.constraints if not has(t.Distribution, x)]
     for statement in [*ranges, *(x for law in laws for x in parameter_ranges(law))]:
         if letter in letters(plain := algebra.prepared(statement)):
-            others = {i: fresh_index(i.size, [plain, value], i.name) for i in free_indices(value)}
-            there = substitute(substitute(plain, others), {letter: value})
-            if isinstance(there, t.Relation) and there.sign == "=":
-                is_met = algebra.vanishes(algebra.value(gap := there.lhs - there.rhs), gap.shape)
-            else:
-                is_met = is_evident(there)
-            if not is_met:
+            apart = substitute(plain, renaming(free_indices(value), plain, value))
+            there = substitute(apart, {letter: value})
+            if not (algebra.is_zero(there.gap) if t.is_equation(there) else is_evident(there)):
                 raise Undecided(f"${value.tex}$ was not shown to meet ${statement.tex}$")
 
 
@@ -88,20 +91,19 @@ def tangent_bounds(algebra: Rank, formula: Written, is_evident: Evident) -> Iter
         points = [x.settings[0] for x in taken if (x.body, x.letters[0]) == (body, letter)]
         points += [letter] * any(body in x.children for x in parts if not isinstance(x, t.At))
         if (
-            len(points) < 2
-            or not isinstance(letter, t.Letter)
+            not isinstance(letter, t.Letter)
             or letter.ranges
             or has(t.Moment, body)
+            or not points[1:]
         ):
             continue
         anywhere = t.Letter(f"{letter.name}^{{({len(algebra.facts)})}}", letter.shape)
         height = substitute(algebra.prepared(body), {letter: anywhere})
         slope = t.Derivative(height, (anywhere,))
-        if domain.conditions(slope) != domain.conditions(height) or not _is_smooth(
-            algebra, height, anywhere, is_evident
-        ):
+        has_kinks = domain.conditions(slope) != domain.conditions(height)
+        if has_kinks or not _is_smooth(algebra, height, anywhere, is_evident):
             continue
-        bend = t.Derivative(slope, (anywhere if anywhere.is_number else anywhere.T,))
+        bend = _hessian(height, anywhere)
         for sign in (NEGATIVE, POSITIVE, NONPOSITIVE, NONNEGATIVE):
             try:
                 reasons = algebra.compare(bend, t.ZERO, sign, is_thorough=False).reasons
@@ -110,17 +112,11 @@ def tangent_bounds(algebra: Rank, formula: Written, is_evident: Evident) -> Iter
             bends = "concave" if -1 in sign else "convex"
             reason = f"a {bends} function lies on one side of its tangents"
             for start, end in permutations(points, 2):
-                step, move = end - start, partial(t.At, letters=(anywhere,))
-                gap = (
-                    move(height, settings=(end,))
-                    - move(height, settings=(start,))
-                    - step.T * move(slope, settings=(start,))
-                )
+                step, tangent = end - start, height + (end - start).T * slope
+                gap = t.At(height, (anywhere,), (end,)) - t.At(tangent, (anywhere,), (start,))
                 is_apart = algebra.has_full_rank(algebra.value(step), step.rows, step.columns)
-                shown = Shown(
-                    POSITIVE if is_apart and 0 not in sign else NONNEGATIVE, (reason, *reasons)
-                )
-                yield Bound(algebra.value(-gap if -1 in sign else gap), sp.S.One, shown)
+                own = sign if is_apart else sign | {0}
+                yield Bound.of(algebra.value(gap), sp.S.One, reason, *reasons, sign=own)
             break
 
 
@@ -131,10 +127,8 @@ def _is_smooth(algebra: Rank, height: Written, letter: t.Letter, is_evident: Evi
         return False
     for statement in map(algebra.prepared, algebra.constraints):
         is_law = isinstance(statement, t.Distributed) and not has(t.Moment, height)
-        is_range = (
-            is_law and letter.is_number and letter in statement.children[1].children
-        ) or _is_half_line(statement, letter)
-        if letter in letters(statement) and not is_range:
+        is_parameter = is_law and letter.is_number and letter in statement.children[1].children
+        if letter in letters(statement) and not (is_parameter or _is_half_line(statement, letter)):
             return False
     if algebra.prepared(letter) is not letter:
         return False
@@ -150,9 +144,5 @@ def _is_half_line(statement: Written, letter: t.Letter) -> bool:
     """Whether this says that the letter, or a number less the letter, is above or below another."""
     if not (isinstance(statement, t.Relation) and statement.sign[0] in "<>" and letter.is_number):
         return False
-    terms = [
-        x
-        for side in statement.children
-        for x in (side.terms if isinstance(side, t.Add) else [side])
-    ]
+    terms = [*t.terms(statement.lhs), *t.terms(statement.rhs)]
     return all(term is letter or letter not in letters(term) for term in terms)

@@ -10,17 +10,27 @@ from operator import mul
 import sympy as sp
 
 from lib.symbolic.errors import Undecided
+from lib.symbolic.prove.algebra import table_sizes
 from lib.symbolic.prove.atoms import Place
 from lib.symbolic.prove.definite import FEW_RULES, Bound, Definite, Shown
 from lib.symbolic.prove.hypotheses import LONGEST_QUOTED
 from lib.symbolic.prove.inequalities import standard_inequalities, tangents
-from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, monomial, total, without
+from lib.symbolic.prove.polynomials import (
+    ONE,
+    ZERO,
+    Polynomial,
+    monomial,
+    total,
+    without,
+    without_matrices,
+)
 from lib.symbolic.prove.signs import (
     ANY,
     NONNEGATIVE,
     NONZERO,
     POSITIVE,
     Sign,
+    averaged,
     plus,
     raised,
     scaled,
@@ -41,13 +51,13 @@ class Order(Definite):
     def learn(self, formulas: Sequence[Written]) -> None:
         """Keep, for the search to use, each part of some formulas whose sign can be read off."""
         prepared = [self.prepared(each) for each in formulas]
-        loose = {index for each in prepared[:1] for index in free_indices(each)}
+        loose = set(free_indices(prepared[0]))
         hidden = {x for outer in find(t.Integral, *prepared) for x in find(Written, outer.body)}
         parts = [
             x
             for x in find(Written, *prepared)
             if not isinstance(x, t.Statement | t.Distribution | t.Index | t.Number)
-            and not getattr(x, "ranges", ())
+            and not x.ranges
             and x not in hidden
             and loose.issuperset(free_indices(x))
         ]
@@ -55,16 +65,13 @@ class Order(Definite):
         for part in [x for x in parts if x.rows == x.columns and x.children]:
             sign, reasons = self._as_written(part, {})
             if reasons and not sign >= NONZERO:
-                way = 1 if sign <= NONNEGATIVE else -1
-                shown = Shown(scaled(sign, way), reasons)
-                bounds.append(Bound(self.translate(part) * way, part.rows, shown))
+                bounds.append(Bound.of(self.translate(part), part.rows, *reasons, sign=sign))
         for gap, reason in standard_inequalities(parts):
-            bounds.append(Bound(self.translate(gap), sp.S.One, Shown(NONNEGATIVE, (reason,))))
+            bounds.append(Bound.of(self.translate(gap), sp.S.One, reason))
         for gap, distance, reason in tangents(parts):
-            is_strict = 0 not in self.sign(self.translate(distance))
-            reasons = (reason, *[f"{_quoted(distance)} is not zero"] * is_strict)
-            shown = Shown(POSITIVE if is_strict else NONNEGATIVE, reasons)
-            bounds.append(Bound(self.translate(gap), sp.S.One, shown))
+            sign = NONNEGATIVE if 0 in self.sign(self.translate(distance)) else POSITIVE
+            reason += f", and {_quoted(distance)} is not zero" * (sign == POSITIVE)
+            bounds.append(Bound.of(self.translate(gap), sp.S.One, reason, sign=sign))
         self.bounds = tuple(bound for bound in dict.fromkeys(bounds) if bound.value)
 
     def compare(self, high: Written, low: Written, wanted: Sign, is_thorough: bool = True) -> Shown:
@@ -82,10 +89,8 @@ class Order(Definite):
         found = _UNKNOWN
         for shown in self._attempts(high, low, gap, value, is_thorough):
             if not found.sign <= shown.sign:
-                reasons = (
-                    shown.reasons if shown.sign <= found.sign else found.reasons + shown.reasons
-                )
-                found = Shown(found.sign & shown.sign, reasons)
+                earlier = () if shown.sign <= found.sign else found.reasons
+                found = Shown(found.sign & shown.sign, earlier + shown.reasons)
             if found.sign <= wanted:
                 return found
         if not found.sign >= NONZERO and found.sign <= wanted | {0}:
@@ -141,7 +146,7 @@ class Order(Definite):
             free = {x.letter for x in self.sources(bound.value.atoms)}
             free -= {x.letter for x in self.sources(value.atoms)}
             for letter in [x for x in free if not x.properties and self.is_unconstrained(x)]:
-                if [x for x in (*letter.ranges, *letter.shape) if x != 1] == [size]:
+                if table_sizes(letter) == (size,):
                     direction = self.letter(letter)
                     form = self.product(self.transpose(direction), value, direction)
                     for way in (1, -1):
@@ -159,7 +164,7 @@ class Order(Definite):
         reason = (
             "its rows add to zero, so its form is a weighted sum of the squares $(v_j - v_k)^2$"
         )
-        return Shown(scaled(plus(sign, sign), -1), (reason,))
+        return Shown(scaled(averaged(sign), -1), (reason,))
 
     # Reading a formula.
 
@@ -168,7 +173,7 @@ class Order(Definite):
         shown = self._as_written(formula, scope)
         if len(shown.sign) > 1:
             value = self.translate(formula, scope)
-            if formula.is_number or not self.simplify(value - self.transpose(value)):
+            if formula.is_number or self.is_own_transpose(value):
                 other = self.definite(value, formula.rows, depth)
                 if not shown.sign <= other.sign:
                     return Shown(shown.sign & other.sign, other.reasons or shown.reasons)
@@ -200,7 +205,7 @@ class Order(Definite):
             case t.Transpose(body) | t.Call("tr", body) | t.Moment("E", (body,)):
                 if body.rows == body.columns:
                     sign, reasons = inner(body)
-                    return Shown(plus(sign, sign), reasons)
+                    return Shown(averaged(sign), reasons)
             case t.Moment(_, operands) if operands[0] is operands[-1]:
                 return Shown(NONNEGATIVE, (f"{_quoted(x)} is a variance",))
             case t.Entry(matrix, (row, column)) if row is column and matrix.rows == matrix.columns:
@@ -212,11 +217,9 @@ class Order(Definite):
             case t.Call("det", matrix) if (shown := inner(matrix)).sign <= NONNEGATIVE:
                 return shown
             case t.Sum(body, over, conditions):
-                within = self.bind(
-                    over, {**{i: self.place(i, i.size, scope) for i in free_indices(x)}, **scope}
-                )
+                within = self.bind(over, scope)
                 sign, reasons = inner(body, within)
-                sign = plus(sign, sign) | ({0} if conditions else set())
+                sign = averaged(sign) | ({0} if conditions else set())
                 if len(sign) == 2 and not conditions and self._spans(x, scope, within):
                     return Shown(sign - {0}, (*reasons, "the terms cannot all be zero"))
                 return Shown(sign, reasons)
@@ -245,9 +248,8 @@ class Order(Definite):
             fits = matrices[a - 1].columns == matrices[b - 1].rows and whole.rows == whole.columns
             if fits and left == self.simplify(self.transpose(right)):
                 middle = matrices[a : b - 1]
-                sign, reasons = (
-                    self._sign_of(reduce(mul, middle), scope) if middle else (POSITIVE, ())
-                )
+                inner = self._sign_of(reduce(mul, middle), scope) if middle else Shown(POSITIVE)
+                sign, reasons = inner
                 if not sign >= NONZERO:
                     is_strict = self.has_full_rank(right, matrices[b - 1].rows, whole.columns)
                     form = "$B^\\top W B$" if middle else "$B^\\top B$"
@@ -261,9 +263,14 @@ class Order(Definite):
     def _spans(self, x: t.Sum, scope: Scope, within: Scope) -> bool:
         """Whether a sum of terms of one sign is not zero, as it is not without its weights."""
         body = x.body.body if isinstance(x.body, t.Negative) else x.body
-        numbers, matrices = _apart(body.factors if isinstance(body, t.Multiply) else [body])
+        numbers, matrices = _apart(t.factors(body))
         if not matrices or x.is_number:
-            weak = [f for f in (*numbers, *_run(matrices)) if 0 in self._sign_of(f, within).sign]
+            numbers += [reduce(mul, matrices)] if matrices else []
+            weak = [f for f in numbers if 0 in self._sign_of(f, within).sign]
+            # A power is zero just where its base is.
+            weak = [
+                f.base if isinstance(f, t.Power) and t.rational(f.exponent) else f for f in weak
+            ]
             squares = t.Sum(reduce(mul, weak, t.ONE) ** 2, x.over)
             value = self.translate(squares, scope)
             return self.definite(value, sp.S.One, 1).sign == POSITIVE
@@ -281,14 +288,13 @@ class Order(Definite):
         """Whether it is plain that a matrix has independent columns."""
         if len({word for word, _ in value}) == 1:
             word = next(iter(value))[0]
-            scale = Polynomial({("", scalars): c for (_, scalars), c in value.items()})
-            if self.is_injective(word) and 0 not in self.sign(scale):
+            if self.is_injective(word) and 0 not in self.sign(without_matrices(value)):
                 return True
         for known in self._full_rank() if value else ():
             heads = dict.fromkeys(word[:k] for word, _ in value for k in range(len(word)))
             for head in [x for x in heads if self.is_injective(x)]:
-                fits = {self.atoms[word[0]].shape[0] for word, _ in known if word}
-                is_fit = not head or fits == {self.atoms[head[-1]].shape[1]}
+                fits = {self.rows(word) for word, _ in known if word}
+                is_fit = not head or fits == {self.columns(head)}
                 if is_fit and self.simplify(monomial(head) * known) in (value, -value):
                     return True
         return False
@@ -301,26 +307,23 @@ class Order(Definite):
         if not over:
             return _UNKNOWN
         sign = self.sign(summand)
-        return Shown(plus(sign, sign), (f"each term, {self.tex(summand)}, has this sign",))
+        return Shown(averaged(sign), (f"each term, {self.tex(summand)}, has this sign",))
 
     def _one_sum(self, value: Polynomial) -> tuple[Polynomial, tuple[Place, ...]]:
         sums = [self.atoms[x] for x in sorted(value.atoms) if self.atoms[x].operation == "sum"]
         if not sums or len(over := sums[0].own) != 1 or set(over) & self.places(value):
             return value, ()
         (place,), terms = over, []
-        unit = self.unit(place)
         for (_, scalars), coefficient in value.items():
             term = self.product(monomial("", scalars), self.reciprocal(self.size(place.size)))
             for char in scalars:
                 word, atom = self.word_in(char), self.atoms[char]
-                cuts = [
-                    k for k in range(1, len(word)) if self.atoms[word[k]].shape[0] == place.size
-                ]
+                cuts = [k for k in range(1, len(word)) if self.rows(word[k]) == place.size]
                 if atom.operation == "sum" and atom.own == over:
                     inside = atom.arguments[0]
                 elif cuts:
                     k = min(cuts, key=lambda cut: abs(2 * cut - len(word)))
-                    inside = monomial(word[:k] + unit + self.flip(unit) + word[k:])
+                    inside = monomial(self.split_at(word[:k], place, word[k:]))
                 else:
                     continue
                 term = inside * monomial("", without(scalars, char))
@@ -337,15 +340,13 @@ class Order(Definite):
         if not over or (sign := self.sign(summand)) >= NONZERO:
             return _UNKNOWN
         reason = f"its quadratic form is a sum of the terms {self.tex(summand)}"
-        for factor, power in self.factored(summand)[1].items():
-            word = self.word_in(factor.term[1]) if power == 2 and self.only_atom(factor) else ""  # type: ignore[index]
+        number, factors = self.factored(summand)
+        for factor, power in factors.items():
+            word = self.word_in(factor.scalar) if power == 2 else ""
             for turned in (word, self.flip(word)) if word else ():
-                is_row = (
-                    turned[0] == self.flip(self.unit(over[0])) and monomial(turned[-1]) == direction
-                )
-                design = monomial(turned[1:-1])
-                if is_row and not self.places(design) and self.is_injective(turned[1:-1]):
-                    number, factors = self.factored(summand)
+                row, design, last = turned[0], turned[1:-1], turned[-1]
+                is_row = row == self.flip(self.unit(over[0])) and monomial(last) == direction
+                if is_row and not self.places(monomial(design)) and self.is_injective(design):
                     signs = [raised(self.sign(x), k) for x, k in factors.items() if x != factor]
                     if 0 not in reduce(times, signs, scaled(POSITIVE, number)):
                         return Shown(sign - {0}, (reason, "the rank is full"))
@@ -362,10 +363,6 @@ def _quoted(formula: Written) -> str:
 
 def _has_reason(formula: Written) -> bool:
     return isinstance(formula, t.Power | t.Moment | t.Sum)
-
-
-def _run(matrices: Sequence[Written]) -> list[Written]:
-    return [reduce(mul, matrices)] if matrices else []
 
 
 def _apart(factors: Sequence[Written]) -> tuple[list[Written], list[Written]]:

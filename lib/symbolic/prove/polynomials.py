@@ -59,6 +59,11 @@ class Polynomial(dict[Term, Coefficient]):
         """Its one term, if that is all that it is."""
         return next(iter(self)) if list(self.values()) == [1] else None
 
+    @property
+    def scalar(self) -> str:
+        """The one scalar that it is, or nothing."""
+        return self.term[1] if self.term and not self.term[0] and len(self.term[1]) == 1 else ""
+
 
 def monomial(word: str = "", scalars: str = "", coefficient: Coefficient = 1) -> Polynomial:
     return Polynomial({(word, times(scalars)): coefficient} if coefficient else {})
@@ -102,6 +107,11 @@ def common_scalars(polynomial: Polynomial) -> str:
 def divided(polynomial: Polynomial, scalars: str) -> Polynomial:
     """The quotient by scalars that every term has."""
     return Polynomial({(w, without(s, scalars)): c for (w, s), c in polynomial.items()})
+
+
+def without_matrices(polynomial: Polynomial) -> Polynomial:
+    """The scalar that multiplies a word, if every term has the same one."""
+    return Polynomial({("", scalars): c for (_, scalars), c in polynomial.items()})
 
 
 def rank(term: Term) -> tuple[int, str, str]:

@@ -15,7 +15,16 @@ from lib.symbolic.prove.rank import Rank
 from lib.symbolic.prove.signs import OF_PROPERTY, OF_RELATION
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Statement, Written
-from lib.symbolic.syntax.walk import find, fresh_index, has, is_whole, letters, substitute
+from lib.symbolic.syntax.walk import (
+    bound,
+    find,
+    general_entry,
+    has,
+    is_whole,
+    letters,
+    renaming,
+    substitute,
+)
 
 Reasons = tuple[str, ...]
 
@@ -36,11 +45,10 @@ class Prover(Rank):
         """
         if goal in self.claim.given:
             return Proof(because=("it is one of the hypotheses",))
-        if isinstance(goal, t.Relation) and goal.sign.startswith("->"):
+        if isinstance(goal, t.Relation) and goal.sign in t.LIMITS:
             return prove_limit(self, goal)
-        if isinstance(goal, t.Relation) and goal.sign == "=":
-            gap = goal.lhs - goal.rhs
-            if lemmas and self.vanishes(self.value(gap), gap.shape, FEW_RULES):
+        if t.is_equation(goal):
+            if lemmas and self.is_zero(goal.gap, FEW_RULES):
                 return self._proof(goal, ())
         else:
             self.learn([goal, *lemmas, *self.remaining])
@@ -60,7 +68,7 @@ class Prover(Rank):
         match goal:
             case t.Relation("=", lhs, rhs):
                 is_trivial = lhs is rhs and not has(t.Moment | t.Integral, lhs)
-                if is_trivial or self.vanishes(self.value(lhs - rhs), (lhs - rhs).shape):
+                if is_trivial or self.is_zero(lhs - rhs):
                     return ()
                 has_integral = any(atom.operation == "integral" for atom in self.atoms.values())
                 hint = ", such as regularity" * (has_integral and not self.is_regular)
@@ -81,10 +89,7 @@ class Prover(Rank):
             case t.ForAll(statement, over, conditions):
                 if not all(self.is_unconstrained(x) for x in over if not isinstance(x, t.Index)):
                     raise Undecided("the hypotheses speak of a letter that here takes every value")
-                renamed: dict[Written, Written] = {}
-                for index in [x for x in over if isinstance(x, t.Index)]:
-                    beside = [goal, *self.claim.given, *renamed.values()]
-                    renamed[index] = fresh_index(index.size, beside, index.name)
+                renamed = renaming(bound(goal), goal, *self.claim.given)
                 for condition in conditions:
                     self.assume(substitute(condition, renamed))
                 return self._why(substitute(statement, renamed))
@@ -113,13 +118,13 @@ class Prover(Rank):
     def _why_property(self, subject: Written, adjective: str) -> Reasons:
         if adjective in OF_MATRIX:
             sign = next(key for key in OF_RELATION if OF_RELATION[key] == OF_MATRIX[adjective])
-            return self._why(t.Relation(sign, subject, t.ZERO))  # type: ignore[arg-type]
+            return self._why(t.Relation(sign, subject, t.ZERO))
         if subject.is_number:
             adjective = SIGN_OF_NUMBER.get(adjective, adjective)
         if equations := list(equations_of(subject, adjective)):
             return sum(map(self._why, equations), ())
         if adjective in OF_PROPERTY:
-            entry = _general_entry(subject)
+            entry = general_entry(subject)
             reasons = self.compare(entry, t.ZERO, OF_PROPERTY[adjective]).reasons
             return reasons + (self._why(entry < 1) if adjective == "probability" else ())
         value, (rows, columns) = self.value(subject), (subject.rows, subject.columns)
@@ -132,9 +137,9 @@ class Prover(Rank):
                 return shown.reasons or ("its rank is full",)
         if adjective == "singular" and (shown := self.why_singular(value, rows)):
             return shown.reasons
-        if (adjective == "integer" and is_whole(subject)) or (
-            adjective in ("symmetric", "diagonal") and subject.is_number
-        ):
+        if adjective == "integer" and is_whole(subject):
+            return ()
+        if adjective in ("symmetric", "diagonal") and subject.is_number:
             return ()
         raise Undecided(f"no reason was found for it to be {adjective}")
 
@@ -150,16 +155,7 @@ class Prover(Rank):
             case t.Property(subject, "invertible"):
                 return bool(self.why_invertible(self.value(subject), subject.rows, search=False))
             case t.Property(subject, adjective) if adjective in OF_PROPERTY and subject.is_number:
-                is_in_range = adjective != "binary" and (
-                    adjective != "probability" or self.is_evident(subject < 1)
-                )
-                return is_in_range and self.sign(self.value(subject)) <= OF_PROPERTY[adjective]
+                is_capped = adjective != "probability" or self.is_evident(subject < 1)
+                has_sign = self.sign(self.value(subject)) <= OF_PROPERTY[adjective]
+                return adjective != "binary" and is_capped and has_sign
         return False
-
-
-def _general_entry(matrix: Written) -> Written:
-    if matrix.is_number:
-        return matrix
-    row = t.ONE if matrix.rows == 1 else fresh_index(matrix.rows, [matrix])
-    column = t.ONE if matrix.columns == 1 else fresh_index(matrix.columns, [matrix, row])
-    return t.Entry(matrix, (row, column))

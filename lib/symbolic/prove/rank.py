@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 
-from lib.symbolic.prove.definite import FEW_RULES, Shown
+from lib.symbolic.prove.definite import FEW_RULES, Shown, halves
 from lib.symbolic.prove.order import Order
 from lib.symbolic.prove.polynomials import ONE, ZERO, Polynomial, monomial
 from lib.symbolic.prove.signs import NONNEGATIVE, NONZERO, POSITIVE
@@ -32,7 +32,7 @@ class Rank(Order):
             matrix = monomial(min(word, self.flip(word)))
             if shorter := next(self._same_rank(word), None):
                 return self._rank_of_word(shorter)
-            rows, columns = self._shape_of(min(word, self.flip(word)))
+            rows, columns = self.shape(min(word, self.flip(word)))
         elif self.known("rank", turned, columns, rows):
             matrix, rows, columns = turned, columns, rows
         is_new = not self.known("rank", matrix, rows, columns)
@@ -41,17 +41,14 @@ class Rank(Order):
             self.assume_sign(limit - found, NONNEGATIVE, [])
         return found
 
-    def _shape_of(self, word: str) -> tuple[Size, Size]:
-        return self.atoms[word[0]].shape[0], self.atoms[word[-1]].shape[1]
-
     def _rank_of_word(self, word: str) -> Polynomial:
-        return self.matrix_rank(monomial(word), *self._shape_of(word))
+        return self.matrix_rank(monomial(word), *self.shape(word))
 
     def _same_rank(self, word: str) -> Iterator[str]:
         """Shorter words: B for B'WB with W definite, and for AB if A has independent columns."""
-        half, odd = divmod(len(word), 2)
-        if half and word == self.flip(word) and 0 not in self.gram_sign(word[half : half + odd]):
-            yield word[half + odd :]
+        weight, design = halves(word)
+        if design and word == self.flip(word) and 0 not in self.gram_sign(weight):
+            yield design
         for turned in (word, self.flip(word)):
             yield from (turned[k:] for k in range(1, len(word)) if self.is_injective(turned[:k]))
 
@@ -75,7 +72,7 @@ class Rank(Order):
         for factor, own in [(scale, 1), *((x, size) for x in factors)]:
             if own != 1 and self._is_known_invertible(factor):
                 continue
-            is_symmetric = not self.simplify(factor - self.transpose(factor))
+            is_symmetric = self.is_own_transpose(factor)
             shown = self.definite(factor, own, depth=2 if search else 0) if is_symmetric else None
             if shown and 0 not in shown.sign:
                 reasons += shown.reasons
@@ -89,23 +86,19 @@ class Rank(Order):
     def _exhibited(self, matrix: Polynomial, size: Size) -> Polynomial | None:
         """A matrix at hand whose product with this one is the identity."""
         self.introduce_inverses()
-        for char, atom in list(self.atoms.items()):
-            is_at_hand = atom.shape == (size, size) and atom.operation in ("inverse", "letter")
-            if is_at_hand and self.vanishes(
-                matrix * monomial(char) - ONE, atom.shape, 4 * FEW_RULES
-            ):
+        square = [char for char, atom in self.atoms.items() if atom.shape == (size, size)]
+        for char in [x for x in square if self.atoms[x].operation in ("inverse", "letter")]:
+            if self.vanishes(matrix * monomial(char) - ONE, (size, size), 4 * FEW_RULES):
                 return monomial(char)
         return None
 
     def why_singular(self, matrix: Polynomial, size: Size) -> Shown | None:
         """Something that is not zero and that a square matrix sends to zero, or too low a rank."""
-        letters = [x for x, atom in self.atoms.items() if atom.operation == "letter"]
-        fitting = [
-            x for x in letters if self.atoms[x].shape[:1] == (size,) and self.is_injective(x)
-        ]
+        tall = [char for char, atom in self.atoms.items() if atom.shape[:1] == (size,)]
+        fitting = [x for x in tall if self.atoms[x].operation == "letter" and self.is_injective(x)]
         sides = matrix, self.transpose(matrix)
         for most, word, side in product((0, FEW_RULES), (self.ones(size), *fitting), sides):
-            if self.vanishes(side * monomial(word), shape := self._shape_of(word), most):
+            if self.vanishes(side * monomial(word), shape := self.shape(word), most):
                 shown = self.phrase(monomial(word), shape).tex
                 return Shown(POSITIVE, (f"its product with ${shown}$ is zero",))
         if self.sign(self.size(size) - self.matrix_rank(matrix, size, size)) == POSITIVE:

@@ -47,6 +47,15 @@ class Series:
         """The order of the largest term, or of the remainder if there is no term."""
         return min((key.order for key in self.terms), default=self.precision)
 
+    @property
+    def has_noise(self) -> bool:
+        return any(key.is_noise for key in self.terms)
+
+    @property
+    def settles(self) -> bool:
+        """Whether, suitably scaled, it tends to a constant other than zero."""
+        return bool(self.terms) and not self.at(self.lead, is_noise=True)
+
     def at(self, order: Order, is_noise: bool = False) -> Polynomial:
         return self.terms.get(Key(order, is_noise), ZERO)  # type: ignore[arg-type]
 

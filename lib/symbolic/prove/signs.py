@@ -129,7 +129,7 @@ class Signs(Fractions):
                 is_positive = self.sign(inside, depth=1) <= NONNEGATIVE
                 return self.sign(inside - ONE, depth=1) if is_positive else ANY
             case (("sum" | "mean" | "integral"), (body, *_)):
-                return _averaged(self.sign(body, depth=1))
+                return averaged(self.sign(body, depth=1))
             case "product", (body, included, _):
                 inside = self.sign(body, depth=1) | (POSITIVE if included != ONE else frozenset())
                 return inside | {1} if -1 in inside else inside
@@ -140,8 +140,8 @@ class Signs(Fractions):
     def _word_sign(self, word: str) -> Sign:
         """The sign of a loop or trace, from those of the entries or because it is B'B."""
         signs = [self.entry_signs.get(char, ANY) for char in word if char not in self.unit_places]
-        found = reduce(times, map(_averaged, signs)) if signs else NONNEGATIVE
-        if len(word) <= 3 and len(signs) == 1 and self.atoms[word[0]].shape[0] == 1:
+        found = reduce(times, map(averaged, signs)) if signs else NONNEGATIVE
+        if len(word) <= 3 and len(signs) == 1 and self.rows(word) == 1:
             found = signs[0]  # it is one entry
         return found & NONNEGATIVE if word == self.flip(word) and not len(word) % 2 else found
 
@@ -164,5 +164,6 @@ def raised(sign: Sign, power: int) -> Sign:
     return frozenset(a ** abs(power) for a in sign if a or power > 0)
 
 
-def _averaged(sign: Sign) -> Sign:
+def averaged(sign: Sign) -> Sign:
+    """The signs of a sum, or a mean, of terms that have these."""
     return plus(sign, sign)

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import islice, permutations
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sympy as sp
 
@@ -91,9 +91,8 @@ class Sums(Blocks):
         return value
 
     def _reciprocals(self, chars: Iterable[str]) -> frozenset[str]:
-        return frozenset(
-            x for x in chars if self.atoms[x].operation == "reciprocal" and self.atoms[x].places
-        )
+        moving = (char for char in chars if self.atoms[char].places)
+        return frozenset(char for char in moving if self.atoms[char].operation == "reciprocal")
 
     def _sum_term(
         self, word: str, scalars: str, bound: frozenset[Place], averaged: bool
@@ -143,7 +142,7 @@ class Sums(Blocks):
     def _named_trace(self, word: str) -> Polynomial:
         if table := self._table_in(word):
             opened, inner = self.opened(word, "", table)
-            return self.sum(self.trace(opened, self.atoms[word[0]].shape[0]), inner)
+            return self.sum(self.trace(opened, self.rows(word)), inner)
         return super()._named_trace(word)
 
     # Contraction.
@@ -200,8 +199,7 @@ class Sums(Blocks):
     ) -> Polynomial:
         """Split a term into groups that share no index, and name the sum of each."""
         if any(self.atoms[x].places & bound for x in word if x not in self.unit_places):
-            sizes = self.atoms[word[0]].shape[0], self.atoms[word[-1]].shape[1]
-            outer = dummies(sizes, bound | self.places(monomial(word, scalars)))
+            outer = dummies(self.shape(word), bound | self.places(monomial(word, scalars)))
             entry = self.sum(self.entry(monomial(word, scalars), *outer), bound)
             return self._tables(entry, outer)
         column, _, row = self.split(word)
@@ -229,8 +227,9 @@ class Sums(Blocks):
         ) <= _HIGHEST_SUMMED:
             k = sp.Dummy(integer=True)
             return self.size(sp.expand(sp.summation(k ** len(scalars), (k, 1, over[0].size))))
-        names = dummies((place.size for place in over), self.places(term) - set(over))
-        renamings = (x for x in permutations(names) if all(map(_same_size, x, over)))
+        sizes = [place.size for place in over]
+        names = dummies(sizes, self.places(term) - set(over))
+        renamings = (x for x in permutations(names) if [y.size for y in x] == sizes)
         images = [
             self.substitute(term, dict(zip(over, chosen, strict=True)))
             for chosen in islice(renamings, _MOST_RENAMINGS)
@@ -245,9 +244,8 @@ class Sums(Blocks):
 
     def _is_plain(self, term: Polynomial, over: list[Place]) -> bool:
         """Whether a renamed term is still one that runs over all its indices, and nothing else."""
-        return all(self.atoms[x].places & set(over) for x in term.atoms) and (
-            self.places(term) >= set(over)
-        )
+        is_moving = all(self.atoms[char].places & set(over) for char in term.atoms)
+        return is_moving and self.places(term) >= set(over)
 
     def _tables(self, entry: Polynomial, legs: list[Place]) -> Polynomial:
         """The column, the matrix or, if the two legs are one, the diagonal with this entry."""
@@ -335,12 +333,8 @@ class Sums(Blocks):
             for other in [x for x in others if (char, x) not in self._related]:
                 self.budget.tick()
                 self._related.add((char, other))
-                found = (
-                    self._lifted(char, other)
-                    if isinstance(other, Rule)
-                    else self._folded(char, other)
-                )
-                for equation in found:
+                relate: Any = self._lifted if isinstance(other, Rule) else self._folded
+                for equation in relate(char, other):
                     is_news |= self.rewriter.add(equation)
         return is_news
 
@@ -400,7 +394,3 @@ def connected(
         members = [each for group in met for each in group[0]]
         groups.append(([*members, char], own.union(*(group[1] for group in met))))
     return groups
-
-
-def _same_size(first: Place, second: Place) -> bool:
-    return first.size == second.size

@@ -19,6 +19,7 @@ from lib.symbolic.syntax.laws import held_by
 from lib.symbolic.syntax.tree import Written
 from lib.symbolic.syntax.walk import (
     free_indices,
+    is_general,
     is_whole,
     letter_of,
     letters,
@@ -89,13 +90,16 @@ class Translator(Moments):
             case t.Blocks(grid):
                 values = [[value(block) for block in row] for row in grid]
                 return self.assemble(values, spans(formula.heights), spans(formula.widths))
-            case t.Sum(t.Sum(body, (k,), only), (j,), ()) | t.Sum(body, (j, k), only) if only in (
-                (j != k,),
-                (k != j,),
+            case t.Sum(t.Sum(body, (k,), (only,)), (j,), ()) | t.Sum(body, (j, k), (only,)) if (
+                only.sign == "!=" and {*only.children} == {j, k}
             ):
-                return self._over_pairs(formula, body, j, k, scope)
-            case t.Repeated():
-                return self._repeated(formula, scope)
+                try:
+                    return self._repeated(formula, scope, formula.over)
+                except Undecided:  # a pole at j = k may cancel with that of the mirror term
+                    both = (body + substitute(body, {j: k, k: j})) / 2
+                    return self._repeated(t.Sum(both, (j, k), (only,)), scope, (j, k))
+            case t.Repeated(over=over):
+                return self._repeated(formula, scope, over)
             case t.Entrywise(body, over):
                 inner = self.bind(over, scope)
                 return self.tabulated(self.translate(body, inner), [inner[x] for x in over])
@@ -125,10 +129,7 @@ class Translator(Moments):
         return self.reciprocal(self.translate(divisor, scope))
 
     def _power(self, formula: t.Power, scope: Scope) -> Polynomial:
-        base, exponent = (
-            self.translate(formula.base, scope),
-            self.translate(formula.exponent, scope),
-        )
+        base, exponent = (self.translate(x, scope) for x in formula.children)
         power = exponent.number
         if not formula.is_number and power is not None:
             base = self.inverse(base, formula.rows) if power < 0 else base
@@ -147,8 +148,6 @@ class Translator(Moments):
                 return self.power(x, half)
             case "factorial":
                 return self.gamma(x + ONE)
-            case "normal_pdf":
-                return self.product(self.exp(x * x * -half), self.power(self.pi() * 2, -half))
             case "tr":
                 return self.trace(x, argument.rows)
             case "det":
@@ -173,7 +172,7 @@ class Translator(Moments):
             case t.Dimension() if t.size_symbol(index) == size:
                 return Place(FIXED, size, size)
         raise Undecided(
-            f"${index.tex}$ is not an index or a position, and cannot be compared to one"
+            f"${index.tex}$ is not an index or a position, so cannot be compared to one"
         )
 
     def _places(self, places: Iterable[Written], sizes: t.Shape, scope: Scope) -> Row:
@@ -182,22 +181,15 @@ class Translator(Moments):
     def bind(self, over: Iterable[t.Index], scope: Scope) -> dict[Written, Place]:
         """The scope with a new dummy for each of some indices."""
         over = list(over)
-        return {
-            **scope,
-            **dict(zip(over, dummies((x.size for x in over), scope.values()), strict=True)),
-        }
+        fresh = dummies((index.size for index in over), scope.values())
+        return {**scope, **dict(zip(over, fresh, strict=True))}
 
     def indicator(self, condition: t.Relation, scope: Scope) -> Polynomial:
         """1 where a comparison of indices holds, and 0 where it does not."""
         sides = condition.lhs, condition.rhs
         sizes = {side.size for side in sides if isinstance(side, t.Index)}
         if not sizes and all(isinstance(side, t.Number) for side in sides):
-            left, right = (sp.Rational(t.rational(side)) for side in sides)
-            return (
-                ONE
-                if sp.Rel(left, right, "==" if condition.sign == "=" else condition.sign)
-                else ZERO
-            )
+            return ONE if t.COMPARISONS[condition.sign](*map(t.rational, sides)) else ZERO
         if len(sizes) != 1:
             raise Undecided(f"the indices in ${condition.tex}$ do not run to one size")
         first, second = self._places(sides, (*sizes, *sizes), scope)
@@ -210,41 +202,19 @@ class Translator(Moments):
                 found = self.before(second, first)
         return found if condition.sign in ("=", "<", ">") else ONE - found
 
-    def _repeated(self, formula: t.Repeated, scope: Scope) -> Polynomial:
-        first, *others = formula.over
-        if first.size.is_Integer and first.size <= _LONGEST_WRITTEN_OUT:
-            values = [
-                self._part(
-                    formula, others, {**scope, first: Place(FIXED, sp.Integer(k), first.size)}
-                )
-                for k in range(1, first.size + 1)
-            ]
-            return total(values) if isinstance(formula, t.Sum) else self.product(*values)
-        return self._part(formula, list(formula.over), scope)
-
-    def _over_pairs(
-        self, formula: t.Sum, body: Written, j: t.Index, k: t.Index, scope: Scope
-    ) -> Polynomial:
-        """A sum over j ≠ k. If its term has a pole at j = k, the mirror term may cancel that."""
-        try:
-            return self._repeated(formula, scope)
-        except Undecided:
-            both = (body + substitute(body, {j: k, k: j})) / 2
-            return self._repeated(t.Sum(both, (j, k), (j != k,)), scope)
-
-    def _part(self, formula: t.Repeated, over: list[t.Index], scope: Scope) -> Polynomial:
+    def _repeated(self, formula: t.Repeated, scope: Scope, over: tuple[t.Index, ...]) -> Polynomial:
         """The sum or product over those of its indices that have no value yet."""
-        if over and over[0].size.is_Integer and len(over) < len(formula.over):
-            return self._repeated(
-                type(formula)(formula.body, tuple(over), formula.conditions), scope
-            )
+        is_sum = isinstance(formula, t.Sum)
+        if over and (size := over[0].size).is_Integer and size <= _LONGEST_WRITTEN_OUT:
+            places = (Place(FIXED, sp.Integer(k + 1), size) for k in range(size))
+            values = [self._repeated(formula, {**scope, over[0]: x}, over[1:]) for x in places]
+            return total(values) if is_sum else self.product(*values)
         inner = self.bind(over, scope)
-        bound = tuple(inner[index] for index in over)
         included = self.product(*(self.indicator(x, inner) for x in formula.conditions))
         if not included:
-            return ZERO if isinstance(formula, t.Sum) else ONE
-        body = self.translate(formula.body, inner)
-        if isinstance(formula, t.Sum):
+            return ZERO if is_sum else ONE
+        body, bound = self.translate(formula.body, inner), tuple(inner[index] for index in over)
+        if is_sum:
             return self.sum(included * body, bound)
         return self.repeated_product(body, included, bound)
 
@@ -254,9 +224,7 @@ class Translator(Moments):
         """The letter, member or row that a formula is."""
         if (letter := letter_of(formula)) is None:
             raise Undecided(f"${formula.tex}$ is not a letter, or a row or an entry of one")
-        return Source(
-            letter, self._places(places_of(formula), (*letter.ranges, *letter.shape), scope)
-        )
+        return Source(letter, self._places(places_of(formula), letter.sizes, scope))
 
     def condition(self, given: Iterable[Written], scope: Scope) -> Given:
         sources = {self.source(each, scope) for each in given}
@@ -266,26 +234,23 @@ class Translator(Moments):
     def law(self, stated: t.Distributed) -> Law:
         if stated not in self._laws:
             letter, over = letter_of(stated.outcome), places_of(stated.outcome)
-            parameters = stated.distribution.parameters
-            if (
-                letter is None
-                or set(over) != set(free_indices(stated))
-                or len(set(over)) < len(over)
-            ):
+            family, parameters = stated.distribution.values
+            if letter is None or not is_general(stated.outcome, stated):
                 raise Undecided(f"${stated.tex}$ is not the law of a letter or of all its entries")
             used = letters(stated.distribution) - {letter}
-            held = held_by(stated)
+            is_varied = free_indices(stated.distribution) or stated.given or used & self.random
+
+            def at(row: Row) -> Scope:
+                return dict(zip(over, row, strict=True))
+
             self._laws[stated] = Law(
                 letter,
                 len(over),
-                stated.distribution.family,
-                lambda row: [
-                    self.translate(x, dict(zip(over, row, strict=True))) for x in parameters
-                ],
-                lambda row: self.condition(held, dict(zip(over, row, strict=True))),
+                family,
+                lambda row: [self.translate(x, at(row)) for x in parameters],
+                lambda row: self.condition(held_by(stated), at(row)),
                 stated.independent,
-                stated.distribution.family != "mean"
-                and not (free_indices(stated.distribution) or stated.given or used & self.random),
+                family != "mean" and not is_varied,
                 frozenset(map(Source, used)),
             )
         return self._laws[stated]

@@ -12,6 +12,7 @@ Key = tuple[Any, ...]  # what the choice belongs to, such as a letter, and then 
 # The stretch of a palette from which each style draws. A palette starts 0, 1, -1.
 _STYLES = {"plain": (1, 9), "small": (0, 3), "wide": (0, 1000), "far": (9, 1000), "zero": (0, 1)}
 _MIXTURE = ("plain", "plain", "small", "small", "wide", "far", "zero", "tied", "positive")
+_COMMON = (None, "small", None, "plain", None, "zero")  # by seed, the style of most letters
 
 
 class Choices:
@@ -40,15 +41,15 @@ class Choices:
             self.ranks[key] = self._rank(key[0], palette)
         return self.pick(key, palette)
 
+    def _style(self, is_retried: bool) -> str:
+        if self.seed < 3 and not is_retried:
+            return "plain"
+        mixed, common = self.chooser.choice(_MIXTURE), _COMMON[self.seed % len(_COMMON)]
+        return common if common and not is_retried and self.chooser.random() < 0.7 else mixed
+
     def _rank(self, owner: Any, palette: Sequence[Any]) -> int:
         if owner not in self.styles:
-            is_plain = self.seed < 3 and owner not in self.retried
-            common = (
-                None if is_plain else (None, "small", None, "plain", None, "zero")[self.seed % 6]
-            )
-            mixed = "plain" if is_plain else self.chooser.choice(_MIXTURE)
-            is_common = common and owner not in self.retried and self.chooser.random() < 0.7
-            self.styles[owner] = common if common and is_common else mixed
+            self.styles[owner] = self._style(owner in self.retried)
         match style := self.styles[owner]:
             case "tied":
                 return min(1 + self.seed % 3, len(palette) - 1)

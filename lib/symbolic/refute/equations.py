@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 
@@ -51,13 +52,11 @@ class Solver:
             ]
             return {v: poly.tabulated(coins, [half[v] for half in halves]) for v in preferred}
         for v, value in self._guesses(*ranked[0], preferred):
-            if (guesses := self.guesses + 1) > _MOST_GUESSES + len(preferred):
+            if self.guesses >= _MOST_GUESSES + len(preferred):
                 break
-            self.guesses = guesses
-            try:
+            self.guesses += 1
+            with suppress(Undefined):
                 return self._given(v, value, equations, preferred)
-            except Undefined:
-                continue
         raise Undefined
 
     def _given(self, v: Variable, value: Scalar, rest: list[Scalar], preferred: Values) -> Values:

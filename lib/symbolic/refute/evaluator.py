@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from itertools import product
+from operator import gt
 from typing import Any
 
 from lib.symbolic.budget import Budget
@@ -25,7 +27,6 @@ Table = dict[Cell, Scalar]
 Places = Mapping[t.Index, int]
 Sizes = Mapping[str, int]
 
-ORDER = {"=": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 # Beyond these arguments a value is so near its limit that 60 digits could take it for a tie.
 _EXTREME = {"exp": 60, "normal_cdf": 10, "normal_pdf": 10}
 _NODES = [Fraction(k, 101) for k in (37, 211, 139, 347, 83, 461, 281, 571)]
@@ -84,13 +85,8 @@ class Scope:
         return child
 
     def pinned(self, pins: Mapping[Variable, Scalar]) -> Scope:
-        child = self.child(
-            {
-                letter: {cell: poly.substituted(x, pins) for cell, x in table.items()}
-                for letter, table in self.tables.items()
-                if not pins.keys().isdisjoint(poly.variables(table.values()))
-            }
-        )
+        moved = {x: y for x, y in self.tables.items() if pins.keys() & poly.variables(y.values())}
+        child = self.child({letter: filled_in(table, pins) for letter, table in moved.items()})
         child.pins, child.is_pinned = pins, True
         return child
 
@@ -114,7 +110,7 @@ class Scope:
 
     def compares(self, condition: t.Relation, at: Places) -> bool:
         gap = self.scalar(condition.lhs, at) - self.scalar(condition.rhs, at)
-        return reals.sign(poly.number(gap)) in ORDER[condition.sign]
+        return t.COMPARISONS[condition.sign](reals.sign(poly.number(gap)), 0)
 
     def cells(self, part: Written, at: Places) -> list[list[Cell]]:
         """Where each entry of a letter, or of a part of one, is kept in the letter's table."""
@@ -125,9 +121,7 @@ class Scope:
                 return self._entry(self.cells(matrix, at), places, at)
             case t.Indexed(Letter() as letter, places):
                 member = [self.scalar(place, at) for place in places]
-                if any(
-                    k > self.length(size) for k, size in zip(member, letter.ranges, strict=True)
-                ):
+                if any(map(gt, member, map(self.length, letter.ranges))):
                     raise Undefined
             case Letter(ranges=()) as letter:
                 member = []
@@ -206,7 +200,10 @@ class Scope:
             case t.Filled(pattern):
                 return matrices.mapped(lambda _: int(pattern == "ones"), self.zeros(x))
             case t.Blocks():
-                return self._blocks(x, at)
+                grid = [[self.value(block, at) for block in line] for line in x.sized]
+                return [
+                    matrices.flat(list(row)) for line in grid for row in zip(*line, strict=True)
+                ]
             case t.Derivative():
                 return self.fitted(lambda scope: scope._derivative(x, at), x)
             case t.At(body, parts, settings):
@@ -256,16 +253,6 @@ class Scope:
             self.world.is_exact &= reals.Real not in map(type, matrices.flat(matrix))
         return rank
 
-    def _blocks(self, x: t.Blocks, at: Places) -> Matrix:
-        rows: Matrix = []
-        for line, height in zip(x.grid, x.heights, strict=True):
-            parts = [
-                self.shaped(block, t.Filled("zeros", (height, width)), at)
-                for block, width in zip(line, x.widths, strict=True)
-            ]
-            rows += [matrices.flat(list(pieces)) for pieces in zip(*parts, strict=True)]
-        return rows
-
     def _derivative(self, x: t.Derivative, at: Places) -> Matrix:
         (part,) = x.variables
         letter = find(Letter, part)[0]
@@ -300,20 +287,16 @@ class Scope:
 
     def _moment(self, x: t.Moment, at: Places) -> Matrix:
         if x.law is None and self.pins and self.parent is not None:
-            whole = self.parent.value(x, at)
-            return matrices.mapped(lambda entry: poly.substituted(entry, self.pins), whole)
+            return matrices.substituted(self.parent.value(x, at), self.pins)
         if x.law is None:
             self.world.is_exact &= not self.is_pinned
             scope = self
             mean = self._conditioning([y for g in x.given for y in self.revealed(g, at)])
         else:
             scope, own = self._drawn(x.law)
-
-            def mean(entry: Scalar) -> Scalar:
-                return poly.mean(entry, own.__contains__)
-
+            mean = partial(poly.mean, averaged=own.__contains__)
         operands = [
-            scope.fitted(lambda inner, each=each: inner.value(each, at), each, roughly=True)  # type: ignore[misc]
+            scope.fitted(partial(Scope.value, formula=each, at=at), each, roughly=True)
             for each in x.operands
         ]
         means = [matrices.mapped(mean, operand) for operand in operands]
@@ -409,11 +392,9 @@ class Scope:
         if not any(v in poly.variables(table.values()) for table in self.tables.values()):
             raise Intractable(v)
         moving = self.pinned({v: 0}).changed
-        if not any(moving & letters(each) for each in _kinks(formula)):
-            try:
+        if not moving & letters(*_kinks(formula)):
+            with suppress(Intractable, Undefined):
                 return self._interpolated(compute, formula, v)
-            except (Intractable, Undefined):
-                pass
         if not roughly:
             raise Intractable(v)
         self.world.is_exact = False
@@ -430,13 +411,17 @@ class Scope:
             node = -node if v.family == "normal" and k % 2 else node
             value = self.pinned({v: node}).fitted(compute, x)
             if fit:
-                guess = matrices.mapped(lambda y, at={v: node}: poly.substituted(y, at), fit)  # type: ignore[misc]
+                guess = matrices.substituted(fit, {v: node})
                 if matrices.is_zero(miss := matrices.subtract(value, guess)):
                     return fit
                 scale = functions.reciprocal(poly.substituted(vanishing, {v: node}))
                 value = matrices.add(fit, matrices.scaled(scale * vanishing, miss))
             fit, vanishing = value, vanishing * (v.scalar - node)
         raise Intractable(v)
+
+
+def filled_in(table: Table, values: Mapping[Variable, Scalar]) -> Table:
+    return {cell: poly.substituted(x, values) for cell, x in table.items()}
 
 
 def kept(letter: Letter, cell: Cell) -> Cell:

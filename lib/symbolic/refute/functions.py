@@ -11,15 +11,9 @@ from itertools import count
 import mpmath
 import sympy as sp
 
+from lib.symbolic.refute import polynomials as poly
 from lib.symbolic.refute import reals
-from lib.symbolic.refute.polynomials import (
-    Polynomial,
-    Scalar,
-    by_cases,
-    number,
-    require_modest,
-    standard_part,
-)
+from lib.symbolic.refute.polynomials import Polynomial, Scalar
 from lib.symbolic.refute.reals import Intractable, Number, Undefined, ratio, sign
 
 HALF = Fraction(1, 2)
@@ -28,13 +22,13 @@ HALF = Fraction(1, 2)
 def casewise(function: Callable[..., Scalar]) -> Callable[..., Scalar]:
     @wraps(function)
     def lifted(*xs: Scalar) -> Scalar:
-        return by_cases(lambda case: [function(*case)], list(xs))[0]
+        return poly.by_cases(lambda case: [function(*case)], list(xs))[0]
 
     return lifted
 
 
 def _centre(x: Scalar) -> Number:
-    return number(standard_part(x))
+    return poly.number(poly.standard_part(x))
 
 
 def _series(x: Scalar, coefficient: Callable[[int], Number]) -> Scalar:
@@ -49,14 +43,13 @@ def _series(x: Scalar, coefficient: Callable[[int], Number]) -> Scalar:
 
 
 def _steps(x: Polynomial) -> Scalar:
-    kept = {m: c for m, c in x.terms.items() if any(v.role == "step" for v in m)}
-    return Polynomial(kept) if kept else 0
+    return poly.collected((m, c) for m, c in x.terms.items() if any(v.role == "step" for v in m))
 
 
 def whole_power(base: Scalar, exponent: int) -> Scalar:
     if type(base) is not Polynomial:
         return reals.power(base, exponent)
-    require_modest([base], exponent if exponent > 0 else 1)
+    poly.require_modest([base], exponent if exponent > 0 else 1)
     return math.prod([base] * exponent) if exponent >= 0 else power(base, exponent)
 
 

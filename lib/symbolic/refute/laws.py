@@ -5,6 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction as F
+from functools import partial
+
+from sympy.functions.combinatorial.numbers import stirling
 
 from lib.symbolic.refute import functions, matrices
 from lib.symbolic.refute import polynomials as poly
@@ -110,22 +113,15 @@ def _variable(family: str, *parameters: Scalar) -> Variable:
             case "uniform":
                 return ratio(1, k + 1)
         # The moments of a count follow from its factorial moments.
+        ways = [math.perm(int(first), j) if family == "binomial" else 1 for j in range(k + 1)]
         return poly.total(
-            _stirling(k, j)
-            * whole_power(last, j)
-            * (math.perm(int(first), j) if family == "binomial" else 1)
-            for j in range(1, k + 1)
+            int(stirling(k, j)) * x * whole_power(last, j) for j, x in enumerate(ways)
         )
 
     support = {"normal": LINE, "gamma": HALF_LINE, "uniform": UNIT_INTERVAL}.get(family, support)
     return poly.variable(
         "draw", moment=moment, parameters=parameters, family=family, support=support
     )
-
-
-def _stirling(k: int, j: int) -> int:
-    ways = sum((-1) ** (j - m) * math.comb(j, m) * m**k for m in range(j + 1))
-    return ways // math.factorial(j)
 
 
 def positive(x: Scalar) -> Scalar:
@@ -157,8 +153,9 @@ def conditioning(given: list[Scalar]) -> Callable[[Scalar], Scalar]:
         raise Intractable(others[0])
     known = revealed(given)
     fixed = {v for v in known if poly.ancestry([v.scalar]) <= known}
+    average = partial(poly.mean, averaged=lambda v: v not in fixed)
     if not (rest := [x for x in given if not fixed.issuperset(poly.variables([x]))]):
-        return lambda x: poly.mean(x, lambda v: v not in fixed)
+        return average
     if poly.variables(rest, "draw"):
         raise Intractable
     cells: dict[object, list[Scalar]] = {}
@@ -166,10 +163,6 @@ def conditioning(given: list[Scalar]) -> Callable[[Scalar], Scalar]:
         seen = tuple(poly.fingerprint(poly.substituted(x, case)) for x in rest)
         cells.setdefault((seen, *(case[v] for v in case if v in fixed)), []).append(indicator(case))
     events = [poly.total(each) for each in cells.values()]
-
-    def average(x: Scalar) -> Scalar:
-        return poly.mean(x, lambda v: v not in fixed)
-
     # Off its own cell an event may have no chance, so the divisor there is set to 1.
     weights = [event * reciprocal(event * average(event) + (1 - event)) for event in events]
     return lambda x: poly.total(w * average(x * e) for w, e in zip(weights, events, strict=True))

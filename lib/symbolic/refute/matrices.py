@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from operator import mul
@@ -12,16 +12,8 @@ from typing import Any
 import mpmath
 
 from lib.symbolic.refute import functions
-from lib.symbolic.refute.polynomials import (
-    Polynomial,
-    Scalar,
-    by_cases,
-    cleaned,
-    number,
-    require_modest,
-    standard_part,
-    total,
-)
+from lib.symbolic.refute import polynomials as poly
+from lib.symbolic.refute.polynomials import Polynomial, Scalar, cleaned, number
 from lib.symbolic.refute.reals import Intractable, Real, Undefined, ball, ratio, sign
 
 Matrix = list[list[Scalar]]
@@ -59,6 +51,10 @@ def mapped(function: Callable[[Any], Any], matrix: Matrix) -> Matrix:
     return [[function(x) for x in row] for row in matrix]
 
 
+def substituted(matrix: Matrix, values: Mapping[poly.Variable, Scalar]) -> Matrix:
+    return [[poly.substituted(x, values) for x in row] for row in matrix]
+
+
 def transpose(matrix: Matrix) -> Matrix:
     return [list(column) for column in zip(*matrix, strict=True)]
 
@@ -69,7 +65,7 @@ def scaled(factor: Scalar, matrix: Matrix) -> Matrix:
 
 def summed(scalars: Iterable[Scalar]) -> Scalar:
     listed = list(scalars)
-    return total(listed) if Polynomial in map(type, listed) else sum(listed[1:], listed[0])
+    return poly.total(listed) if Polynomial in map(type, listed) else sum(listed[1:], listed[0])
 
 
 def add(*matrices: Matrix) -> Matrix:
@@ -108,7 +104,7 @@ def gram(matrix: Matrix) -> Matrix:
 def casewise(function: Callable[[Matrix], Matrix], matrix: Matrix) -> Matrix:
     """Apply a function that keeps a matrix's shape, at each outcome of its coins."""
     width = len(matrix[0])
-    return folded(by_cases(lambda xs: flat(function(folded(xs, width))), flat(matrix)), width)
+    return folded(poly.by_cases(lambda xs: flat(function(folded(xs, width))), flat(matrix)), width)
 
 
 def _reduced(matrix: Matrix, width: int) -> tuple[Matrix, list[Scalar]]:
@@ -118,19 +114,16 @@ def _reduced(matrix: Matrix, width: int) -> tuple[Matrix, list[Scalar]]:
     pivots: list[Scalar] = []
     for c in range(width):
         top = len(pivots)
-        usable = (r for r in range(top, len(rows)) if sign(number(standard_part(rows[r][c]))))
+        usable = (r for r in range(top, len(rows)) if sign(number(poly.standard_part(rows[r][c]))))
         if (r := next(usable, None)) is None:
             continue
         rows[top], rows[r] = rows[r], rows[top]
         pivots.append(rows[top][c] if r == top else -rows[top][c])
         factor = functions.reciprocal(rows[top][c])
         lead = [factor * x if x else 0 for x in rows[top]]
-        rows = [
-            [x - row[c] * y if y else x for x, y in zip(row, lead, strict=True)]
-            if row[c] and k != top
-            else row
-            for k, row in enumerate(rows)
-        ]
+        for k, row in enumerate(rows):
+            if row[c] and k != top:
+                rows[k] = [x - row[c] * y if y else x for x, y in zip(row, lead, strict=True)]
         rows[top] = lead
     return rows, pivots
 
@@ -157,7 +150,7 @@ def determinant(matrix: Matrix) -> Scalar:
     if len(matrix) > 6:
         raise Intractable
     minors = ([row[:c] + row[c + 1 :] for row in matrix[1:]] for c in range(len(matrix)))
-    return total((-1) ** c * matrix[0][c] * determinant(m) for c, m in enumerate(minors))
+    return poly.total((-1) ** c * matrix[0][c] * determinant(m) for c, m in enumerate(minors))
 
 
 def is_zero(matrix: Matrix) -> bool:
@@ -210,7 +203,7 @@ def power(matrix: Matrix, exponent: Fraction) -> Matrix:
         raise Intractable
     base = casewise(root, matrix) if exponent.denominator == 2 else matrix
     base = inverse(base) if exponent < 0 else base
-    require_modest(flat(base), exponent)
+    poly.require_modest(flat(base), exponent)
     result = base if exponent else identity(len(matrix))
     for _ in range(abs(exponent.numerator) - 1):
         result = multiply(result, base)

@@ -27,7 +27,6 @@ from lib.symbolic.syntax.walk import (
     walk,
 )
 
-LIMITS = ("->p", "->d")
 _LAWS = (t.Distributed, t.Draws, t.Independent)
 _POSITIVE_ARGUMENT = ("log", "sqrt", "gamma", "factorial")
 
@@ -54,7 +53,7 @@ class Problem:
             given += goal.conditions
             goal = goal.statement
         self.goal: Statement = goal
-        self.can_refute = not is_limit(goal)
+        self.can_refute = not t.is_limit(goal)
         self.hypotheses: list[Statement] = []
         for each in given:
             self._assume(each)
@@ -73,7 +72,7 @@ class Problem:
         match x:
             case t.Regularity():
                 pass  # the concrete functions are regular
-            case _ if any(map(is_limit, walk(x))):
+            case _ if any(map(t.is_limit, walk(x))):
                 self.can_refute = False
             case t.Relation() if free_indices(x) and not letters(x):
                 self.conditions.append(x)
@@ -85,10 +84,8 @@ class Problem:
                 self._assume_independent(x)
             case t.Optimum(objective, letter, value):
                 self.can_refute = False
-                slope = t.At(
-                    t.Derivative(objective, (find(Letter, letter)[0],)), (letter,), (value,)
-                )
-                self.hypotheses += [t.Relation("=", slope, t.ZERO), x]
+                slope = t.Derivative(objective, (find(Letter, letter)[0],))
+                self.hypotheses += [t.Relation("=", t.At(slope, (letter,), (value,)), t.ZERO), x]
             case _:
                 self.hypotheses.append(x)
 
@@ -115,7 +112,7 @@ class Problem:
         """Whether a letter is varied inside a moment whose law may depend on that letter."""
         linked = set(self.random)
         for _ in self.hypotheses:
-            linked.update(*(letters(x) for x in self.hypotheses if letters(x) & linked))
+            linked |= letters(*(x for x in self.hypotheses if letters(x) & linked))
         for x in self.nodes if self.moments else ():
             match x:
                 case t.Derivative(body, moved) | t.At(body, moved):
@@ -152,7 +149,7 @@ class Problem:
                 case t.Property(subject, word) if _is_entire(subject):
                     found[letter_of(subject)].add(word)
                 case t.Relation("=", t.Moment("V"), other) | t.Relation("=", other, t.Moment("V")):
-                    for factor in other.factors if isinstance(other, t.Multiply) else (other,):
+                    for factor in t.factors(other):
                         _suggest(found, factor, "variance")
         for node in self.nodes:
             match node:
@@ -184,10 +181,11 @@ class Problem:
             left, pending, stages = self.letters[::-1], self.hypotheses, []
             while left:
                 equations = [x for x in self.equations if any(x is y for y in pending)]
-                costs = [
-                    self._cost(x, equations) + 12 * bool(variant) * jitter.random() for x in left
-                ]
-                letter = left.pop(costs.index(min(costs)))
+                spread = 12 * bool(variant)
+                letter = min(
+                    left, key=lambda x: self._cost(x, equations) + spread * jitter.random()
+                )
+                left.remove(letter)
                 stages.append((letter, [x for x in pending if letter in free_letters(x)]))
                 pending = [x for x in pending if letter not in free_letters(x)]
             self._orders[variant] = [(None, pending), *reversed(stages)]
@@ -197,11 +195,10 @@ class Problem:
         own = [x for x in equations if letter in free_letters(x)]
         if not own:
             return 9
-        cost: float = (
-            len(own) + 2 * bool(self.adjectives[letter]) + 3 * (letter in self.conditioners)
-        )
-        cost += 12 * bool(self.adjectives[letter] & {"integer", "binary"})
-        room = 3 ** (len(letter.ranges) + sum(size != 1 for size in letter.shape))
+        words = self.adjectives[letter]
+        cost: float = len(own) + 2 * bool(words) + 3 * (letter in self.conditioners)
+        cost += 12 * bool(words & {"integer", "binary"})
+        room = 3 ** sum(size != 1 for size in letter.sizes)
         for x in own:
             if isinstance(x, t.Distributed):
                 cost += 0 if letter in letters(x.outcome) else 100
@@ -219,13 +216,10 @@ class Problem:
 
 
 def _suggest(found: dict[Any, set[str]], x: Written, *words: str) -> None:
-    if _is_entire(x):
-        found[letter_of(x)].update(
-            f"likely {word}"
-            if word != "variance"
-            else "likely positive" + " definite" * (not x.is_number)
-            for word in words
-        )
+    for word in words if _is_entire(x) else ():
+        if word == "variance":
+            word = "positive" if x.is_number else "positive definite"
+        found[letter_of(x)].add(f"likely {word}")
 
 
 def _is_entire(x: Written) -> bool:
@@ -237,10 +231,6 @@ def _count(x: Statement) -> int:
     """About how many scalar equations a statement makes."""
     x = x.statement if isinstance(x, t.ForAll) else x
     return 3 ** (len(free_indices(x)) + max(sum(k != 1 for k in c.shape) for c in x.children))
-
-
-def is_limit(x: Written) -> bool:
-    return isinstance(x, t.Relation) and x.sign in LIMITS
 
 
 def is_inverse(x: Written) -> bool:
@@ -321,8 +311,8 @@ def concrete(x: Written) -> Any:
             mean, rows = _cubic(f, f.arguments[1:]), f.arguments[0].rows
             if rows == 1:
                 return t.Distribution("normal", (mean, t.ONE))
-            ones, identity = t.Filled("ones", (rows, sp.S.One)), t.Filled("identity", (rows, rows))
-            return t.Distribution("normal", (mean * ones, identity))
+            ones = t.Filled("ones", (rows, sp.S.One))
+            return t.Distribution("normal", (mean * ones, t.identity(rows)))
         case t.Function(_, (outcome, *rest), True) if not outcome.is_number:
             r = fresh_index(outcome.rows, [x], "r")
             gap = t.Entry(concrete(outcome), (r,)) - _cubic(x, tuple(rest))
@@ -343,9 +333,7 @@ def _cubic(function: t.Function, arguments: tuple[Written, ...]) -> Written:
     xs = [_blend(concrete(each)) for each in arguments]
     if not xs:
         return c[1]
-    blend = xs[0]
-    for k, x in enumerate(xs[1:], 2):
-        blend = blend + k * x
+    blend = sum((k * x for k, x in enumerate(xs[1:], 2)), xs[0])
     return c[1] + c[2] * blend + (c[3] * xs[0] * xs[-1] + c[4] * blend**2 + c[5] * blend**3) / 20
 
 

@@ -14,6 +14,7 @@ from lib.symbolic.refute.matrices import Matrix, gram, identity, multiply, subtr
 from lib.symbolic.refute.polynomials import Scalar
 from lib.symbolic.refute.reals import RANGES, Number, sign
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.walk import general_member
 
 # These adjectives say that something vanishes.
 EQUATIONS: dict[str, Callable[[Matrix], Matrix]] = {
@@ -57,13 +58,11 @@ def has(adjective: str, matrix: Matrix) -> bool:
 @lru_cache(maxsize=1000)
 def declared(letter: t.Letter) -> list[t.Property]:
     """A letter's properties, as statements. A family's symmetry is in how it is kept."""
-    over = tuple(t.Index(f"#{k}", size) for k, size in enumerate(letter.ranges))
-    member = t.Indexed(letter, over) if over else letter
-    return [t.Property(member, adjective) for adjective in sorted(letter.properties)]
+    return [t.Property(general_member(letter), word) for word in sorted(letter.properties)]
 
 
 def members(letter: t.Letter, sizes: Sizes) -> list[Cell]:
-    matrices.require_small(*(length(size, sizes) for size in (*letter.ranges, *letter.shape)))
+    matrices.require_small(*(length(size, sizes) for size in letter.sizes))
     every = product(*(range(1, length(size, sizes) + 1) for size in letter.ranges))
     return [member for member in every if kept(letter, member) == member]
 

@@ -34,9 +34,8 @@ def refutation(problem: Problem, failure: Failure) -> Evidence:
     coins = [v for v in every if v.role == "coin" and not poly.variables(v.parameters, "draw")]
     if len(coins) > 8:
         coins = []
-    symbols = {
-        v: sp.Symbol(f"z_{k}") for k, v in enumerate((v for v in every if v not in coins), 1)
-    }
+    others = [v for v in every if v not in coins]
+    symbols = {v: sp.Symbol(f"z_{k}") for k, v in enumerate(others, 1)}
     names = {v: sp.Symbol(f"c_{k}") for k, v in enumerate(coins, 1)} | symbols
 
     def scalar(x: Scalar) -> Any:
@@ -44,14 +43,13 @@ def refutation(problem: Problem, failure: Failure) -> Evidence:
         return sp.Add(*(reals.to_sympy(c) * sp.Mul(*(names[v] for v in m)) for m, c in terms))
 
     def value(x: Matrix, like: Written | None, pins: Any) -> Any:
-        entries = matrices.mapped(lambda entry: scalar(poly.substituted(entry, pins)), x)
+        entries = matrices.mapped(scalar, matrices.substituted(x, pins))
         is_scalar = len(matrices.flat(x)) == 1 if like is None else not like.shape
         return entries[0][0] if is_scalar else sp.ImmutableMatrix(entries)
 
-    point: dict[Written, Any] = {
-        t.Dimension(name): sp.Integer(size) for name, size in scope.world.sizes.items()
-    }
-    point |= {index: sp.Integer(place) for index, place in failure.at.items()}
+    counts = {t.Dimension(name): size for name, size in scope.world.sizes.items()}
+    point: dict[Written, Any]
+    point = {key: sp.Integer(k) for key, k in [*counts.items(), *failure.at.items()]}
     # The outcome at which a claim fails may leave open the variables that play no part in it.
     pins = {v: v.support[0] for v in every} | dict(failure.pins)
     point |= {k: value(x, k, pins) for k, x in shown.items() if failure.pins or k not in random}
@@ -100,6 +98,5 @@ def _law(v: poly.Variable, scalar: Callable[[Scalar], Any]) -> str:
 
 def _expression(function: t.Function, scope: Scope, scalar: Callable[[Scalar], Any]) -> Any:
     weights = _members(scope, [coefficients_of(function)])
-    return (
-        concrete(function).expr.xreplace({key.expr: scalar(x[0][0]) for key, x in weights}).doit()
-    )
+    values = {key.expr: scalar(x[0][0]) for key, x in weights}
+    return concrete(function).expr.xreplace(values).doit()

@@ -12,7 +12,7 @@ from lib.symbolic.refute import matrices, ranges, space, truth
 from lib.symbolic.refute import polynomials as poly
 from lib.symbolic.refute.choices import Choices
 from lib.symbolic.refute.equations import Solver, Values, newton
-from lib.symbolic.refute.evaluator import Cell, Places, Scope, Table, World
+from lib.symbolic.refute.evaluator import Cell, Places, Scope, Table, World, filled_in
 from lib.symbolic.refute.matrices import Matrix
 from lib.symbolic.refute.polynomials import Scalar, Variable
 from lib.symbolic.refute.problem import Problem, coefficients_of, degree, is_averaged, is_equation
@@ -84,8 +84,8 @@ class Sampler:
                 self.world.is_exact &= is_certain or found is not None
                 return found is None
             case t.Distributed():
-                draw, own = self._draw(x, scope, at)
-                is_drawn = matrices.is_zero(matrices.subtract(scope.value(x.outcome, at), draw))
+                gap, own = self._off_its_law(x, scope, at)
+                is_drawn = matrices.is_zero(gap)
                 return is_drawn and own.isdisjoint(poly.ancestry(truth.known(x, scope, at)))
             case t.Draws() | t.Independent():
                 return not self.problem.random or truth.are_independent(x, scope)
@@ -95,8 +95,8 @@ class Sampler:
                 return truth.better_point(x, scope, at, is_allowed) is None
         raise Intractable
 
-    def _draw(self, law: t.Distributed, scope: Scope, at: Places) -> tuple[Matrix, set[Variable]]:
-        """What a law's outcome is to equal, and the variables that are new in it."""
+    def _off_its_law(self, law: t.Distributed, scope: Scope, at: Places) -> tuple[Matrix, set[Any]]:
+        """A law's outcome less what it is to equal, and the variables that are new in that."""
         source, place = self.world.source, tuple(at[i] for i in free_indices(law.outcome))
         # A law implies no independence, so some trials give all outcomes the same noise.
         sharing = self.choices.pick(("space", "sharing"), (0, 0, 1, 2))
@@ -105,13 +105,12 @@ class Sampler:
         source.label = (sharing < 2 and owner, (is_sample or not sharing) and place)
         source.touched.clear()
         draw = scope.draw(law, at, source)
-        if self.problem.random:
-            return draw, set(source.touched)
-        pins = {
-            v: self.choices.number(("outcome", law, place, k), v.support[:-2])
-            for k, v in enumerate(source.touched)
-        }
-        return matrices.mapped(lambda x: poly.substituted(x, pins), draw), set()
+        own = list(source.touched)
+        if not self.problem.random:
+            key, number = ("outcome", law, place), self.choices.number
+            pins = {v: number((*key, k), v.support[:-2]) for k, v in enumerate(own)}
+            draw, own = matrices.substituted(draw, pins), []
+        return matrices.subtract(scope.value(law.outcome, at), draw), set(own)
 
     def _candidates(
         self, letter: Letter, hypotheses: list[Statement], scope: Scope
@@ -129,12 +128,10 @@ class Sampler:
             equations = pointwise
         if any(degree(x, letter) > 1 for x in equations):
             yield drawn
-            if letter.shape and (
-                special := self.choices.pick((letter, "shape"), ((), *_SPECIAL), 1)
-            ):
-                is_square = letter.rows == letter.columns
-                if is_square or special in (("orthogonal",), ("singular",)):
-                    yield self._drawn(letter, *special)
+            special = letter.shape and self.choices.pick((letter, "shape"), ((), *_SPECIAL), 1)
+            is_square = letter.rows == letter.columns
+            if special and (is_square or special in (("orthogonal",), ("singular",))):
+                yield self._drawn(letter, *special)
         preferred: dict[Variable, Scalar] = {}
 
         def unknown(cell: Cell) -> Scalar:
@@ -146,9 +143,8 @@ class Sampler:
         equations += [x for x in ranges.declared(letter) if x.adjective in ranges.EQUATIONS]
         slack = self._slack(letter, hypotheses, scope.child({letter: drawn}))
         residuals = partial(self._residuals, equations, slack)
-        yield from self._solved(
-            letter, template, preferred, residuals, scope, letter in self.layouts
-        )
+        may_vary = letter in self.layouts
+        yield from self._solved(letter, template, preferred, residuals, scope, may_vary)
 
     def _with_moments(
         self, letter: Letter, equations: list[Statement], scope: Scope
@@ -181,22 +177,18 @@ class Sampler:
     ) -> Iterator[Table]:
         """Fill in the unknowns of a table. Unless they `may_vary`, they serve at every outcome."""
 
-        def filled(values: Values) -> Table:
-            return {cell: poly.substituted(x, values) for cell, x in template.items()}
-
         def equations(values: Values) -> list[Scalar]:
-            found = residuals(scope.child({letter: filled(values)}))
+            found = residuals(scope.child({letter: filled_in(template, values)}))
             return [y for x in found for y in _identically(x, may_vary)]
 
         is_rational = self.choices.pick((letter, "rational"), (True, False))
-        solver = Solver(
-            self.world.budget, is_rational, self.choices.pick((letter, "root"), (1, -1))
-        )
+        branch = self.choices.pick((letter, "root"), (1, -1))
+        solver = Solver(self.world.budget, is_rational, branch)
         try:
             solutions: Any = [solver.solve(equations({}), preferred)]
         except Intractable:
             solutions = newton(equations, preferred, self.world.budget)
-        yield from map(filled, solutions)
+        yield from (filled_in(template, values) for values in solutions)
 
     def _residuals(
         self, equations: list[Statement], slack: dict[Any, Matrix], scope: Scope
@@ -205,9 +197,7 @@ class Sampler:
         for hypothesis in equations:
             for x, within, at, _ in truth.instances(hypothesis, scope, {}):
                 if isinstance(x, t.Distributed):
-                    gap = matrices.subtract(
-                        within.value(x.outcome, at), self._draw(x, within, at)[0]
-                    )
+                    gap = self._off_its_law(x, within, at)[0]
                 else:
                     assert isinstance(x, t.Relation | t.Property)
                     subject = truth.subject(truth.sides(x, within, at))
@@ -227,10 +217,8 @@ class Sampler:
     ) -> dict[Any, Matrix]:
         """For each inequality that the draw breaks, a value that its subject is to take."""
         targets = {}
-        for hypothesis in hypotheses if self._has_slack(letter, hypotheses) else ():
-            for x, _, at, _ in (
-                truth.instances(hypothesis, drawn, {}) if _is_bound(hypothesis) else ()
-            ):
+        for bound in filter(_is_bound, hypotheses) if self._has_slack(letter, hypotheses) else ():
+            for x, _, at, _ in truth.instances(bound, drawn, {}):
                 assert isinstance(x, t.Relation | t.Property)
                 with suppress(Undefined):
                     if found := truth.failure(x, drawn, at)[0]:
@@ -253,14 +241,9 @@ class Sampler:
             adjectives |= {*self.choices.pick((letter, "special"), ((),) * 12 + _SPECIAL)}
 
         def case(k: int) -> Table:
-            return {
-                (*member, r, c): x
-                for member in ranges.members(letter, sizes)
-                for r, row in enumerate(
-                    self._matrix((letter, k, member, special), adjectives, *shape), 1
-                )
-                for c, x in enumerate(row, 1)
-            }
+            keys = [(letter, k, member, special) for member in ranges.members(letter, sizes)]
+            entries = matrices.flat(*(self._matrix(key, adjectives, *shape) for key in keys))
+            return dict(zip(ranges.cells(letter, sizes), entries, strict=True))
 
         if letter in map(coefficients_of, self.problem.functions):
             # An unbiased estimator is easiest to find where the functions are lines.

@@ -17,7 +17,7 @@ from lib.symbolic.refute import reals, report, sizes, truth
 from lib.symbolic.refute.choices import Choices
 from lib.symbolic.refute.evaluator import Places, Scope, World
 from lib.symbolic.refute.evidence import Evidence
-from lib.symbolic.refute.problem import Problem, is_limit
+from lib.symbolic.refute.problem import Problem
 from lib.symbolic.refute.reals import Intractable, Undefined
 from lib.symbolic.refute.sampler import Sampler, Unmet
 from lib.symbolic.refute.truth import Failure
@@ -51,17 +51,12 @@ class _Search:
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.budget, self.grid = problem, budget, sizes.grid_of(problem)
 
-    def _within(self, seconds: float) -> Budget:
-        limit = Budget(seconds)
-        limit.deadline = min(limit.deadline, self.budget.deadline)
-        return limit
-
     def run(self, enough: int, seconds: float) -> Evidence:
         if not self.grid.best(1):
             return Evidence(obstacle="at no sizes do the matrices have the ranks that they need")
         witnesses: list[Point] = []
         misses: list[tuple[Point, object]] = []
-        patience, leisure = self._within(_WITNESS[1]), self._within(seconds)
+        patience, leisure = self.budget.within(_WITNESS[1]), self.budget.within(seconds)
         for seed in range(_WITNESS[0]):
             point = self._point(seed)
             try:
@@ -70,7 +65,9 @@ class _Search:
                 break
             try:
                 # One costly point must not use up the time of all the others.
-                trial = self.trial(point, Choices(seed), self._within(0.25 if witnesses else 0.7))
+                trial = self.trial(
+                    point, Choices(seed), self.budget.within(0.25 if witnesses else 0.7)
+                )
             except (Undefined, ArithmeticError, OutOfTime) as obstacle:
                 culprits = obstacle.args if isinstance(obstacle, Unmet) else ()
                 misses.append((point, (*culprits, type(obstacle))[0]))
@@ -105,10 +102,10 @@ class _Search:
         sampler = Sampler(self.problem, world, choices)
         scope = sampler.point()
         goal, conditions = self.problem.goal, self.problem.conditions
-        if is_limit(goal):
+        if t.is_limit(goal):
             return Trial(point, choices, None)
-        own = () if isinstance(goal, t.Draws | t.Independent) else free_indices(goal)
-        over = list(dict.fromkeys([*own, *(i for x in conditions for i in free_indices(x))]))
+        own = () if isinstance(goal, t.Draws | t.Independent) else (goal,)
+        over = free_indices(*own, *conditions)
         obstacle: Exception | None = Undefined()
         for at in scope.places(over, {}, conditions):
             try:
@@ -125,7 +122,7 @@ class _Search:
 
     def shrunk(self, best: Trial) -> Failure:
         """The failure at the smallest sizes, and then with the simplest choices, that keep it."""
-        budget = self._within(_SHRINKING[1])
+        budget = self.budget.within(_SHRINKING[1])
 
         def failing(point: Point, choices: Choices) -> Trial | None:
             with suppress(Undefined, ArithmeticError):

@@ -13,7 +13,7 @@ from lib.symbolic.refute.problem import Problem, is_inverse
 from lib.symbolic.refute.reals import Intractable, Undefined
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
-from lib.symbolic.syntax.walk import find, letters, places_of, walk
+from lib.symbolic.syntax.walk import dimensions, find, letters, places_of
 
 Tie = tuple[int, ...]  # the first dimension is the sum of the others or, if alone, is 1
 Need = tuple[tuple[Written, ...], t.Size]  # the ranks of these terms must add up to the size
@@ -64,10 +64,8 @@ class Grid:
         """The ties off which rank fails, though the hypotheses on the sizes hold."""
         points = [tuple(2 * k for k in witness), *self.points]
         for tie in ties(witness):
-            off = (point for point in points if not is_tied(tie, point))
-            if not any(map(self.allows, off)) and any(
-                self._is_stated(point) for point in points if not is_tied(tie, point)
-            ):
+            off = [point for point in points if not is_tied(tie, point)]
+            if not any(map(self.allows, off)) and any(map(self._is_stated, off)):
                 yield tie
 
     def relation(self, tie: Tie) -> t.Relation:
@@ -109,16 +107,10 @@ def _points(count: int, extra: tuple[int, ...]) -> list[tuple[int, ...]]:
     return sorted(islice(product(pool, repeat=count), 5000), key=awkwardness)
 
 
-def dimensions(*formulas: Written) -> tuple[str, ...]:
-    nodes = list(walk(*formulas))
-    names = [symbol.name for x in nodes for size in _extents(x) for symbol in _symbols(size)]
-    return tuple(dict.fromkeys(names + [x.name for x in nodes if isinstance(x, t.Dimension)]))
-
-
 def grid_of(problem: Problem) -> Grid:
-    extents = dict.fromkeys(size for x in problem.nodes for size in _extents(x))
+    extents = dict.fromkeys(size for x in problem.nodes if not x.children for size in x.sizes)
     stated = [x for x in problem.hypotheses if isinstance(x, t.Relation) and not letters(x)]
-    stated = [x for x in stated if x.lhs.is_number and x.rhs.is_number]
+    stated = [x for x in stated if x.gap.is_number]
     needs: list[Need] = [((x.children[0],), x.rows) for x in problem.nodes if is_inverse(x)]
     for x in problem.hypotheses:
         needs += _needs(x)
@@ -126,24 +118,11 @@ def grid_of(problem: Problem) -> Grid:
     marks = {int(x.value) for x in find(t.Number, *stated, *places)}
     extra = sorted({k for mark in marks if mark > 3 for k in (mark - 1, mark, mark + 1)})
     compound = tuple(size for size in extents if not size.is_Atom)
-    return _grid(dimensions(*problem.formulas), compound, tuple(stated), tuple(needs), tuple(extra))
+    names = tuple(x.name for x in dimensions(*problem.formulas))
+    return _grid(names, compound, tuple(stated), tuple(needs), tuple(extra))
 
 
 _grid = lru_cache(maxsize=500)(Grid)
-
-
-@lru_cache(maxsize=1000)
-def _symbols(size: t.Size) -> list[t.Size]:
-    return sorted(size.free_symbols, key=lambda symbol: symbol.name)
-
-
-def _extents(x: Written) -> tuple[t.Size, ...]:
-    match x:
-        case t.Letter():
-            return (*x.ranges, *x.shape)
-        case t.Index():
-            return (x.size,)
-    return x.shape if isinstance(x, t.Filled) else ()
 
 
 def _needs(x: Written) -> list[Need]:
@@ -151,7 +130,7 @@ def _needs(x: Written) -> list[Need]:
         case t.Property(subject, word) if word in _FULL:
             return [((subject,), subject.columns)]
         case t.Relation("=", lhs, rhs):
-            terms = [y for side in (lhs, rhs) for y in getattr(side, "terms", (side,))]
+            terms = [*t.terms(lhs), *t.terms(rhs)]
             return [
                 ((*terms[:k], *terms[k + 1 :]), term.rows)
                 for k, term in enumerate(terms)

@@ -82,7 +82,7 @@ class Layout:
 def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, Layout]:
     """Coins for each random letter, shared as far as the hypotheses of independence allow."""
     draws = [x for x in problem.hypotheses if isinstance(x, t.Draws)]
-    apart = [x.outcomes for x in problem.hypotheses if isinstance(x, t.Independent)]
+    apart = [letters(x) for x in problem.hypotheses if isinstance(x, t.Independent)]
     named = {letter_of(x.outcome) for x in problem.hypotheses if isinstance(x, t.Distributed)}
     samples = {letter: _sample(letter, draws) for letter in problem.letters}
     chances = (*_CHANCES, *(x for x in problem.landmarks if 0 < x < 1 and x not in _CHANCES))
@@ -112,7 +112,7 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
         layout.own = {unit: [poly.coin(chance) for chance in odds] for unit in units}
         layout.borrowed = {unit: [] for unit in units}
         for lender, theirs in layouts.items():
-            if letter in named or any(_are_apart(letter, x, apart) for x in holders[lender]):
+            if letter in named or any({letter, x} <= y for x in holders[lender] for y in apart):
                 continue
             if axes and list(theirs.own) == units and theirs.axes:
                 loans = theirs.own
@@ -133,17 +133,10 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
 
 def _sample(letter: Letter, draws: list[t.Draws]) -> tuple[tuple[int, ...], bool, list[Letter]]:
     """The axes along which a letter is drawn, whether identically, and given which letters."""
-    mine = [x for x in draws if any(letter in letters(each) for each in x.outcomes)]
+    mine = [x for x in draws if letter in letters(*x.outcomes)]
     for part in find(t.Written, *(each for x in mine for each in x.outcomes)):
         if letter_of(part) is letter:
             places = enumerate(places_of(part))
             axes = tuple(axis for axis, place in places if isinstance(place, t.Index)) or (0,)
             return axes, any(x.identical for x in mine), find(Letter, *mine[0].given)
     return (), False, []
-
-
-def _are_apart(first: Letter, second: Letter, apart: list[tuple[t.Written, ...]]) -> bool:
-    return any(
-        all(any(x in letters(each) for each in outcomes) for x in (first, second))
-        for outcomes in apart
-    )

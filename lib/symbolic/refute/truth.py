@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import combinations, product
@@ -16,7 +17,7 @@ from lib.symbolic.refute.polynomials import Scalar, Variable
 from lib.symbolic.refute.reals import Intractable, Real, Undefined
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Letter, Written
-from lib.symbolic.syntax.walk import find, free_indices, letter_of, letters
+from lib.symbolic.syntax.walk import find, free_indices, letter_of, letters, unaveraged
 
 ADJECTIVES = {
     "!=": "not zero",
@@ -54,7 +55,7 @@ def instances(
     if isinstance(statement, t.Draws | t.Independent):
         yield statement, scope, at, ()
         return
-    free = dict.fromkeys(i for each in (statement, *conditions) for i in free_indices(each))
+    free = free_indices(statement, *conditions)
     on_letters = tuple(each for each in conditions if letters(each))
     on_indices = [each for each in conditions if not letters(each)]
     for here in scope.places([i for i in free if i not in at], at, on_indices):
@@ -82,7 +83,7 @@ def adjective(statement: t.Relation | t.Property) -> str:
 
 
 def _holds(statement: t.Relation | t.Property, values: Sequence[Matrix]) -> bool:
-    is_order = isinstance(statement, t.Relation) and statement.sign not in ("=", "!=")
+    is_order = isinstance(statement, t.Relation) and statement.sign in t.ORDERS
     if is_order and not all(ranges.has("symmetric", side) for side in values):
         return False
     return ranges.has(adjective(statement), subject(values))
@@ -134,9 +135,7 @@ def failure(
 
 
 def _at(values: Sequence[Matrix], pins: Mapping[Variable, Scalar]) -> Sequence[Matrix]:
-    if not pins:
-        return values
-    return [matrices.mapped(lambda x: poly.substituted(x, pins), side) for side in values]
+    return [matrices.substituted(side, pins) for side in values] if pins else values
 
 
 def _probes(noises: list[Variable], with_extremes: bool) -> Iterator[dict[Variable, Scalar]]:
@@ -165,10 +164,8 @@ def better_point(
     letter = find(Letter, claim.letter)[0]
     if poly.variables(best.tables[letter].values()) or letter in letters(claim.value):
         raise Intractable
-    ranged = (
-        (x, here) for x in ranges.declared(letter) for here in best.places(free_indices(x), {})
-    )
-    if any(failure(x, best, here)[0] for x, here in ranged):
+    ranged = (each for x in ranges.declared(letter) for each in instances(x, best, {}))
+    if any(failure(x, best, here)[0] for x, _, here, _ in ranged):  # type: ignore[arg-type]
         raise Undefined
     height = best.value(claim.objective, at)
     part = claim.letter
@@ -178,19 +175,17 @@ def better_point(
     rivals: list[Table] = [table | {cell: scope.tables[letter][cell] for cell in cells}]
     rivals += [table | {cell: table[cell] + step} for step in _STEPS for cell in cells]
     for rival in (scope.child({letter: each}) for each in rivals):
-        try:
+        with suppress(Undefined):
             if is_allowed(rival):
                 pair = [height, rival.value(claim.objective, at)]
                 if ranges.has("negative" if claim.is_maximum else "positive", subject(pair)):
                     return Failure(rival, at, pair)
-        except Undefined:
-            continue
     return None
 
 
-def known(law: t.Distributed | t.Draws, scope: Scope, at: Places) -> list[Scalar]:
-    """The scalars on which a law is conditional."""
-    given: list[Written] = list(law.given)
+def known(law: t.Statement, scope: Scope, at: Places) -> list[Scalar]:
+    """The scalars on which a law, or independence, is conditional."""
+    given: list[Written] = list(getattr(law, "given", ()))
     if isinstance(law, t.Distributed):
         given += parts(law.distribution)
     found = []
@@ -204,10 +199,7 @@ def parts(formula: Written) -> list[Written]:
     """The letters, members and entries in a formula that no ordinary moment averages out."""
     if letter_of(formula) is not None:
         return [formula]
-    inside = (
-        formula.given if isinstance(formula, t.Moment) and not formula.law else formula.children
-    )
-    return [part for child in inside for part in parts(child)]
+    return [part for child in unaveraged(formula) for part in parts(child)]
 
 
 def unlike_moments(law: t.Distributed, scope: Scope, at: Places) -> Failure | None:
@@ -243,22 +235,22 @@ def units(statement: t.Draws | t.Independent, scope: Scope) -> list[list[Scalar]
     """The groups of scalars that a statement calls independent of each other."""
     if isinstance(statement, t.Independent):
         wholes = [letter_of(outcome) or outcome for outcome in statement.outcomes]
-        if any(map(free_indices, wholes)):
+        if free_indices(*wholes):
             raise Intractable
         return [scope.revealed(whole, {}) for whole in wholes]
-    over = dict.fromkeys(i for outcome in statement.outcomes for i in free_indices(outcome))
+    over = free_indices(*statement.outcomes)
     if not over:  # the entries of a vector, or the rows of a matrix
         rows = zip(*(scope.value(outcome, {}) for outcome in statement.outcomes), strict=True)
         return [matrices.flat(list(row)) for row in rows]
     return [
         matrices.flat(*(scope.value(outcome, here) for outcome in statement.outcomes))
-        for here in scope.places(list(over), {})
+        for here in scope.places(over, {})
     ]
 
 
 def are_independent(statement: t.Draws | t.Independent, scope: Scope) -> bool:
     """Whether the groups are built, alike if need be, from variables that they do not share."""
-    given = known(statement, scope, {}) if isinstance(statement, t.Draws) else []
+    given = known(statement, scope, {})
     common, groups = laws.revealed(given), units(statement, scope)
     owns = [poly.ancestry(group) - common for group in groups]
     hidden = poly.ancestry(given) - common
@@ -273,15 +265,14 @@ def are_independent(statement: t.Draws | t.Independent, scope: Scope) -> bool:
         renamed = {v: w.scalar for v, w in zip(own, first, strict=True)}
         mine = [*group, *(x for v in own for x in v.parameters)]
         theirs = [*groups[0], *(x for v in first for x in v.parameters)]
-        if not matrices.is_zero(matrices.subtract(_at([[mine]], renamed)[0], [theirs])):
+        if not matrices.is_zero(matrices.subtract(matrices.substituted([mine], renamed), [theirs])):
             return False
     return True
 
 
 def dependence(statement: t.Draws | t.Independent, scope: Scope) -> Failure | None:
     """Two moments that would agree if the groups were independent, or alike."""
-    is_draws = isinstance(statement, t.Draws)
-    mean = laws.conditioning(known(statement, scope, {}) if is_draws else [])  # type: ignore[arg-type]
+    mean = laws.conditioning(known(statement, scope, {}))
     for first, second in combinations(units(statement, scope), 2):
         for r, s in product((1, 2), repeat=2):
             xs = [functions.whole_power(x, r) for x in first]

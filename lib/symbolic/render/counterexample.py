@@ -75,11 +75,7 @@ def _values(point: Mapping[t.Written, Any]) -> list[str]:
 
 def _has_value(tex: str, value: Any, digits: int = 4) -> str:
     shown = _shown(value, digits)
-    return (
-        shown.removeprefix("= ")
-        if shown.startswith(f"= {tex} ") or shown == f"= {tex}"
-        else f"{tex} {shown}"
-    )
+    return shown[2:] if f"{shown} ".startswith(f"= {tex} ") else f"{tex} {shown}"
 
 
 def _shown(value: Any, digits: int) -> str:

@@ -89,7 +89,4 @@ class Latex(Printer):
         return super().call(function, argument)
 
     def _has_a_letter_e(self) -> bool:
-        return any(
-            getattr(each, "name", "") == "e" and not getattr(each, "ranges", ())
-            for each in walk(*self._formulas)
-        )
+        return any(getattr(x, "name", "") == "e" and not x.ranges for x in walk(*self._formulas))

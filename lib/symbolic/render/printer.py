@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal, localcontext
 from enum import IntEnum
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from typing import ClassVar, NamedTuple
 
@@ -106,14 +107,11 @@ class Printer(ABC):
             return [self.text(formula)]
         may_be_open = [*map(_ends_clearly, formula.terms, formula.terms[1:]), True]
         parts, length = [self.at(formula.terms[0], Level.NEGATIVE, may_be_open[0]).text], 0
-        for term, sign, is_clear in zip(
-            formula.terms[1:], formula.signs[1:], may_be_open[1:], strict=True
-        ):
+        for k, term in enumerate(formula.terms[1:], 1):
             if (length := length + len(parts[-1])) > LONGEST:
                 return [*parts, f"+ {self.signs['...']}"]
-            parts.append(
-                f"{'+' if sign > 0 else '-'} {self.at(term, Level.PRODUCT, is_clear).text}"
-            )
+            sign = "+" if formula.signs[k] > 0 else "-"
+            parts.append(f"{sign} {self.at(term, Level.PRODUCT, may_be_open[k]).text}")
         return parts
 
     def operator(self, sign: str, body: t.Written) -> Piece:
@@ -183,9 +181,8 @@ class Printer(ABC):
             case t.Repeated(body):
                 sign = signs["sum" if isinstance(formula, t.Sum) else "product"]
                 # A second sign over the same index would end the first.
-                is_rebound = isinstance(body, t.Multiply) and not set(bound(formula)).isdisjoint(
-                    bound(body.factors[-1])
-                )
+                last = t.factors(body)[-1]
+                is_rebound = last is not body and not {*bound(formula)}.isdisjoint(bound(last))
                 inside = self.at(body, Level.PRODUCT, not is_rebound).text
                 return Piece(f"{sign}{self._limits(formula)} {inside}", Level.FRACTION, True)
             case t.Entrywise(body, over):
@@ -267,9 +264,8 @@ class Printer(ABC):
             return Piece(stem + self._places(places, comma) + above, level)
         text = self.name(name)
         if places:
-            return Piece(
-                self.bracketed(text, "()" if others else "{}") + self._places(places, comma)
-            )
+            head = self.bracketed(text, "()" if others else "{}")
+            return Piece(head + self._places(places, comma))
         is_sum = any(each.stem in "+-/" for each in atoms(name))
         is_call = others[0].stem == "(" and others[-1] == (")", "", "")
         is_closed = atom.stem in "([" and others[-1].stem in ")]"
@@ -280,9 +276,9 @@ class Printer(ABC):
     def _places(self, places: Sequence[t.Written], comma: str = "") -> str:
         texts = list(map(self.text, places))
         # A comma keeps 1, 12 apart from 11, 2.
-        if not comma and all(re.fullmatch(r".|\\[a-zA-Z]+", text) for text in texts):
-            return self.script("_", joined(texts)) if texts else ""
-        return self.script("_", (comma or ",").join(texts)) if texts else ""
+        is_short = not comma and all(re.fullmatch(r".|\\[a-zA-Z]+", text) for text in texts)
+        below = joined(texts) if is_short else (comma or ",").join(texts)
+        return below and self.script("_", below)
 
     def _product(self, factors: Sequence[t.Written]) -> Piece:
         first = self.piece(factors[0])
@@ -302,7 +298,7 @@ class Printer(ABC):
         return Piece(text, Level.NEGATIVE if is_negative else Level.PRODUCT, last.is_open)
 
     def _limits(self, sign: t.Repeated) -> str:
-        below: Callable[[str], str] = lambda text: self.script("_", text)  # noqa: E731
+        below = partial(self.script, "_")
         match sign.over, sign.conditions:
             case (index,), ():
                 top = self.script("^", self.text(t.written(index.size)))
@@ -319,8 +315,7 @@ class Printer(ABC):
 
 def _ends_clearly(term: t.Written, following: t.Written) -> bool:
     """Whether no reader would take the next term to be under a sum that ends this one."""
-    last = term.factors[-1] if isinstance(term, t.Multiply) else term
-    return set(bound(last)).isdisjoint(free_indices(following))
+    return set(bound(t.factors(term)[-1])).isdisjoint(free_indices(following))
 
 
 def _is_function(formula: t.Written) -> bool:

@@ -84,7 +84,8 @@ def listed(items: Iterable[str]) -> str:
 
 def unicode_math(tex: str) -> str:
     """The LaTeX of a name or of a remark, as it looks."""
-    text = _read(deque(_TOKEN.findall(tex.replace(r"\mathbb{V}", "Var"))))
+    tex = re.sub(r"(?<=\\l[vV]ert) ", "{}", tex.replace(r"\mathbb{V}", "Var"))
+    text = _read(deque(_TOKEN.findall(tex)))
     text = re.sub(r"(?<=[(\[]) | (?=[)\],;])", "", " ".join(text.split()))
     return unicodedata.normalize("NFC", text)
 
@@ -96,7 +97,8 @@ def _read(tokens: deque[str]) -> str:
         piece = _piece(token, tokens)
         if token.endswith("frac"):
             after = next((each for each in tokens if not each.isspace()), "")
-            is_factor = text.rstrip()[-1:] not in "+-=([,;" or after not in _ENDS_A_TERM
+            starts_a_term = text.rstrip()[-1:] in "+-=([,;" or text.endswith("  ")  # after \text
+            is_factor = not starts_a_term or after not in _ENDS_A_TERM
             piece = f"({piece})" if is_factor else piece
         text += piece
     return text

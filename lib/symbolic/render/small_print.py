@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from lib.symbolic.render.prose import listed
 from lib.symbolic.render.report import Paragraph
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.laws import parameter_ranges
-from lib.symbolic.syntax.walk import find, free_indices, is_positive, walk
+from lib.symbolic.syntax.laws import parameter_ranges, properties
+from lib.symbolic.syntax.walk import dimensions, find, free_indices, is_positive, walk
 
 if TYPE_CHECKING:
     from lib.symbolic.verdict import Verdict
@@ -24,29 +24,31 @@ def small_print(
     verdicts: Sequence[Verdict], opening: str = "Every step checked", repeat_given: bool = True
 ) -> Paragraph:
     """For which sizes some proved claims hold, given what, and assuming what."""
-    claims = [verdict.claim for verdict in verdicts]
-    given = _unique(x for verdict in verdicts for x in verdict.hypotheses)
+
+    def gathered(field: str) -> list[Any]:
+        return _unique(x for verdict in verdicts for x in getattr(verdict, field))
+
+    claims, given = [verdict.claim for verdict in verdicts], gathered("hypotheses")
     laws = _unique(x.law for x in find(t.Moment, *claims, *given) if x.law is not None)
     declared = declarations([*claims, *given])
     ranges = [x for law in find(t.Distribution, *given, *laws) for x in parameter_ranges(law)]
-    needs = [_unlabelled(x) for verdict in verdicts for x in verdict.needs] + ranges
-    needs += _least_sizes(claims)
+    needs = [*map(_unlabelled, gathered("needs")), *ranges, *_least_sizes(claims)]
     needs = [x for x in _unique(needs) if x not in given and not _is_declared(x)]
     clauses: list[Any] = [
         _sizes(verdicts),
         repeat_given and given and f"given {stated(given)}",
         needs and f"assuming {_assumptions(needs)}",
     ]
-    fixed = _unique(x for verdict in verdicts for x in verdict.fixed)
+    fixed = gathered("fixed")
     notes: list[Any] = [
         declared and f"Declared: {declared}",
         laws and f"Moments are over {stated(laws)}, with other letters held fixed",
         fixed and f"{in_prose(fixed)} {'are' if fixed[1:] else 'is'} read as constant",
         any(map(_is_semidefinite_order, walk(*claims, *given)))
         and "An inequality between matrices is the semidefinite order",
-        _note("Because", (x for verdict in verdicts for x in verdict.because)),
-        _note("Taken as given", (x for verdict in verdicts for x in verdict.rules)),
-        _note("Taken to be finite", (x for verdict in verdicts for x in verdict.finite)),
+        _note("Because", gathered("because")),
+        _note("Taken as given", gathered("rules")),
+        _note("Taken to be finite", gathered("finite")),
     ]
     first = f"{opening} {', '.join(filter(None, clauses)) or 'exactly'}"
     return Paragraph(". ".join(filter(None, [first, *notes])) + ".", quiet=True)
@@ -84,16 +86,6 @@ def _unique(items: Iterable[t.T]) -> list[t.T]:
     return list(dict.fromkeys(items))
 
 
-def dimensions_of(*formulas: t.Written) -> list[t.Dimension]:
-    """The dimensions in some formulas or in their shapes, in alphabetical order."""
-    parts = list(walk(*formulas))
-    sizes = {size for x in parts for size in (*x.shape, *getattr(x, "ranges", ()))}
-    sizes |= {x.size for x in parts if isinstance(x, t.Index)}
-    names = {symbol.name for size in sizes for symbol in size.free_symbols}
-    names |= {x.name for x in parts if isinstance(x, t.Dimension)}
-    return list(map(t.Dimension, sorted(names)))
-
-
 def _sizes(verdicts: Sequence[Verdict]) -> str:
     if special := [verdict.reason for verdict in verdicts if verdict.reason]:
         return special[-1]
@@ -102,21 +94,22 @@ def _sizes(verdicts: Sequence[Verdict]) -> str:
     claims = [verdict.claim for verdict in verdicts]
     # The range of a subscript is plain from its letter.
     subscripts = {place for x in find(t.Indexed | t.Entry, *claims) for place in x.places}
-    loose = [x for claim in claims for x in free_indices(claim) if x not in subscripts]
-    sizes = [f"${x.tex}$" for x in dimensions_of(*claims)]
+    loose = [x for x in free_indices(*claims) if x not in subscripts]
+    sizes = [f"${x.tex}$" for x in sorted(dimensions(*claims), key=lambda x: x.name)]
     sizes += [rf"${x.tex} = 1, \dots, {t.written(x.size).tex}$" for x in loose]
     return f"for all {listed(sizes)}" if sizes else ""
 
 
 def _least_sizes(claims: Sequence[t.Statement]) -> list[t.Statement]:
-    """That n ≥ 2 wherever there is a y_2."""
-    least: dict[t.Size, int] = {}
+    """That n ≥ 2 wherever there is a y_2, and n - p ≥ 1 wherever that is a size."""
+    shapes = [x.shape for x in find(t.Letter | t.Filled, *claims)]
+    least = {size: 1 for shape in shapes for size in shape if not size.is_positive}
     for x in find(t.Indexed | t.Entry, *claims):
         sizes = x.family.ranges if isinstance(x, t.Indexed) else x.matrix.shape
         for place, size in zip(x.places, sizes, strict=False):
-            if isinstance(place, t.Number) and size.is_Symbol:
-                least[size] = max(least.get(size, 1), int(place.value))
-    return [t.written(size) >= k for size, k in least.items() if k > 1]
+            if isinstance(place, t.Number) and place.value > least.get(size, 1) and size.is_Symbol:
+                least[size] = int(place.value)
+    return [t.written(size) >= k for size, k in least.items()]
 
 
 def declarations(
@@ -128,14 +121,12 @@ def declarations(
     `known` are understood to be constants.
     """
     parts = list(walk(*statements))
-    has_chance = any(
-        (isinstance(x, _ABOUT_CHANCE) or getattr(x, "sign", "") == "->p") for x in parts
-    )
+    has_chance = any(isinstance(x, _ABOUT_CHANCE) or t.is_limit(x) for x in parts)
     groups: dict[str, list[str]] = {}
     for part in parts:
         if isinstance(part, t.Letter):
             is_said = (
-                has_chance and not (brief and part.kind == "random") and part.name not in known
+                has_chance and part.name not in known and not (brief and part.kind == "random")
             )
             words = [part.kind] * is_said + sorted(part.properties)
             entrywise = bool(part.shape) and not part.properties.isdisjoint(t.ENTRY_PROPERTIES)
@@ -152,14 +143,13 @@ def _is_declared(statement: t.Statement) -> bool:
     match statement:
         case t.Relation(">" | ">=", side, t.ZERO):
             return is_positive(side)
-        case t.Relation("<=", t.Letter(properties=words) | t.Indexed(t.Letter(properties=words))):
-            return "probability" in words and statement.rhs is t.ONE
+        case t.Relation("<=", side, t.ONE):
+            return "probability" in properties(side)
         case t.Property(t.Dimension(), "integer"):
             return True
-        case t.Property(t.Multiply((*scale, t.Filled("identity"))), "positive semidefinite"):
-            return all(x.is_number and is_positive(x) for x in scale)
-        case t.Property(t.Filled("identity"), "positive semidefinite"):
-            return True
+        case t.Property(variance, "positive semidefinite"):
+            *scale, last = t.factors(variance)
+            return last is t.identity(last.rows) and all(map(is_positive, scale))
     return False
 
 
@@ -177,15 +167,13 @@ def _assumptions(needs: Sequence[t.Statement]) -> str:
 
 
 def _is_semidefinite_order(part: t.Written) -> bool:
-    if not (isinstance(part, t.Relation) and part.sign in ("<", "<=", ">", ">=")):
-        return False
-    return not (part.lhs.is_number and part.rhs.is_number)
+    return isinstance(part, t.Relation) and part.sign in t.ORDERS and not part.gap.is_number
 
 
 def _note(heading: str, phrases: Iterable[str]) -> str:
     """List each phrase once, and join those that differ only in a closing formula."""
     endings: dict[str, list[str]] = {}
-    for phrase in _unique(phrases):
+    for phrase in phrases:
         cut = phrase.index("$") if phrase.count("$") == 2 and phrase.endswith("$") else len(phrase)
         endings.setdefault(phrase[:cut], []).append(phrase[cut:])
     merged = "; ".join(opening + listed(formulas) for opening, formulas in endings.items())

@@ -22,7 +22,6 @@ _CALLS = {
     sp.exp: "exp", sp.log: "log", sp.Abs: "abs", sp.factorial: "factorial", sp.gamma: "gamma",
     sp.Trace: "tr", sp.Determinant: "det",
 }  # fmt: skip
-_SIGNS: dict[str, Any] = {"==": "=", "!=": "!=", "<": "<", "<=": "<=", ">": ">", ">=": ">="}
 _ROUNDING = 1e-12  # relative
 _DIGITS = 9  # in a short decimal, which few floats are within rounding of by chance
 
@@ -133,7 +132,7 @@ class _Reader:
                 if not isinstance(case, sp.Rel):
                     raise NotationError(f"A case must be a comparison of indices, unlike {case}.")
                 sides = (self._place(x, index.size, first) for x in case.args)
-                limits.append(t.Relation(_SIGNS[case.rel_op], *sides))
+                limits.append(t.Relation(_sign(case), *sides))
             body, cases = sign(body, (index,), tuple(limits)), []
         return body
 
@@ -142,11 +141,8 @@ class _Reader:
         index, first = self.indices[symbol]
         for sign, place in ((strict, end + step), (strict + "=", end)):
             is_last = _size(place + 1 - first) == index.size
-            if (
-                is_last
-                or (place.is_Symbol and _size(place) != index.size)
-                or (place.is_Integer and step < 0)
-            ):
+            is_index = place.is_Symbol and _size(place) != index.size
+            if is_last or is_index or (place.is_Integer and step < 0):
                 return t.Relation(sign, index, self._place(place, index.size, first))
         raise NotationError(
             f"The checker cannot read a range of {symbol} that ends at {end}. "
@@ -179,7 +175,7 @@ class _Reader:
                 return t.Letter(spelling(expr.name), tuple(map(_size, expr.shape)))
             case sp.Identity() | sp.ZeroMatrix() | sp.OneMatrix():
                 pattern = {sp.Identity: "identity", sp.ZeroMatrix: "zeros"}.get(type(expr), "ones")
-                return t.Filled(pattern, tuple(map(_size, expr.shape)))  # type: ignore[arg-type]
+                return t.Filled(pattern, tuple(map(_size, expr.shape)))
             case sp.MatrixBase() | sp.BlockMatrix():
                 rows = (expr.blocks if isinstance(expr, sp.BlockMatrix) else expr).tolist()
                 return t.Blocks(tuple(tuple(map(read, row)) for row in rows))
@@ -224,9 +220,9 @@ class _Reader:
             case sp.loggamma():
                 return t.Call("log", t.Call("gamma", read(expr.args[0])))
             case sp.Rel() if [self.indices.get(x, (x, 1))[1] for x in expr.args] == [0, 0]:
-                return t.Relation(_SIGNS[expr.rel_op], *(self.indices[x][0] for x in expr.args))
+                return t.Relation(_sign(expr), *(self.indices[x][0] for x in expr.args))
             case sp.Rel():
-                return t.Relation(_SIGNS[expr.rel_op], read(expr.lhs), read(expr.rhs))
+                return t.Relation(_sign(expr), read(expr.lhs), read(expr.rhs))
             case sp.AppliedPredicate():
                 adjective = str(expr.function.name).replace("_", " ")
                 if adjective in (*t.MATRIX_PROPERTIES, *t.ENTRY_PROPERTIES):
@@ -242,11 +238,8 @@ class _Reader:
 
     def _sum(self, expr: sp.Add) -> Written:
         first, *rest = expr.args if expr.is_Matrix else _ordered(expr)
-        formula = self.read(first)
-        for term in rest:
-            is_negative = _is_negative(term)
-            formula = formula - self.read(-term) if is_negative else formula + self.read(term)
-        return formula
+        signed = [(-x, -1) if _is_negative(x) else (x, 1) for x in rest]
+        return t.added((self.read(x), sign) for x, sign in [(first, 1), *signed])
 
     def _product(self, expr: sp.Mul) -> Written:
         top: list[Written] = []
@@ -309,6 +302,10 @@ def _ordered(expr: sp.Add) -> list[sp.Expr]:
     return [first, *terms]
 
 
+def _sign(relation: sp.Rel) -> str:
+    return relation.rel_op.replace("==", "=")
+
+
 def _is_negative(term: sp.Expr) -> bool:
     lead = term.args[0] if isinstance(term, sp.Mul) else term
     return bool(lead.is_Number and lead < 0)
@@ -318,6 +315,8 @@ def _size(size: sp.Expr) -> t.Size:
     """A size in the symbols of its dimensions, whatever SymPy was told about them."""
     if size.has(sp.oo, -sp.oo):
         raise NotationError("The checker cannot read an infinite range.")
+    if unfit := [x for x in size.free_symbols if x.is_positive is False or x.is_integer is False]:
+        raise NotationError(f"A size or an index is a positive whole number, unlike {unfit[0]}.")
     dimensions = {x: t.size_symbol(t.Dimension(spelling(x.name))) for x in size.free_symbols}
     return sp.expand(size.xreplace(dimensions))
 

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import operator
-from functools import reduce
-
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import find, letter_of, varying
 
-_COMPARE = {
-    "=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge,
-}  # fmt: skip
-
-
-_DRAWS = {  # what the draws of a family always are
-    "Bernoulli": {"nonnegative", "integer", "binary"},
-    **{x: {"nonnegative", "integer"} for x in ("binomial", "Poisson")},
-    **{x: {"positive", "nonnegative", "nonzero"} for x in ("exponential", "gamma", "chi-squared")},
-    **{x: {"nonzero"} for x in ("normal", "density")},
+_IMPLIED = {
+    "positive": {"nonnegative", "nonzero"},
+    "negative": {"nonpositive", "nonzero"},
+    "probability": {"positive", "nonnegative", "nonzero"},
+    "binary": {"nonnegative", "integer"},
+}
+DRAWS = {  # what the draws of a family always are, the most telling first
+    "Bernoulli": ("binary", "nonnegative", "integer"),
+    **dict.fromkeys(("binomial", "Poisson"), ("nonnegative", "integer")),
+    **dict.fromkeys(
+        ("exponential", "gamma", "chi-squared"), ("positive", "nonnegative", "nonzero")
+    ),
+    **dict.fromkeys(("normal", "density"), ("nonzero",)),
 }
 
 
@@ -41,14 +41,14 @@ def require_range(law: t.Distributed) -> None:
     letter, (family, parameters) = letter_of(law.outcome), law.distribution.values
     declared = set(letter.properties if letter else ()) & set(t.ENTRY_PROPERTIES)
     if family == "finite":
-        met = set.intersection(*map(_properties, parameters[::2]))
+        met = set.intersection(*map(properties, parameters[::2]))
     elif family == "uniform":  # its ends have no chance
-        low, high = map(_properties, parameters)
+        low, high = map(properties, parameters)
         met = {"nonzero"} | ({"positive", "nonnegative"} if "nonnegative" in low else set())
         met |= {"negative", "nonpositive"} if "nonpositive" in high else set()
         met |= {"probability"} if all(x & {"binary", "probability"} for x in (low, high)) else set()
     else:
-        met = _DRAWS.get(family, declared)
+        met = set(DRAWS.get(family, declared))
     if unmet := declared - met:
         raise NotationError(
             f"{letter} is declared {min(unmet)}, which a draw from {law.distribution} need not be. "
@@ -56,16 +56,15 @@ def require_range(law: t.Distributed) -> None:
         )
 
 
-def _properties(value: t.Written) -> set[str]:
-    """What a number plainly is."""
-    if (x := t.rational(value)) is None:
-        own = set(getattr(value, "properties", ()))
-        return own | (
-            {"positive", "nonnegative", "nonzero"} if own & {"positive", "probability"} else set()
-        )
-    tests = {"positive": x > 0, "nonnegative": x >= 0, "negative": x < 0, "nonpositive": x <= 0}
-    tests |= {"nonzero": x != 0, "integer": x.denominator == 1, "binary": x in (0, 1)}
-    return {name for name, holds in (tests | {"probability": 0 < x < 1}).items() if holds}
+def properties(value: t.Written) -> set[str]:
+    """What a number, or each entry of a letter, plainly is."""
+    if (x := t.rational(value)) is not None:
+        own = {"positive" if x > 0 else "negative" if x < 0 else "nonpositive"}
+        tests = {"integer": x.denominator == 1, "binary": x in (0, 1), "probability": 0 < x < 1}
+        own |= {name for name, holds in tests.items() if holds}
+    else:
+        own = set(letter.properties if (letter := letter_of(value)) else ())
+    return own.union(*(_IMPLIED.get(word, ()) for word in own))
 
 
 def _ranges(family: str, *parameters: t.Written) -> list[t.Statement]:
@@ -84,10 +83,8 @@ def _ranges(family: str, *parameters: t.Written) -> list[t.Statement]:
             return [low < high]
         case "finite", _:
             chances = parameters[1::2]
-            return [
-                t.Relation("=", reduce(operator.add, chances), t.ONE),
-                *(p >= 0 for p in chances),
-            ]
+            total = t.added((p, 1) for p in chances)
+            return [t.Relation("=", total, t.ONE), *(p >= 0 for p in chances)]
     return []
 
 
@@ -102,7 +99,7 @@ def _by_arithmetic(statement: t.Statement) -> bool | None:
     values = [t.rational(term if sign > 0 else -term) for term, sign in terms]
     if None in values or (limit := t.rational(statement.rhs)) is None:
         return None
-    return _COMPARE[statement.sign](sum(filter(None, values)), limit)
+    return t.COMPARISONS[statement.sign](sum(filter(None, values)), limit)
 
 
 def held_by(law: t.Distributed) -> tuple[t.Written, ...]:

@@ -10,8 +10,9 @@ import sympy as sp
 
 from lib.symbolic.errors import NotationError, ShapeError
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.distinct import require_distinct
 from lib.symbolic.syntax.from_sympy import Subscriptable, properties_of
-from lib.symbolic.syntax.names import require_distinct, spelling
+from lib.symbolic.syntax.names import spelling
 from lib.symbolic.syntax.to_sympy import to_sympy
 from lib.symbolic.syntax.tree import Written, written
 from lib.symbolic.syntax.walk import free_indices, walk
@@ -232,12 +233,12 @@ def entrywise(formula: Any, *over: Any) -> Written:
 
 def identity(size: Any) -> Written:
     """The identity matrix."""
-    return t.Filled("identity", (_size(size), _size(size)))
+    return t.identity(_size(size))
 
 
 def zeros(rows: Any, columns: Any = 1) -> Written:
     """A vector or matrix of zeros."""
-    return t.Filled("zeros", (_size(rows), _size(columns)))
+    return t.zeros(_size(rows), _size(columns))
 
 
 def ones(rows: Any, columns: Any = 1) -> Written:
@@ -314,16 +315,13 @@ def running(given: Sequence[Any], body: Written) -> tuple[t.Index, ...]:
         raise NotationError("Name one or more different indices here, each made by `indices`.")
     # On the page, an inner sum over j < k seems to hold the outer index fixed. The exception is
     # a derivative of such a sum, for which the slides use the same letters again.
-    inside = [body]
-    while inside:
-        part = inside.pop()
+    plain = t.Add | t.Multiply | t.Negative | t.Divide | t.Group | t.Repeated
+    for part in walk(body, into=lambda x: x.children if isinstance(x, plain) else ()):
         if isinstance(part, t.Repeated) and part.over[1:] and (both := set(found) & {*part.over}):
             raise NotationError(
                 f"The inner sum or product already runs over {both.pop()}, as one of a pair. To "
                 "run over one index of j < k alone, name it, as in total(f, j, where=j < k)."
             )
-        if isinstance(part, t.Add | t.Multiply | t.Negative | t.Divide | t.Group | t.Repeated):
-            inside += set(part.children)
     return found
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from lib.symbolic.errors import NotationError, ShapeError
@@ -10,7 +10,7 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.from_sympy import Subscriptable, lifted_together
 from lib.symbolic.syntax.laws import parameter_ranges
 from lib.symbolic.syntax.tree import Statement, Written, written
-from lib.symbolic.syntax.walk import free_indices, letter_of, places_of
+from lib.symbolic.syntax.walk import free_indices, is_general, letter_of
 
 
 def equal(lhs: Any, rhs: Any) -> Statement:
@@ -125,7 +125,7 @@ def converges(formula: Any, limit: Any) -> Statement:
     >>> converges(total(y[i], i) / n, scalar("mu"))
     (sum_{i=1}^n y_i)/n ->p μ
     """
-    sign: Any = "->d" if isinstance(limit, t.Distribution) else "->p"
+    sign = "->d" if isinstance(limit, t.Distribution) else "->p"
     return t.Relation(sign, written(formula), written(limit))
 
 
@@ -212,6 +212,12 @@ def several(given: Any) -> tuple[Any, ...]:
     return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
 
 
+def with_given(parts: Sequence[Any], given: Any) -> tuple[list[Any], tuple[Statement, ...]]:
+    """The trees for the parts of a claim, and for its hypotheses."""
+    trees = lifted_together(*parts, *several(given))
+    return trees[: len(parts)], tuple(map(as_statement, trees[len(parts) :]))
+
+
 def as_statement(formula: Written) -> Statement:
     if not isinstance(formula, Statement):
         raise NotationError(
@@ -243,7 +249,6 @@ def index_conditions(where: Any) -> tuple[t.Relation, ...]:
 
 def require_general(formula: Any) -> Written:
     """Refuse anything but a letter, or an entry whose indices let it stand for all the others."""
-    places = places_of(found := written(formula))
-    if not letter_of(found) or len({x for x in places if isinstance(x, t.Index)}) < len(places):
+    if not is_general(found := written(formula), found):
         raise NotationError(f"Expected a letter, or an entry such as y[i], but got {found}.")
     return found

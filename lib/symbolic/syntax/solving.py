@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Written
-from lib.symbolic.syntax.walk import free_indices, letter_of, letters, places_of
+from lib.symbolic.syntax.walk import is_general, letter_of, letters
 
 
 def compares_indices(statement: Written) -> bool:
@@ -26,20 +26,13 @@ def solutions(equation: Written) -> Iterator[tuple[Written, Written]]:
     terms = [*_terms(lhs, 1), *_terms(rhs, -1)]
     for k in sorted(range(len(terms)), key=lambda k: all(terms[k][0] is not x for x in (lhs, rhs))):
         (lone, sign), others = terms[k], terms[:k] + terms[k + 1 :]
-        letter, places = letter_of(lone), places_of(lone)
-        is_general = len(set(places)) == len(places) and set(places) == set(free_indices(equation))
         is_nested = isinstance(lone, t.Entry) and not isinstance(lone.matrix, t.Letter)
-        is_mirrored = bool(places) and letter is not None and "symmetric" in letter.properties
-        if letter is None or not is_general or is_nested or is_mirrored:
+        if (letter := letter_of(lone)) is None or is_nested or not is_general(lone, equation):
             continue
-        if any(letter in letters(term) for term, _ in others):
+        is_mirrored = lone is not letter and "symmetric" in letter.properties
+        if is_mirrored or letter in letters(*(term for term, _ in others)):
             continue
-        value: Written = t.ZERO
-        for term, other_sign in others:
-            if value is t.ZERO:
-                value = -term if other_sign == sign else term
-            else:
-                value = value - term if other_sign == sign else value + term
+        value = t.added((term, -sign * own) for term, own in others)
         if lone.shape and not value.shape and value is not t.ZERO:
             value = t.Blocks(((value,),))
         yield lone, value

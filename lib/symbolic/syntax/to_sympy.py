@@ -16,18 +16,16 @@ _FUNCTIONS = {
     "exp": sp.exp, "log": sp.log, "sqrt": sp.sqrt, "abs": sp.Abs, "factorial": sp.factorial,
     "gamma": sp.gamma,
 }  # fmt: skip
-_RELATIONS = {"=": sp.Eq, "!=": sp.Ne, "<": sp.Lt, "<=": sp.Le, ">": sp.Gt, ">=": sp.Ge}
+_OF_MATRICES = {"tr": sp.Trace, "det": sp.Determinant, "diag": sp.DiagMatrix}
 _ASSUMPTIONS = {"probability": ("positive",), "binary": ("integer", "nonnegative")}
 
 
 @lru_cache(maxsize=5_000)
 def to_sympy(formula: t.Written) -> Any:
     """The SymPy expression for a formula. What SymPy has no node for is refused."""
+    if (value := t.rational(formula)) is not None:
+        return sp.Rational(value)
     match formula:
-        case t.Number() | t.Negative(t.Number()) | t.Divide(t.Number(), t.Number()) if (
-            value := t.rational(formula)
-        ) is not None:
-            return sp.Rational(value)
         case t.Pi():
             return sp.pi
         case t.Dimension():
@@ -69,7 +67,7 @@ def to_sympy(formula: t.Written) -> Any:
         case t.Negative(body):
             return sp.MatMul(-1, to_sympy(body)) if body.shape else _product(-1, to_sympy(body))
         case t.Multiply((*before, last)):
-            left = t.Multiply(tuple(before)) if before[1:] else before[0]
+            left = t.multiplied(before)
             if left.shape and last.shape and left.columns == last.rows:
                 return _product(to_sympy(left), to_sympy(last))
             if left.is_number and not last.is_number:
@@ -78,7 +76,7 @@ def to_sympy(formula: t.Written) -> Any:
         case t.Divide(top, bottom):
             return _product(to_sympy(top), sp.Pow(_number(bottom), -1, evaluate=False))
         case t.Power(base, exponent):
-            power = _number(exponent).doit() if t.rational(exponent) else _number(exponent)
+            power = _number(exponent)
             if not base.shape:
                 return sp.Pow(to_sympy(base), power, evaluate=False)
             return sp.Inverse(to_sympy(base)) if power == -1 else sp.MatPow(to_sympy(base), power)
@@ -92,17 +90,12 @@ def to_sympy(formula: t.Written) -> Any:
             return sp.exp(-(_number(x) ** 2) / 2) / sp.sqrt(2 * sp.pi)
         case t.Call("norm", x):
             return sp.sqrt(_number(x.T * x))
-        case t.Call("tr" | "det" | "diag" as function, x):
-            return {"tr": sp.Trace, "det": sp.Determinant, "diag": sp.DiagMatrix}[function](
-                _matrix(x)
-            )
+        case t.Call(function, x) if function in _OF_MATRICES:
+            return _OF_MATRICES[function](_matrix(x))
         case t.Blocks(grid) if not any(block.shape for block in formula.children):
             return sp.ImmutableMatrix([list(map(to_sympy, row)) for row in grid])
-        case t.Blocks(grid):
-            return sp.BlockMatrix([
-                [_matrix(x, (height, width)) for x, width in zip(row, formula.widths, strict=True)]
-                for row, height in zip(grid, formula.heights, strict=True)
-            ])  # fmt: skip
+        case t.Blocks():
+            return sp.BlockMatrix([list(map(_matrix, row)) for row in formula.sized])
         case t.Repeated(body, over, conditions) if body.is_number:
             sign, neutral = (sp.Sum, 0) if isinstance(formula, t.Sum) else (sp.Product, 1)
             term = sp.Piecewise(
@@ -114,18 +107,16 @@ def to_sympy(formula: t.Written) -> Any:
             counted = dict(zip(map(to_sympy, over), (rows + 1, columns + 1), strict=False))
             entry = sp.Lambda((rows, columns), _number(body).subs(counted))
             return sp.FunctionMatrix(*formula.shape, entry)
-        case t.Derivative(body, variables) if all(_is_symbol(x) for x in variables):
+        case t.Derivative(body, variables) if all(map(_is_symbol, variables)):
             return sp.Derivative(to_sympy(body), *map(to_sympy, variables))
-        case t.At(body, letters, settings) if all(_is_symbol(x) for x in letters):
-            return sp.Subs(
-                to_sympy(body), list(map(to_sympy, letters)), list(map(_number, settings))
-            )
+        case t.At(body, olds, news) if all(map(_is_symbol, olds)):
+            return sp.Subs(to_sympy(body), [*map(to_sympy, olds)], [*map(_number, news)])
         case t.Function(name, arguments):
             return sp.Function(symbol_name(name))(*map(to_sympy, arguments))
         case t.Integral(body, variable):
             return sp.Integral(to_sympy(body), (to_sympy(variable), -sp.oo, sp.oo))
-        case t.Relation(sign, lhs, rhs) if sign in _RELATIONS and lhs.is_number and rhs.is_number:
-            return _RELATIONS[sign](_number(lhs), _number(rhs), evaluate=False)
+        case t.Relation(sign, lhs, rhs) if sign in t.COMPARISONS and formula.gap.is_number:
+            return sp.Rel(_number(lhs), _number(rhs), "==" if sign == "=" else sign, evaluate=False)
         case t.Relation("=", lhs, rhs):
             shape = lhs.shape or rhs.shape
             return sp.Eq(_matrix(lhs, shape), _matrix(rhs, shape), evaluate=False)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from operator import attrgetter
 from types import UnionType
 from typing import Any, TypeVar, overload
 
@@ -11,9 +12,10 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.tree import Index, Size, Written
 
 Node = TypeVar("Node", bound=Written)
+Parts = Callable[[Written], Sequence[Written]]
 
 
-def walk(*formulas: Written) -> Iterator[Written]:
+def walk(*formulas: Written, into: Parts = attrgetter("children")) -> Iterator[Written]:
     """Each node once, in reading order, the bodies of definitions included."""
     seen: set[Written] = set()
     stack = list(reversed(formulas))
@@ -21,7 +23,7 @@ def walk(*formulas: Written) -> Iterator[Written]:
         if (formula := stack.pop()) not in seen:
             seen.add(formula)
             yield formula
-            stack += reversed(formula.children)
+            stack += reversed(into(formula))
 
 
 def has(kinds: type | UnionType, *formulas: Written) -> bool:
@@ -36,15 +38,23 @@ def has_matrix(formula: Written) -> bool:
 
 def shown(formula: Written, stop: Any = ()) -> Iterator[Written]:
     """Each part that a reader sees, so nothing inside a defined letter or a node of type `stop`."""
-    seen, stack = set(), [formula]
-    while stack:
-        if (part := stack.pop()) not in seen:
-            seen.add(part)
-            yield part
-            if isinstance(part, t.Group):
-                stack.append(part.body)
-            elif not isinstance(part, t.Defined) and not isinstance(part, stop):
-                stack += reversed(part.operands if isinstance(part, t.Moment) else part.children)
+
+    def into(part: Written) -> Sequence[Written]:
+        if isinstance(part, (t.Defined, stop)):
+            return ()
+        return part.operands if isinstance(part, t.Moment) else unlabelled(part)
+
+    return walk(formula, into=into)
+
+
+def unlabelled(formula: Written) -> Sequence[Written]:
+    """The children, less the label of a brace."""
+    return (formula.body,) if isinstance(formula, t.Group) else formula.children
+
+
+def unaveraged(formula: Written) -> Sequence[Written]:
+    """The children, less those that an ordinary moment averages out."""
+    return formula.given if isinstance(formula, t.Moment) and not formula.law else formula.children
 
 
 @overload
@@ -65,12 +75,8 @@ def letters(*formulas: Written) -> frozenset[t.Letter]:
 
 def varying(formula: Written, named: Collection[Written] = ()) -> frozenset[t.Letter]:
     """The letters that no ordinary moment averages out, but for those inside some named parts."""
-    if formula in named:
-        return frozenset()
-    if isinstance(formula, t.Letter):
-        return frozenset({formula})
-    parts = formula.given if isinstance(formula, t.Moment) and not formula.law else formula.children
-    return frozenset().union(*(varying(part, named) for part in parts))
+    found = walk(formula, into=lambda x: () if x in named else unaveraged(x))
+    return frozenset(x for x in found if isinstance(x, t.Letter) and x not in named)
 
 
 def letter_of(formula: Written) -> t.Letter | None:
@@ -83,12 +89,24 @@ def letter_of(formula: Written) -> t.Letter | None:
     return None
 
 
+def letters_of(formulas: Iterable[Written]) -> list[t.Letter]:
+    """The `letter_of` each formula that has one."""
+    return list(filter(None, map(letter_of, formulas)))
+
+
 def places_of(formula: Written) -> tuple[Written, ...]:
     """The places that pick a member, row or entry out of its letter."""
     match formula:
         case t.Indexed(inner, places) | t.Entry(inner, places):
             return (*places_of(inner), *places)
     return ()
+
+
+def is_general(part: Written, statement: Written) -> bool:
+    """Whether a part is a letter, or stands for all its entries by all a statement's indices."""
+    places = places_of(part)
+    is_each_once = len(set(places)) == len(places) and {*places} == {*free_indices(statement)}
+    return is_each_once and letter_of(part) is not None
 
 
 def bound(formula: Written) -> tuple[Index, ...]:
@@ -102,23 +120,31 @@ def bound(formula: Written) -> tuple[Index, ...]:
 
 
 @lru_cache(maxsize=20_000)
-def free_indices(formula: Written) -> tuple[Index, ...]:
+def free_indices(*formulas: Written) -> tuple[Index, ...]:
     """The indices that nothing runs over, in reading order."""
-    match formula:
-        case Index():
-            return (formula,)
-        case t.Moment(_, operands, given):  # the indices of a law are its own
-            found = _free_in(*operands, *given)
-        case t.At(body, letters, settings):
-            own = _free_in(*letters)
-            found = [*free_indices(body), *(x for x in _free_in(*settings) if x not in own)]
+    found: Iterable[Index]
+    match formulas:
+        case [Index() as index]:
+            return (index,)
+        case [t.Moment(_, operands, given)]:  # the indices of a law are its own
+            return free_indices(*operands, *given)
+        case [t.At(body, olds, news)]:
+            own = free_indices(*olds)
+            found = [*free_indices(body), *(x for x in free_indices(*news) if x not in own)]
+        case [formula]:
+            found = (x for x in free_indices(*formula.children) if x not in bound(formula))
         case _:
-            found = _free_in(*formula.children)
-    return tuple(dict.fromkeys(x for x in found if x not in bound(formula)))
+            found = (x for formula in formulas for x in free_indices(formula))
+    return tuple(dict.fromkeys(found))
 
 
-def _free_in(*formulas: Written) -> list[Index]:
-    return [index for formula in formulas for index in free_indices(formula)]
+def dimensions(*formulas: Written) -> list[t.Dimension]:
+    """The dimensions in some formulas' letters and indices, and then any others, each once."""
+    parts = list(walk(*formulas))
+    sizes = [size for x in parts if isinstance(x, t.Letter | Index | t.Filled) for size in x.sizes]
+    names = [name for size in sizes for name in sorted(x.name for x in size.free_symbols)]
+    names += [x.name for x in parts if isinstance(x, t.Dimension)]
+    return list(map(t.Dimension, dict.fromkeys(names)))
 
 
 def fresh_index(size: Size, beside: Iterable[Written], name: str = "a") -> Index:
@@ -129,6 +155,35 @@ def fresh_index(size: Size, beside: Iterable[Written], name: str = "a") -> Index
     return Index(name, size)
 
 
+def fresh_indices(sizes: Iterable[Size], *beside: Written) -> tuple[Index, ...]:
+    """A different new index for each size but 1."""
+    made: list[Index] = []
+    for size in sizes:
+        made += [fresh_index(size, [*beside, *made])] if size != 1 else []
+    return tuple(made)
+
+
+def renaming(indices: Iterable[Index], *beside: Written) -> dict[Index, Index]:
+    """A different new index in place of each of some others."""
+    made: dict[Index, Index] = {}
+    for index in indices:
+        made[index] = fresh_index(index.size, [*beside, *made.values()], index.name)
+    return made
+
+
+def general_entry(formula: Written, *beside: Written) -> Written:
+    """A matrix's entry at new indices. A number is its own entry."""
+    if formula.is_number:
+        return formula
+    over = fresh_indices(formula.shape, formula, *beside)
+    return t.Entry(formula, (t.ONE, *over) if formula.rows == 1 else over)
+
+
+def general_member(letter: t.Letter, *beside: Written) -> Written:
+    """A family's member at new indices. Any other letter is its own member."""
+    return letter[fresh_indices(letter.ranges, *beside)] if letter.ranges else letter
+
+
 def substitute(formula: Written, values: Mapping[Any, Written]) -> Any:
     """Put formulas in place of free indices and of letters, renaming what would capture them.
 
@@ -136,12 +191,7 @@ def substitute(formula: Written, values: Mapping[Any, Written]) -> Any:
     The formula must have no defined letters.
     """
     general = {letter_of(key): key for key in values if isinstance(key, t.Indexed | t.Entry)}
-    incoming = {
-        index
-        for key, value in values.items()
-        for index in free_indices(value)
-        if index not in places_of(key)
-    }
+    incoming = {i for key, x in values.items() for i in {*free_indices(x)} - {*places_of(key)}}
 
     @cache
     def visit(x: Written) -> Written:
@@ -153,29 +203,21 @@ def substitute(formula: Written, values: Mapping[Any, Written]) -> Any:
                 return substitute(values[key], dict(zip(key.places, places, strict=True)))
         if isinstance(x, Index | t.Letter):
             value = values.get(x, x)
-            return t.Filled("zeros", x.shape) if value is t.ZERO and x.shape else value
-        own = bound(x) or (_free_in(*x.letters) if isinstance(x, t.At) else ())
+            return t.zeros(*x.shape) if value is t.ZERO else value
+        own = bound(x) or (free_indices(*x.letters) if isinstance(x, t.At) else ())
         if clashes := [index for index in own if index in incoming or index in values]:
-            beside = [x, *values, *values.values()]
-            renamed = {i: fresh_index(i.size, beside, i.name) for i in clashes}
+            renamed = renaming(clashes, x, *values, *values.values())
             if isinstance(x, t.At):
                 inside = [substitute(part, renamed) for part in (*x.letters, *x.settings)]
                 x = t.At(x.body, tuple(inside[: len(x.letters)]), tuple(inside[len(x.letters) :]))
             else:
                 x = x.map(lambda child: substitute(child, renamed))
         if isinstance(x, t.Moment) and x.law is not None:
-            return _with_law(
-                x, visit, {k: v for k, v in values.items() if not isinstance(k, Index)}
-            )
+            law = substitute(x.law, {k: v for k, v in values.items() if not isinstance(k, Index)})
+            return t.Moment(x.operator, tuple(map(visit, x.operands)), (), law)
         return x.map(visit)
 
     return visit(formula) if values else formula
-
-
-def _with_law(moment: t.Moment, visit: Any, values: Mapping[Any, Written]) -> Written:
-    assert moment.law is not None
-    operands = tuple(map(visit, moment.operands))
-    return t.Moment(moment.operator, operands, (), substitute(moment.law, values))
 
 
 def _assembled(entry: Written, value: Written) -> Written:

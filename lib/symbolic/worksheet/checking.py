@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lib.symbolic.budget import SECONDS
+from lib.symbolic.budget import SECONDS, require_seconds
 from lib.symbolic.errors import NotationError, Undeclared
 from lib.symbolic.judge import ends, judge, judge_step
+from lib.symbolic.render.small_print import in_prose
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import TextError
 from lib.symbolic.syntax.text.tokens import Token
+from lib.symbolic.syntax.walk import letter_of, letters
 from lib.symbolic.verdict import Verdict
 from lib.symbolic.worksheet.printing import declaration
 from lib.symbolic.worksheet.reading import Setting, read_work
@@ -48,8 +49,7 @@ def check_work(
     >>> report.status, report.line
     ('refuted', 3)
     """
-    if not 0 < seconds < math.inf:
-        raise ValueError(f"seconds must be a positive, finite number, not {seconds!r}.")
+    require_seconds(seconds)
     report = read_work(text, setting)
     lines, error = list(report.lines), report.error
     chains: list[list[Verdict]] = []
@@ -63,6 +63,8 @@ def check_work(
             chains.append([])
         try:
             verdict = next(settled, None) or _judged(line, chains[-1], [*lemmas.values()], seconds)
+            if verdict and line.back:
+                _require_way_back(line, seconds)
         except NotationError as refusal:
             error = TextError(_advice(refusal), Token("", line.number, 1))
             break
@@ -95,6 +97,27 @@ def _judged(line: Line, chain: list[Verdict], lemmas: list[Verdict], seconds: fl
     except Exception as fault:  # one student's line must not stop the marking of a whole class
         reason = f"the checker failed on this step, by a fault of its own ({fault!r:.100})"
         return Verdict("undecided", line.tree, line.given, reason)
+
+
+def _require_way_back(line: Line, seconds: float) -> None:
+    """The left of "if and only if" must follow from the right, in place of what it came from.
+
+    That may be any relation that was assumed, but for the sign of a letter or a bound on a size.
+    """
+    later, earlier = line.back
+    kept = [x for x in line.given if x not in earlier and not _is_premise(x)]
+    for statement in earlier:
+        if not judge(statement, [*kept, *later], (), seconds):
+            raise NotationError(
+                f"The way back, from {in_prose(later)} to ${statement.tex}$, was not shown to "
+                "hold by itself. If you mean one way only, type `=>`."
+            )
+
+
+def _is_premise(statement: t.Statement) -> bool:
+    if not isinstance(statement, t.Relation) or not letters(statement):
+        return False
+    return statement.sign == "=" or not (letter_of(statement.lhs) and statement.rhs is t.ZERO)
 
 
 def _advice(refusal: NotationError) -> str:

@@ -31,6 +31,7 @@ _MATHEMATICAL = re.compile(
     "|".join([r"\\[A-Za-z]+(?:\{[^}]*\})?|_\w+", *sorted(_NAMES, key=len)[::-1]])
 )
 _VERBS = "|".join([*ADJECTIVES, *(x for key, x in v.PHRASES.items() if key in ADJECTIVES)])
+_VERB = re.compile(rf"(?i)\b(is|are|m\w+mi[sz]es|{_VERBS})\b")
 _RELATION = re.compile(r"[=<>~≤≥≠→⪰⪯]|\\(?:[lgn]eq?|sim|succ|prec|xright|to\b)")
 
 
@@ -69,9 +70,8 @@ def without_prose(text: str) -> tuple[str, tuple[int, ...]]:
     """
     text = re.sub(r"\r\n?", "\n", text)
     outside = re.sub(_DISPLAY, lambda match: re.sub(r"[^\n]", "=", match[0]), text, flags=re.DOTALL)
-    declared = set(
-        re.findall(r"[A-Za-z]+", " ".join(re.findall(r"(?m)^\W*[Ll]et .*?(?:be|=)", text)))
-    )
+    lets = " ".join(re.findall(r"(?m)^\W*[Ll]et .*?(?:be|=)", text))
+    declared = set(re.findall(r"[A-Za-z]+", lets))
     lines, skipped, has_displays = text.split("\n"), [], outside != text
     for k, line in enumerate(outside.split("\n")):
         line = re.split(r"#|%(?!\*%)", line)[0]
@@ -85,9 +85,7 @@ def without_prose(text: str) -> tuple[str, tuple[int, ...]]:
             if re.search("[A-Za-z][a-z]{2}", _MATHEMATICAL.sub(" ", word))
             if f"\\{word}" not in words and f"{{{word}" not in words and word not in ("are", "and")
         ]
-        is_claim = _RELATION.search(line) or re.search(
-            rf"(?i)\b(is|are|m\w+mi[sz]es|{_VERBS})\b", line
-        )
+        is_claim = _RELATION.search(line) or _VERB.search(line)
         is_sentence = len(strange) > 1 and (has_displays or line.rstrip().endswith(":"))
         if strange and not line.lstrip().startswith("+") and (is_sentence or not is_claim):
             lines[k] = ""

@@ -9,9 +9,10 @@ from lib.symbolic.render.prose import unicode_math
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text.letters import loose_indices
 from lib.symbolic.syntax.text.scope import name_in
-from lib.symbolic.syntax.walk import find, free_indices, letter_of, letters
+from lib.symbolic.syntax.walk import dimensions, find, free_indices, letter_of
 
 Step = t.Statement | tuple[t.Statement, str]
+_AS_EQUATIONS = ("mean", "finite")
 
 
 def as_worksheet(given: Iterable[t.Written], lines: Iterable[Step]) -> tuple[str, str]:
@@ -57,10 +58,7 @@ def _can_be_named(letter: t.Defined) -> bool:
 
 def _apart(formula: t.Written) -> list[t.Written]:
     """A law that is printed as equations leaves its independence to a line of its own."""
-    if not isinstance(formula, t.Distributed) or formula.distribution.family not in (
-        "mean",
-        "finite",
-    ):
+    if not (isinstance(formula, t.Distributed) and formula.distribution.family in _AS_EQUATIONS):
         return [formula]
     law = t.Distributed(formula.outcome, formula.distribution, formula.given)
     is_drawn = formula.independent and free_indices(law.outcome)
@@ -83,15 +81,11 @@ def _declarations(formulas: list[t.Written]) -> Iterator[str]:
         named.add((getattr(node, "name", None), type(node)))
         yield from filter(None, [declaration(node)])
 
-    every = frozenset().union(*map(letters, formulas))
-    sizes = {x.name for y in every for size in (*y.shape, *y.ranges) for x in size.free_symbols}
-    for letter in sorted(find(t.Letter, *formulas), key=lambda each: bool(each.ranges)):
+    declared = sorted(find(t.Letter, *formulas), key=lambda each: bool(each.ranges))
+    for letter in declared:
         yield from visit(letter)
-    others = [x.size for x in find(t.Index, *formulas)] + [
-        size for x in find(t.Filled, *formulas) for size in x.shape
-    ]
-    names = [x.name for x in find(t.Dimension, *formulas, *map(t.written, others))]
-    yield from (f"let {unicode_math(x)} be a dimension" for x in names if x not in sizes)
+    sized = dimensions(*declared)
+    yield from (f"let {x} be a dimension" for x in dimensions(*formulas) if x not in sized)
     for index in find(t.Index, *formulas):
         yield f"let {index} be an index, {index} = 1..{t.written(index.size)}"
     for formula in formulas:
@@ -102,18 +96,16 @@ def declaration(node: t.Written) -> str:
     """The `let` line for a node, or nothing if it needs none."""
     match node:
         case t.Letter(_, shape, kind, properties, spans):
-            own = tuple(t.Index(name, size) for name, size in zip("ijkl", spans, strict=False))
+            own = tuple(map(t.Index, "ijkl", spans))
             size = " x ".join(repr(t.written(each)) for each in shape)
             noun = size or ("numbers" if own else "number")
-            words = " ".join(
-                filter(None, ["a" * (not shape and not own), kind, *sorted(properties)])
-            )
+            words = " ".join(["a" * (not node.sizes), kind or "", *sorted(properties)])
             head = t.Indexed(node, own) if own else node
             return " ".join(f"let {head} be {words} {noun}{_ranges(own)}".split())
         case t.Defined(own=own):
             return f"let {node.definition}{_ranges(own)}"
         case t.Entry(matrix, places, name) if name:
-            own = tuple(t.Index(x, size) for x, size in zip("ij", matrix.shape, strict=False))
+            own = tuple(map(t.Index, "ij", matrix.shape))
             entry = t.Entry(matrix, own[: len(places)], name)
             return f"let {entry} be the {'rows' if entry.shape else 'entries'} of {matrix}"
         case t.Function(name, arguments, is_density):

@@ -11,12 +11,19 @@ from lib.symbolic.render.prose import listed
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import Scope, TextError
 from lib.symbolic.syntax.text import vocabulary as v
-from lib.symbolic.syntax.text.declarations import declare, first_outside_brackets
+from lib.symbolic.syntax.text.declarations import declare
 from lib.symbolic.syntax.text.macros import expanded
-from lib.symbolic.syntax.text.reading import located
 from lib.symbolic.syntax.text.rows import KEYWORDS, Row, rows
 from lib.symbolic.syntax.text.statements import Link, Statements
-from lib.symbolic.syntax.text.tokens import Token, as_typed, require_short, tokens
+from lib.symbolic.syntax.text.tokens import (
+    Token,
+    as_typed,
+    first_outside_brackets,
+    located,
+    require_short,
+    texts_of,
+    tokens,
+)
 from lib.symbolic.worksheet.documents import without_prose
 from lib.symbolic.worksheet.report import Line, Report
 from lib.symbolic.worksheet.settings import SETTINGS
@@ -36,9 +43,8 @@ def read_work(text: str, setting: Setting = "") -> Report:
     if above.error or above.steps:
         line = above.line or above.steps[0].number
         cause = above.error or "Only `let`, `assume` and `use` lines belong in a setting."
-        return Report(
-            (), above.scope, error=TextError(f"Line {line} of the setting: {cause}", None)
-        )
+        error = TextError(f"Line {line} of the setting: {cause}")
+        return Report((), above.scope, error=error)
     return replace(_Sheet(above.scope.copy(), above.given).read(text), source=f"{setting}\n{text}")
 
 
@@ -78,7 +84,8 @@ class _Sheet:
         if self.working.is_waiting and self.last:
             message = "A formula by itself says nothing. State what it equals, as in `PX = X`."
             raise TextError(message, self.last.tokens[0])
-        self.working = Statements(self.scope)
+        latest, self.working = self.working.latest, Statements(self.scope)
+        self.working.latest = latest
 
     def _row(self, row: Row) -> None:
         row.tokens = _without_dots(row.tokens)
@@ -87,11 +94,6 @@ class _Sheet:
             self.scope.learn(t.Dimension("n"))  # limits are taken as n grows
         if first.text in ("let", "assume", "use"):
             self._end_chain()
-        if first.source in v.BOTH_WAYS and self.lines and self.lines[-1].kind == "assume":
-            message = (
-                "Only what follows from an assumption is checked, not the way back. Type `=>`."
-            )
-            raise TextError(message, first)
         if first.text == "use":
             self._use(rest, first)
         elif first.text == "let":
@@ -106,7 +108,7 @@ class _Sheet:
         first, above = row.tokens[0], self.last.tokens if self.last else []
         at = first_outside_brackets(above, {"~", ",", ";", "so", "and", *v.RELATIONS})
         is_law = at and above[at].text == "~" and above[0].text not in KEYWORDS
-        if first.text == "~" and is_law and [x.text for x in above].count("~") == 1:
+        if first.text == "~" and is_law and texts_of(above).count("~") == 1:
             subject = [x._replace(line=first.line, column=first.column) for x in above[:at]]
             row.tokens = subject + row.tokens
         return row.tokens
@@ -139,12 +141,16 @@ class _Sheet:
             raise TextError("Assume a statement, as in `assume E[y] = 0`.", row.tokens[0])
         for link in links:
             self.lines.append(Line(link.line, "assume", link.statement, _reasons(row)))
-        self.given += tuple(link.statement for link in links)
+        self.working.latest = tuple(link.statement for link in links)
+        self.given += self.working.latest
         self.scope.learn_laws(*(link.statement for link in links))
 
     def _steps(self, row: Row, links: list[Link]) -> None:
         """A reason belongs to the last step that begins before it."""
-        steps = [Line(x.line, "step", x.statement, "", x.continues, self.given) for x in links]
+        steps = [
+            Line(x.line, "step", x.statement, "", x.continues, self.given, back=x.back)
+            for x in links
+        ]
         if not steps:
             self.reason = _reasons(row)
             return

@@ -28,6 +28,7 @@ class Line:
     continues: bool = False  # whether it is a later link of the chain above
     given: tuple[t.Statement, ...] = ()
     verdict: Verdict | None = None
+    back: tuple[tuple[t.Statement, ...], ...] = ()  # the right and left of an "if and only if"
 
 
 @dataclass(frozen=True, repr=False)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice, pairwise
 
 from lib.symbolic.budget import Budget
@@ -11,7 +12,7 @@ from lib.symbolic.errors import NotationError, Undecided
 from lib.symbolic.judge import judge
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.walk import find, letters, walk
+from lib.symbolic.syntax.walk import find, letters
 from lib.symbolic.verdict import Verdict
 
 Change = Iterator[tuple[t.Written, str]]  # a part in another form, and the slip that this shows
@@ -39,7 +40,7 @@ def _attempts(left: t.Written, right: t.Written) -> Iterator[tuple[t.Written, t.
         yield changed, right, message
     for factor in dict.fromkeys(_inner_slopes(left)):
         message = f"The chain rule's factor ${factor.tex}$ is missing."
-        for changed, _ in _each_change(right, lambda x, by=factor: _times(x, by, right)):  # type: ignore[misc]
+        for changed, _ in _each_change(right, partial(_times, factor=factor, whole=right)):
             yield left, changed, message
     yield left, t.Negative(right), "The right side has the wrong sign."
     for changed, message in _each_change(right, _repairs):
@@ -54,21 +55,20 @@ def _each_change(formula: t.Written, changes: Callable[[t.Written], Change]) -> 
         return
     for position, child in enumerate(formula.children):
         for changed, message in _each_change(child, changes):
-            children = iter(
-                [*formula.children[:position], changed, *formula.children[position + 1 :]]
-            )
             with suppress(NotationError):
-                yield formula.map(lambda _, children=children: next(children)), message  # type: ignore[misc]
+                yield _with_child(formula, position, changed), message
+
+
+def _with_child(formula: t.Written, position: int, child: t.Written) -> t.Written:
+    children = iter([*formula.children[:position], child, *formula.children[position + 1 :]])
+    return formula.map(lambda _: next(children))
 
 
 def _false_rules(part: t.Written) -> Change:
     inner = part.children[0] if part.children else None
     inner = inner.body if isinstance(inner, t.Group) else inner
-
-    def of(piece: t.Written) -> t.Written:
-        return part.map(lambda child: piece if child is part.children[0] else child)
-
-    is_inverse = isinstance(part, t.Power) and t.rational(part.exponent) == -1
+    of = partial(_with_child, part, 0)
+    is_inverse = t.inverted(part) is not None
     operator = part.operator if isinstance(part, t.Moment) else ""
     if isinstance(inner, t.Multiply):
         if isinstance(part, t.Transpose) or (is_inverse and not part.is_number):
@@ -80,9 +80,11 @@ def _false_rules(part: t.Written) -> Change:
             yield t.Multiply(tuple(map(of, inner.factors))), f"{rule} are uncorrelated."
     if operator == "V" and isinstance(inner, t.Multiply | t.Divide | t.Add):
         rule = r"$\mathbb{V}[aY] = a^2 \mathbb{V}[Y]$"
-        for term in inner.terms if isinstance(inner, t.Add) else [inner]:
-            for factor in term.children if isinstance(term, t.Multiply | t.Divide) else ():
-                unsquared = term.map(lambda x, factor=factor: of(x) if x is factor else x)  # type: ignore[misc]
+        for term in t.terms(inner):
+            for k, factor in enumerate(
+                term.children if type(term) in (t.Multiply, t.Divide) else ()
+            ):
+                unsquared = _with_child(term, k, of(factor))
                 yield unsquared, f"A constant comes out of a variance squared: {rule}."
     if isinstance(inner, t.Add) and (operator == "V" or isinstance(part, t.Power | t.Call)):
         yield t.Add(tuple(map(of, inner.terms)), inner.signs), _term_by_term(part, inner)
@@ -105,12 +107,8 @@ def _inner_slopes(formula: t.Written) -> Iterator[t.Written]:
     """The derivative of each inner function, for the chain rule."""
     for derivative in find(t.Derivative, formula):
         variable = derivative.variables[-1]
-        outer = (
-            x
-            for x in walk(opened(derivative.body), derivative.body)
-            if isinstance(x, t.Call | t.Power | t.Divide)
-        )
-        for part in reversed(list(outer)):
+        outer = find(t.Call | t.Power | t.Divide, opened(derivative.body), derivative.body)
+        for part in reversed(outer):
             inner = part.denominator if isinstance(part, t.Divide) else part.children[0]
             if inner is not variable and letters(inner) & letters(variable):
                 with suppress(NotationError):

@@ -129,7 +129,7 @@ def test_a_statement_reads_back(statement, printed):
 def test_the_examples_have_every_kind_of_node():
     kinds = {each for each in vars(t).values() if isinstance(each, type(t.Written))}
     shown = {type(each) for each in walk(*FORMULAS, *STATEMENTS)}
-    assert kinds - shown == {t.Written, t.Repeated, t.Statement}
+    assert kinds - shown == {t.Written, t.Unary, t.Repeated, t.Statement}
 
 
 @pytest.mark.parametrize("tree", FORMULAS + STATEMENTS, ids=plain)

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.laws import properties
 from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.functions import called, choose
 from lib.symbolic.syntax.text.grammar import Syntax, kind, texts
-from lib.symbolic.syntax.walk import find, letter_of, letters, walk
+from lib.symbolic.syntax.walk import find, letters, varying
 
 if TYPE_CHECKING:
     from lib.symbolic.syntax.text.formulas import Reader
 
-_OPAQUE = (t.Defined, t.Derivative, t.At, t.Integral, t.Repeated)  # not safe to substitute into
+_OPAQUE = t.Defined | t.Derivative | t.At | t.Integral | t.Repeated  # unsafe to substitute into
 
 
 def _normal(y: t.Written, mean: t.Written, variance: t.Written) -> t.Written:
@@ -60,17 +61,11 @@ def density(reader: Reader, family: str, brackets: Syntax) -> t.Written:
     _, *wanted = signature(formula).parameters
     if len(parameters) != len(wanted):
         raise NotationError(f"After the outcome, a {family} density takes: {', '.join(wanted)}.")
-    if not set(support.split()) <= _properties(outcome):
+    if not set(support.split()) <= properties(outcome):
         raise NotationError(
             f"The formula of this density holds only if {outcome} is declared {support}."
         )
     return formula(outcome, *parameters)
-
-
-def _properties(outcome: t.Written) -> set[str]:
-    own = set(letter.properties if (letter := letter_of(outcome)) else ())
-    own |= {"nonnegative", "integer"} if "binary" in own else set()
-    return own | {"nonnegative"} if "positive" in own else own
 
 
 def is_event(brackets: Syntax) -> bool:
@@ -83,7 +78,7 @@ def chance(reader: Reader, brackets: Syntax) -> t.Written:
     event = grid[0][0].children if is_event(brackets) and not (grid[1:] or grid[0][1:]) else []
     if texts(*event[1:]) in (["=", "0"], ["=", "1"]):
         outcome = reader.one(event[0])
-        if outcome.is_number and "binary" in _properties(outcome):
+        if outcome.is_number and "binary" in properties(outcome):
             mean = called("E", [outcome], reader.whole_letters(given), reader.scope.law)
             return mean if texts(event[2]) == ["1"] else 1 - mean
     raise NotationError("Only `Pr(y = 1)` and `Pr(y = 0)` are read, for a y declared binary.")
@@ -99,7 +94,7 @@ def subscript_condition(
     grid, after_bar = reader.items(subscript)
     named, given = reader.whole_letters(grid[0]), reader.whole_letters(after_bar)
     if not grid[1:] and all(isinstance(x, t.Letter | t.Function) for x in (*named, *given)):
-        moving = frozenset().union(*map(varying, operands))
+        moving = unfixed(*operands)
         is_parameter = not given and set() < set(product(named, moving)) <= reader.scope.governs
         is_random = all(getattr(each, "kind", None) == "random" for each in named)
         if is_parameter or (is_random and moving <= {*named, *given}):
@@ -110,12 +105,9 @@ def subscript_condition(
     )
 
 
-def varying(formula: t.Written) -> frozenset[t.Written]:
-    """The letters through which a formula may be random."""
-    if isinstance(formula, t.Letter):
-        return frozenset([formula] * (formula.kind != "constant"))
-    parts = formula.given if isinstance(formula, t.Moment) else formula.children
-    return frozenset().union(*map(varying, parts))
+def unfixed(*formulas: t.Written) -> frozenset[t.Written]:
+    """The letters through which some formulas may be random."""
+    return frozenset(x for formula in formulas for x in varying(formula) if x.kind != "constant")
 
 
 def moment_of(function: t.Written, arguments: list[t.Written]) -> t.Written | None:
@@ -129,11 +121,8 @@ def moment_of(function: t.Written, arguments: list[t.Written]) -> t.Written | No
     body = function.body
     if not moved or not moved.keys() <= {x for x in letters(body) if x.kind == "random"}:
         return None
-    hidden = [
-        *(each for each in walk(body) if isinstance(each, _OPAQUE)),
-        *(each for moment in find(t.Moment, body) for each in moment.given),
-    ]
-    if moved.keys() & varying(body).union(*map(letters, hidden)):
+    hidden = find(_OPAQUE, body) + [x for moment in find(t.Moment, body) for x in moment.given]
+    if moved.keys() & (varying(body) | letters(*hidden)):
         return None
 
     def replaced(part: t.Written) -> t.Written:

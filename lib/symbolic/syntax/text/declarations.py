@@ -17,9 +17,15 @@ from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_brack
 from lib.symbolic.syntax.text.letters import loose_indices
 from lib.symbolic.syntax.text.lexer import terminals
 from lib.symbolic.syntax.text.observations import defined_on_data
-from lib.symbolic.syntax.text.scope import Meaning, Name, Scope, name_of
+from lib.symbolic.syntax.text.scope import Meaning, Name, Scope, name_of, only_name
 from lib.symbolic.syntax.text.statements import ranges
-from lib.symbolic.syntax.text.tokens import TextError, Token, as_typed
+from lib.symbolic.syntax.text.tokens import (
+    TextError,
+    Token,
+    as_typed,
+    first_outside_brackets,
+    texts_of,
+)
 from lib.symbolic.syntax.text.words import without_fonts
 from lib.symbolic.syntax.walk import free_indices, letter_of
 
@@ -47,7 +53,7 @@ def declare(tokens: list[Token], scope: Scope) -> list[t.Written]:
     """Add the letters of a `let` line to a scope, and return them."""
     let, *tokens = tokens
     at = first_outside_brackets(tokens, {"be", "=", r"\in", "are", "is"})
-    if at is None and [token.text for token in tokens[-2:]] == [">", "0"]:
+    if at is None and texts_of(tokens[-2:]) == [">", "0"]:
         return _described(_heads(tokens[:-2]), [let.reading("positive")], scope, False)
     if at is None or not at or not tokens[at + 1 :]:
         raise TextError(f"Say what the letter is, {_ADVICE}.", let)
@@ -64,27 +70,14 @@ def declare(tokens: list[Token], scope: Scope) -> list[t.Written]:
     return [first, *more]
 
 
-def first_outside_brackets(tokens: list[Token], wanted: set[str]) -> int | None:
-    """Where one of some words first stands outside brackets."""
-    depth = 0
-    for k, token in enumerate(tokens):
-        if token.text in wanted and not depth:
-            return k
-        depth += (token.text in v.OPENING) - (token.text in v.CLOSING)
-    return None
-
-
 def _heads(tokens: list[Token]) -> list[Head]:
     heads = []
     for item in parse(terminals(tokens, None), "inside").children[::2]:
-        factors = factors_of(item) if kind(item) == "sum" else []
+        factors = factors_of(item)
         name = name_of(factors[0]) if factors else None
         is_function = len(factors) == 2 and is_bracket(factors[1], "(")
-        if (
-            name is None
-            or len(factors) != 1 + is_function
-            or (name.others[1:] and "'" not in name.above)
-        ):
+        is_whole = name is not None and (not name.others[1:] or "'" in name.above)
+        if name is None or not is_whole or factors[1 + is_function :]:
             raise fault(f"After `let` comes a name, {_ADVICE}. For a fact, use `assume`.", item)
         inside = factors[1].children[0].children[1].children[::2] if is_function else []
         heads.append(Head(name, inside))
@@ -100,7 +93,7 @@ def _without_ranges(tokens: list[Token], scope: Scope, heads: list[Head]) -> lis
     while start > 1 and tokens[start - 1].text == "," and tokens[start - 2].text in below:
         start -= 2
     part = [token for token in tokens[start:] if token.text not in (r"\{", r"\}")]
-    for clause in parse(terminals(part, scope.known), "line").children[::2]:
+    for clause in scope.parse(part, "line").children[::2]:
         if kind(clause) != "range":
             raise fault("Give the range of an index as in `i = 1..n`.", clause)
         _declare_dimensions(clause.children[-1], scope)
@@ -132,15 +125,15 @@ def _described(
 ) -> list[t.Written]:
     if not tokens:
         raise NotationError(f"Say what the letter is, {_ADVICE}.")
-    words = [token.text for token in tokens]
+    words = texts_of(tokens)
     for noun in {"rows", "row", "entries", "entry", "elements"} & set(words):
         if "of" in words[words.index(noun) :][:2]:
-            matrix = _formula(tokens[words.index(noun) + 2 :], scope)
+            syntax = scope.parse(tokens[words.index(noun) + 2 :])
+            matrix = sizes.finished(Reader(scope).one(syntax))
             return [_entries(head.name, matrix, scope) for head in heads]
-    if {"density", "function", "functions", "densities"} & set(words):
-        return [
-            _function(head, bool({"density", "densities"} & set(words)), scope) for head in heads
-        ]
+    is_density = "density" in words or "densities" in words
+    if is_density or "function" in words or "functions" in words:
+        return [_function(head, is_density, scope) for head in heads]
     if {"dimension", "dimensions"} & set(words[-1:]):
         return [_add(h.name, (), t.Dimension(_tex(h.name, h.name.below)), scope) for h in heads]
     if {"index", "indices"} & set(words):
@@ -158,9 +151,8 @@ def _described(
     rest = [token for token in tokens if token.text not in spent]
     if is_set:
         if words[0] != "R":
-            raise NotationError(
-                rf"Write `\in \mathbb{{R}}^{{n \times p}}`, or use `be`, {_ADVICE}."
-            )
+            advice = rf"Write `\in \mathbb{{R}}^{{n \times p}}`, or use `be`, {_ADVICE}."
+            raise NotationError(advice)
         rest = [token for token in rest[1:] if token.text != "^"]
         rest = rest[1:-1] if rest and rest[0].text in v.OPENING else rest
     is_vector = is_set or bool({"vector", "vectors"} & set(words))
@@ -198,7 +190,7 @@ def _shape(tokens: list[Token], scope: Scope, is_vector: bool) -> t.Shape:
         part = part[:-1] if part and part[-1].text == "-" else part
         if not part:
             raise TextError("A shape has two sizes, as in `n x p`.", tokens[0])
-        syntax = parse(terminals([part[0]._replace(spaced=True), *part[1:]], scope.known), "inside")
+        syntax = scope.parse([part[0]._replace(spaced=True), *part[1:]])
         _declare_dimensions(syntax, scope)
         shape.append(sizes.as_size(Reader(scope).one(syntax)))
     return (*shape, sp.S.One)[:2]
@@ -227,7 +219,7 @@ def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
     scope.dummies |= local.dummies
     reader = Reader(local)
     reader.outside = set(name.below)
-    body = sizes.finished(reader.one(_syntax(tokens, local)))
+    body = sizes.finished(reader.one(local.parse(tokens)))
     name, typed = defined_on_data(name, head.arguments, typed, body, scope)
     parameters = tuple(map(_unsquared, typed))
     free = {index.name: index for index in free_indices(body)}
@@ -248,8 +240,7 @@ def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
 def _parameters(head: Head, scope: Scope) -> tuple[t.Written, ...]:
     """A function's arguments. One that is new is a number."""
     for item in head.arguments:
-        factors = factors_of(item) if kind(item) == "sum" else []
-        name = name_of(factors[0]) if len(factors) == 1 else None
+        name = only_name(item)
         if name and not name.below and not Reader(scope).named(name):
             letter = t.Letter(_tex(name, ()))
             scope.replaceable.add(_add(name, (), letter, scope))
@@ -308,11 +299,3 @@ def _add(name: Name, own: tuple[str, ...], node: t.Written, scope: Scope) -> t.W
 
 def _tex(name: Name, labels: list[str] | tuple[str, ...]) -> str:
     return spelling(name.tex(labels, name.above))
-
-
-def _syntax(tokens: list[Token], scope: Scope) -> Syntax:
-    return parse(terminals(tokens, scope.known), "inside")
-
-
-def _formula(tokens: list[Token], scope: Scope) -> t.Written:
-    return sizes.finished(Reader(scope).one(_syntax(tokens, scope)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,10 +11,12 @@ from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kind, texts
 from lib.symbolic.syntax.text.scope import name_in, script_kind
-from lib.symbolic.syntax.walk import letter_of, letters
+from lib.symbolic.syntax.walk import letter_of, letters, walk
 
 if TYPE_CHECKING:
     from lib.symbolic.syntax.text.formulas import Reader
+
+_GRADIENT = r"Say which letter the gradient is in, as in `\nabla_b f`."
 
 
 @dataclass
@@ -88,9 +90,8 @@ class Derivatives:
                 if (order, times) == (2, 2) and run and kind(run[0]) == "factor":  # d^2 f/db b'
                     second = self.reader.factor(run.popleft(), deque())
                     found += [second] * (second is variable.T and not variable.is_number)
-            base = (
-                found[-1].children[0] if isinstance(found[-1], t.Power | t.Transpose) else found[-1]
-            )
+            base = found[-1]
+            base = base.children[0] if isinstance(base, t.Power | t.Transpose) else base
             if letter_of(base) is None:
                 raise NotationError(
                     f"Differentiate with respect to a declared letter, unlike {variable!r:.60}."
@@ -108,7 +109,7 @@ class Derivatives:
         if "LOWERED" in scripts:
             options = (self.reader.one(scripts["LOWERED"].children[1]),)
         if len(options) != 1 or letter_of(options[0]) is None or _order(sign) > 2:
-            raise NotationError(r"Say which letter the gradient is in, as in `\nabla_b f`.")
+            raise NotationError(_GRADIENT)
         (variable,) = options
         second = variable if variable.is_number else variable.T
         return derivative(body, (variable, second)[: _order(sign)])
@@ -118,14 +119,14 @@ class Derivatives:
         name = name_in(call.name)
         meaning = name and self.reader.scope.lookup(name.stem, name.below, name.above)
         if not meaning or len(own := getattr(meaning.node, "arguments", ())) != 1:
-            raise NotationError(r"Say which letter the gradient is in, as in `\nabla_b f`.")
+            raise NotationError(_GRADIENT)
         slope = t.Derivative(meaning.node, own)
         return slope if call.arguments == own else t.At(slope, own, call.arguments)
 
 
 def derivative(body: t.Written, variables: tuple[t.Written, ...]) -> t.Written:
     """A derivative. In df(c)/db, where f is a function of b, it is taken at b = c."""
-    moving = frozenset().union(*map(letters, variables))
+    moving = letters(*variables)
     point: dict[t.Written, t.Written] = {}
 
     def restored(part: t.Written) -> t.Written:
@@ -141,18 +142,17 @@ def derivative(body: t.Written, variables: tuple[t.Written, ...]) -> t.Written:
                 arguments[k] = parameter
         return t.Applied(part.function, tuple(arguments))
 
-    if moving & _shown_letters(body):
+    if moving.intersection(walk(body, into=_beside_parameters)):
         return t.Derivative(body, variables)
     slope = t.Derivative(restored(body), variables)
     return t.At(slope, tuple(point), tuple(point.values())) if point else slope
 
 
-def _shown_letters(formula: t.Written) -> frozenset[t.Written]:
-    """The letters that a formula depends on, less the parameters of functions that it calls."""
-    if isinstance(formula, t.Letter | t.Defined):
-        return letters(formula)
-    parts = formula.arguments if isinstance(formula, t.Applied) else formula.children
-    return frozenset().union(*map(_shown_letters, parts))
+def _beside_parameters(formula: t.Written) -> Sequence[t.Written]:
+    """The parts that a formula depends on, less the parameters of a function that it calls."""
+    if isinstance(formula, t.Defined):
+        return list(letters(formula))
+    return formula.arguments if isinstance(formula, t.Applied) else formula.children
 
 
 def is_d(item: Syntax) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 
 from lib.symbolic.syntax.text import vocabulary as v
-from lib.symbolic.syntax.text.tokens import Token, argument
+from lib.symbolic.syntax.text.tokens import Token, argument, texts_of
 
 _BETWEEN_TERMS = v.RELATIONS | {"+", "-", ",", ";", "~", "|", "given", "for", "so", "and"}
 
@@ -13,7 +13,7 @@ _BETWEEN_TERMS = v.RELATIONS | {"+", "-", ",", ";", "~", "|", "given", "for", "s
 def without_dots(tokens: list[Token]) -> list[Token]:
     """Rewrite each sum whose terms differ only in subscripts that count from 1. Leave the rest."""
     for k in range(len(tokens))[::-1]:
-        if [each.text for each in tokens[k : k + 3]] == ["+", "..", "+"]:
+        if texts_of(tokens[k : k + 3]) == ["+", "..", "+"]:
             tokens = _summed(tokens, k) or tokens
     return tokens
 
@@ -43,14 +43,12 @@ def _summed(tokens: list[Token], plus: int) -> list[Token] | None:
         return [x.reading(place) if k in places else x for k, (x, _) in enumerate(last)]
 
     for count, term in enumerate(terms, 1):
-        if [x.text for x, _ in term] != [x.text for x in at(str(count))]:
+        if [x.text for x, _ in term] != texts_of(at(str(count))):
             return None
     used = "".join(each.text for each in tokens if each.text[0] != "\\")
     if (index := next((x for x in "ijkl" if x not in used), None)) is None:
         return None
-    sign = map(
-        tokens[plus].reading, (r"\sum", "_", "{", index, "=", "1", "}", "^", "{", *tops, "}")
-    )
+    sign = map(tokens[plus].reading, (r"\sum", *f"_{{{index}=1}}^{{", *tops, "}"))
     opening, closing = map(tokens[plus].reading, "{}")
     return [*tokens[: start + 1], *sign, opening, *at(index), closing, *tokens[end:]]
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from fractions import Fraction
 
 import sympy as sp
@@ -14,12 +12,20 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.chances import moment_of
 from lib.symbolic.syntax.text.functions import called, choose
-from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_bracket, kind, texts
+from lib.symbolic.syntax.text.grammar import (
+    Syntax,
+    at,
+    factors_of,
+    fault,
+    is_bracket,
+    kind,
+    spelled,
+    texts,
+)
 from lib.symbolic.syntax.text.letters import Letters, loose_indices
 from lib.symbolic.syntax.text.observations import called_on_data
 from lib.symbolic.syntax.text.products import Products
-from lib.symbolic.syntax.text.scope import Name, Scope, name_of, script_kind, symbols
-from lib.symbolic.syntax.text.tokens import TextError
+from lib.symbolic.syntax.text.scope import Name, Scope, name_of, only_name, script_kind, symbols
 from lib.symbolic.syntax.walk import free_indices, has_matrix, letter_of, places_of
 
 
@@ -32,13 +38,6 @@ class Reader(Letters):
         self.outside: set[str] = set()  # indices that are free further along the line
         self.last_summed: t.Index | None = None
 
-    @contextmanager
-    def at(self, syntax: Syntax) -> Iterator[None]:
-        try:
-            yield
-        except NotationError as error:
-            raise error if isinstance(error, TextError) else fault(str(error), syntax) from None
-
     def one(self, syntax: Syntax) -> t.Written:
         """A sum, or brackets that hold one."""
         if kind(syntax) in ("braces", "bracket", "bars"):
@@ -47,7 +46,7 @@ class Reader(Letters):
             syntax, *others = syntax.children
             if others:
                 raise fault(f"One formula belongs here, so `{others[0]}` cannot follow.", others[0])
-        with self.at(syntax):
+        with at(syntax):
             return self._sum(syntax) if kind(syntax) == "sum" else self._infix(syntax)
 
     def _infix(self, comparison: Syntax) -> t.Written:
@@ -68,9 +67,7 @@ class Reader(Letters):
             is_first_sum = isinstance(term, t.Add) and not terms
             if part is not syntax.children[-1] or terms:
                 is_grouped = len(part.children) == 1 and is_bracket(part.children[0])
-                is_product = (
-                    isinstance(term, t.Multiply) and type(term.factors[0]) is not t.Negative
-                )
+                is_product = t.factors(term)[1:] and type(t.factors(term)[0]) is not t.Negative
                 if is_grouped and not pending and (is_first_sum or is_product):
                     term = t.Group(term)
             if is_open:
@@ -80,13 +77,10 @@ class Reader(Letters):
         return t.Add(tuple(sizes.alike(terms)), tuple(signs)) if terms[1:] else terms[0]
 
     def _refuse_stray_index(self, before: list[t.Written], term: t.Written, place: Syntax) -> None:
-        last = before[-1] if before else None
-        last = last.factors[-1] if isinstance(last, t.Multiply) else last
+        last = t.factors(before[-1])[-1]
         for index in last.over if isinstance(last, t.Repeated) else ():
-            is_new = index.name not in self.bound.keys() | self.paired and all(
-                index not in free_indices(each) for each in before
-            )
-            if is_new and index in loose_indices(term):
+            is_named = index.name in {*self.bound, *self.paired} or index in free_indices(*before)
+            if not is_named and index in loose_indices(term):
                 raise fault(
                     f"A sum covers only the product after it, so this {index} is outside it. Put "
                     "brackets round all that is summed, as in `sum_i (a_i + b_i)`.",
@@ -144,7 +138,7 @@ class Reader(Letters):
                 return t.Power(value, raised)
         elif kind(atom) in ("NUMBER", "ONES") and atom in ("0", "1") and _is_lowered(scripts):
             pattern = "zeros" if atom == "0" else "ones"
-            value = t.Filled(pattern, self.shape(scripts.pop(0).children[1]))  # type: ignore[arg-type]
+            value = t.Filled(pattern, self.shape(scripts.pop(0).children[1]))
         else:
             value = self._atom(atom, scripts)
         return self.scripted(value, scripts)
@@ -174,10 +168,8 @@ class Reader(Letters):
             if stem in ("e", r"\pi") and not lowered:
                 return (t.Call("exp", t.ONE) if stem == "e" else t.Pi()), others
             if stem == r"\delta" and len(name.below) == 2:
-                known = [
-                    self.index(x).size for x in name.below if self.bound.get(x) or x in self.free
-                ]
-                size = known[0] if known else None
+                known = [x for x in name.below if self.bound.get(x) or x in self.free]
+                size = self.index(known[0]).size if known else None
                 places = (self.place(x, size) for x in name.below)
                 return t.Delta(*places), others
             if stem in self.scope.dummies and not lowered:
@@ -227,8 +219,8 @@ class Reader(Letters):
             return
         is_primed = not value.shape and bool(scripts) and script_kind(scripts[0]) == "PRIME"
         is_called = following and is_bracket(following[0], "(") and not scripts
-        inside = factors_of(following[0].children[0]) if is_called else []
-        if is_primed or (len(inside) == 1 and (x := name_of(inside[0])) and not x.others):
+        argument = only_name(following[0].children[0]) if is_called else None
+        if is_primed or (argument and not argument.others):
             raise NotationError(
                 f"{value} was defined with no arguments. To use it as a function, define it as in "
                 f"`let {value}(b) = ...`. For a product, type `*`."
@@ -274,24 +266,19 @@ class Reader(Letters):
             return sizes.blocks([[self.one(item) for item in row] for row in grid])
         over = symbols(scripts[0].children[1]) if _is_lowered(scripts) else []
         if brackets.children[0] == "[" and over and all(x.rstrip("'").isalpha() for x in over):
-            outer = self.bound
-            self.bound = outer | dict.fromkeys(over)
-            try:  # [x_i]_i is the vector of the x_i
+            with self.binding(dict.fromkeys(over)):  # [x_i]_i is the vector of the x_i
                 body = self.one(brackets)
                 if body.is_number and len(set(over)) == len(over):
                     scripts.pop(0)
                     return t.Entrywise(body, tuple(map(self.index, over)))
                 return body
-            finally:
-                outer |= {x: self.bound[x] for x in outer if x not in over}
-                self.bound = outer
         return self.one(brackets)
 
     def scripted(self, value: t.Written, scripts: list[Syntax]) -> t.Written:
         """A formula with its powers, primes and subscripts."""
         for count, script in enumerate(scripts):
             mark, *rest = script.children
-            with self.at(script):
+            with at(script):
                 match kind(mark):
                     case "PRIME":
                         if not has_matrix(value):
@@ -318,7 +305,7 @@ class Reader(Letters):
         return value
 
     def _refuse_tower(self, scripts: list[Syntax]) -> None:
-        raised = ["".join(texts(x)) for x in scripts[:2] if script_kind(x) == "RAISED"]
+        raised = [spelled(x) for x in scripts[:2] if script_kind(x) == "RAISED"]
         if raised[1:] and not {"^T", r"^\top"} & set(raised):
             raise NotationError("a^b^c has two readings. Type `(a^b)^c` or `a^(b^c)`.")
 
@@ -344,9 +331,7 @@ class Reader(Letters):
         letters, values = (tuple(self.one(pair[k]) for pair in pairs) for k in (0, 2))
         for letter in letters:
             if letter_of(letter) is None:
-                raise NotationError(
-                    f"Only a declared letter can be given a value, unlike {letter}."
-                )
+                raise NotationError(f"Only a declared letter takes a value, unlike {letter}.")
         return t.At(body, letters, values)
 
     def shape(self, subscript: Syntax) -> t.Shape:

@@ -51,7 +51,7 @@ def called(
     """A function at some arguments."""
 
     def moment(operator: str, *operands: t.Written) -> t.Written:
-        return t.Moment(operator, operands, given, None if given else law)  # type: ignore[arg-type]
+        return t.Moment(operator, operands, given, None if given else law)
 
     moments: dict[str, Callable[..., t.Written]] = {
         "E": lambda x: moment("E", x),
@@ -65,7 +65,7 @@ def called(
     if given and name not in moments:
         raise NotationError(f"Only E, Var and Cov take a condition, and {name} does not.")
     if name == "diag" and len(arguments) == 1 and isinstance(arguments[0], t.Dimension):
-        return t.Filled("identity", (t.size_symbol(arguments[0]),) * 2)  # as in R
+        return t.identity(t.size_symbol(arguments[0]))  # as in R
     function = moments.get(name) or _SHORTHAND.get(name) or (lambda x: t.Call(_CALLS[name], x))
     try:
         signature(function).bind(*arguments)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
-from lib.symbolic.syntax.text.tokens import TextError
+from lib.symbolic.syntax.text.tokens import TextError, located
 
 Syntax = Any  # a Tree or a Token of Lark's
 
@@ -33,7 +34,7 @@ def _parser() -> Lark:
 def parse(terminals: list[Token], start: str) -> Syntax:
     """The syntax of a "line", or of what stands "inside" brackets."""
     if not terminals:
-        raise TextError("There is nothing to read. Type a formula.", None)
+        raise TextError("There is nothing to read. Type a formula.")
     try:
         return _parser().parse(terminals, start)
     except UnexpectedToken as error:
@@ -68,6 +69,11 @@ def texts(*syntax: Syntax) -> list[str]:
     return [str(leaf) for leaf in leaves(*syntax) if leaf.type not in ("LEFT", "RIGHT")]
 
 
+def spelled(*syntax: Syntax) -> str:
+    """What is written, less braces and spaces."""
+    return "".join(texts(*syntax))
+
+
 def factors_of(syntax: Syntax) -> list[Syntax]:
     """The run of factors, if that is all that a sum, or some brackets, hold."""
     while kind(syntax) != "product":
@@ -88,6 +94,11 @@ def is_bracket(factor: Syntax, openings: str = r"([\{", scripted: bool = False) 
     if kind(factor) != "factor" or (factor.children[1:] and not scripted):
         return False
     return kind(factor.children[0]) == "bracket" and factor.children[0].children[0] in openings
+
+
+def at(syntax: Syntax) -> AbstractContextManager[None]:
+    """Put any refusal that has no place at the start of some syntax."""
+    return located(next(leaves(syntax)))
 
 
 def fault(message: str, syntax: Syntax) -> TextError:

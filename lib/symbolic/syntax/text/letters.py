@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 
 from lib.symbolic.errors import NotationError
@@ -22,6 +24,16 @@ class Letters:
         self.free: dict[str, t.Index] = {}
         self.bound: dict[str, t.Index | None] = {}
         self.families_allowed = False  # as after the bar of E[y_i | x]
+
+    @contextmanager
+    def binding(self, running: Mapping[str, t.Index | None]) -> Iterator[None]:
+        """Let some indices run. An outer index keeps any range that it learns meanwhile."""
+        outer, self.bound = self.bound, {**self.bound, **running}
+        try:
+            yield
+        finally:
+            outer |= {x: self.bound[x] for x in outer if x not in running}
+            self.bound = outer
 
     def is_declared(self, stem: str) -> bool:
         return self.scope.lookup(stem, ()) is not None
@@ -76,16 +88,13 @@ class Letters:
         if name.above and (meaning := scope.lookup(name.stem, name.below, name.above)):
             if name.above.strip("()") in self.bound:
                 raise NotationError("An index goes in a subscript: declare and write it as `x_i`.")
-            return self._member(meaning, name), others[
-                len(name.above) if "'" in name.above else 1 :
-            ]
+            used = len(name.above) if "'" in name.above else 1
+            return self._member(meaning, name), others[used:]
         if not name.below and name.stem in self.bound:
             return self.index(name.stem), others
         if meaning := scope.lookup(name.stem, name.below):
             return self._member(meaning, name), others
-        if meaning := scope.lookup(
-            name.stem, name.below, "2"
-        ):  # sigma^4, where sigma^2 is a letter
+        if meaning := scope.lookup(name.stem, name.below, "2"):  # sigma^4, if sigma^2 is a letter
             square = self._member(meaning, name)
             if name.above.lstrip("-").isdigit() and int(name.above) % 2 == 0:
                 return t.Power(square, t.written(int(name.above) // 2)), others[1:]

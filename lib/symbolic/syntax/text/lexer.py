@@ -12,7 +12,7 @@ import lark
 from lib.symbolic.syntax.text import vocabulary as v
 from lib.symbolic.syntax.text.dots import without_dots
 from lib.symbolic.syntax.text.rows import ADJECTIVES, words_of
-from lib.symbolic.syntax.text.tokens import TextError, Token, argument, peek
+from lib.symbolic.syntax.text.tokens import TextError, Token, argument, peek, texts_of
 from lib.symbolic.syntax.text.words import OPERATORS, SUFFIXES, refuse_prose, split, without_fonts
 
 _KINDS = {
@@ -149,6 +149,8 @@ class _Lexer:
             if peek(stream) not in ADJECTIVES and text != "and":
                 words = ", ".join(sorted(ADJECTIVES))
                 raise TextError(f"After `{text}` comes one of: {words}. Or type `=`.", token)
+        elif text == "so" and token.source.lower() in v.BOTH_WAYS:
+            self.emit("SO", "iff", token)
         elif text in _KINDS or name in ("plim", "argmax", "argmin"):
             self.emit(_KINDS.get(text) or _KINDS[name], text if text in _KINDS else name, token)
         elif re.fullmatch(r"[0-9]*\.?[0-9]+", text):
@@ -187,9 +189,8 @@ class _Lexer:
         )
 
     def _is_operator(self, token: Token) -> bool:
-        has_index = peek(self.stream) == "_" and not any(
-            peek(self.stream, k).isdigit() for k in (1, 2)
-        )
+        is_numbered = peek(self.stream, 1).isdigit() or peek(self.stream, 2).isdigit()
+        has_index = peek(self.stream) == "_" and not is_numbered
         return not self.naming and (has_index or token.text not in self.known)
 
     def _joins_words(self) -> bool:
@@ -216,20 +217,18 @@ class _Lexer:
 
     def _number(self, token: Token) -> None:
         touches = not token.spaced and peek(self.stream) != "_" and token.text.isdigit()
-        if touches and self._last() in ("LETTER", "SUFFIX") and not self.in_subscript:
+        is_free = not self.in_subscript
+        if touches and self._last() in ("LETTER", "SUFFIX") and is_free:
             self.emit("LOWERED", "_", token)  # beta0
             self._braced([token], token)
         elif len(token.text) > 300:
             raise TextError("This number has more than 300 digits.", token)
-        elif (
-            token.text in ("1", "11") and peek(self.stream) in ("_", "'") and not self.in_subscript
-        ):
+        elif token.text in ("1", "11") and peek(self.stream) in ("_", "'") and is_free:
             for one in token.text:
                 self.emit("ONES", one, token)
-        elif not self.in_subscript and (doubt := _NUMBER_IN_DOUBT.match(self._ahead())):
-            kind = (
-                "`1e-3`: type `10^-3`" if doubt[1] else "two numbers side by side: type `*` or `+`"
-            )
+        elif is_free and (doubt := _NUMBER_IN_DOUBT.match(self._ahead())):
+            side_by_side = "two numbers side by side: type `*` or `+`"
+            kind = "`1e-3`: type `10^-3`" if doubt[1] else side_by_side
             raise TextError(f"There are two readings of {kind}.", token)
         else:
             self.emit("NUMBER", token.text, token)
@@ -292,7 +291,7 @@ class _Lexer:
                 self.emit("PRIME", "'", prime)
             return
         self.emit("LOWERED" if lowered else "RAISED", token.text, token)
-        if [each.text for each in inside] in (["*"], ["*", "*"]):
+        if texts_of(inside) in (["*"], ["*", "*"]):
             for kind, text in (("LEFT", "{"), ("LETTER", "*" * len(inside)), ("RIGHT", "}")):
                 self.emit(kind, text, token)
             return

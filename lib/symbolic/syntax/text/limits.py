@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kind, texts
+from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kind, spelled, texts
 from lib.symbolic.syntax.text.scope import script_kind, symbols
 from lib.symbolic.syntax.text.sizes import as_size
 from lib.symbolic.syntax.walk import free_indices, fresh_index
@@ -45,8 +45,7 @@ def repeated(reader: Reader, sign: Syntax, read_body: Callable[[], t.Written]) -
         return node(body, (index,))
     limits = _Limits(reader, below, above)
     outer = reader.bound
-    reader.bound = outer | limits.running
-    try:
+    with reader.binding(limits.running):
         body = read_body()
         used = [symbol for symbol in limits.running if reader.bound[symbol]]
         if limits.partner and limits.partner not in used and used:
@@ -60,10 +59,6 @@ def repeated(reader: Reader, sign: Syntax, read_body: Callable[[], t.Written]) -
             raise NotationError(f"The indices here do not all run to {t.written(limits.top)}.")
         reader.last_summed = over[0]
         return node(body, over, conditions)
-    finally:
-        # An outer index may have learned its range in here.
-        outer |= {x: reader.bound[x] for x in outer if x not in limits.running}
-        reader.bound = outer
 
 
 def _implied(reader: Reader, read_body: Callable[[], t.Written]) -> tuple[t.Written, t.Index]:
@@ -132,7 +127,7 @@ class _Limits:
         if parts[1] == ":":  # k : k != j
             self.running |= dict.fromkeys(self._symbols(parts[0]))
             parts = parts[2:]
-        sides, signs = ["".join(texts(x)) for x in parts[::2]], list(map(str, parts[1::2]))
+        sides, signs = [spelled(x) for x in parts[::2]], list(map(str, parts[1::2]))
         if signs[:1] == ["="] and signs[1:] in ([], [".."], [":"]) and sides[0] not in self.running:
             self.running[self._symbols(parts[0])[0]] = None
             self._from(sides[0], sides[1])
@@ -156,7 +151,7 @@ class _Limits:
             self.conditions.append((symbol, ">=", start))
 
     def _up_to(self, above: Syntax) -> None:
-        end = "".join(texts(above))
+        end = spelled(above)
         if end == r"\infty":
             raise NotationError("An infinite sum cannot be checked. Use E[...] under a law.")
         last, reader = end.removesuffix("-1"), self.reader
@@ -175,4 +170,4 @@ def condition(reader: Reader, left: str, sign: str, right: str) -> t.Relation:
     known = [reader.bound.get(x, reader.free.get(x)) for x in (left, right)]
     known += [reader.scope.indices.get(x) for x in (left, right)]
     size = next((index.size for index in known if index is not None), None)
-    return t.Relation(sign, reader.place(left, size), reader.place(right, size))  # type: ignore[arg-type]
+    return t.Relation(sign, reader.place(left, size), reader.place(right, size))

@@ -8,8 +8,8 @@ from lark import Tree
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket
-from lib.symbolic.syntax.text.scope import Name, Scope, name_of
+from lib.symbolic.syntax.text.grammar import Syntax, is_bracket
+from lib.symbolic.syntax.text.scope import Name, Scope, only_name
 from lib.symbolic.syntax.walk import free_indices, letters
 
 
@@ -17,7 +17,7 @@ def defined_on_data(
     name: Name, items: list[Syntax], typed: tuple[t.Written, ...], body: t.Written, scope: Scope
 ) -> tuple[Name, tuple[t.Written, ...]]:
     """The name and the parameters that a function is kept under."""
-    places = {index.name for each in typed for index in free_indices(each)}
+    places = {index.name for index in free_indices(*typed)}
     data = [
         _datum(item, scope) if free_indices(each) or _is_sample(each, body) else None
         for each, item in zip(typed, items, strict=True)
@@ -67,7 +67,6 @@ def _is_sample(parameter: t.Written, body: t.Written) -> bool:
 
 
 def _datum(item: Syntax, scope: Scope) -> Name | None:
-    factors = factors_of(item)
-    name = name_of(factors[0]) if len(factors) == 1 else None
+    name = only_name(item)
     name = name and ((name.stem in scope.raised and name.lowered()) or name)
     return name if name and not name.others and len(name.below) < 2 else None

@@ -10,7 +10,7 @@ import sympy as sp
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import sizes
-from lib.symbolic.syntax.text.chances import varying
+from lib.symbolic.syntax.text.chances import unfixed
 from lib.symbolic.syntax.text.formulas import Reader
 from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kind, terms_of, texts
 from lib.symbolic.syntax.text.products import Products
@@ -25,12 +25,18 @@ _MOST_TERMS = 5_000  # that SymPy is asked to multiply out
 def relation(sign: str, left: t.Written, right: t.Written) -> t.Relation:
     if sign in (r"\in", r"\perp"):
         raise NotationError(f"`{sign}` cannot be checked here. Use an equation or an inequality.")
-    if isinstance(right, t.Distribution) and sizes.OPEN in right.shape:
-        mean, variance = right.parameters
-        right = t.Distribution(right.family, (mean, sizes.sized(variance, left.rows)))
-    made = t.Relation(_SIGNS.get(sign, str(sign)), *sizes.matched(left, right))  # type: ignore[arg-type]
+    right = _fitted(right, left) if isinstance(right, t.Distribution) else right
+    made = t.Relation(_SIGNS.get(sign, str(sign)), *sizes.matched(left, right))
     sizes.finished(made)
     return made
+
+
+def _fitted(law: t.Distribution, outcome: t.Written) -> t.Distribution:
+    """A law in whose variance a bare I is as large as the outcome."""
+    if sizes.OPEN not in law.shape:
+        return law
+    mean, variance = law.parameters
+    return t.Distribution(law.family, (mean, sizes.sized(variance, outcome.rows)))
 
 
 def _subject(reader: Reader, subject: Syntax) -> tuple[list[Syntax], bool, tuple[t.Written, ...]]:
@@ -82,11 +88,7 @@ def distributed(reader: Reader, parts: list[Syntax]) -> list[t.Statement]:
     statements: list[t.Statement] = []
     for outcome in outcomes:
         is_drawn = bool(words and free_indices(outcome))
-        parameters = law.parameters
-        if law.family == "normal" and sizes.OPEN in parameters[1].shape:
-            parameters = (parameters[0], sizes.sized(parameters[1], outcome.rows))
-        fitted = t.Distribution(law.family, parameters)
-        statements.append(t.Distributed(outcome, fitted, given, is_drawn))
+        statements.append(t.Distributed(outcome, _fitted(law, outcome), given, is_drawn))
         statements += [t.Draws((outcome,), True, given)] * (is_drawn and "iid" in words)
     whole = tuple(letter_of(x) or x if free_indices(x) else x for x in outcomes)
     return statements + [t.Independent(whole)] * bool(words and outcomes[1:])
@@ -132,12 +134,11 @@ def _scaled_normal(reader: Reader, factors: list[Syntax]) -> t.Distribution:
     if kind(before[-1]) != "factor" or len(parameters) != 2:
         raise NotationError("Write a multiple of a normal limit as `A N(mean, variance)`.")
     scale, (mean, variance) = Products(reader, before).product(), parameters
-    if varying(scale):
+    if unfixed(scale):
         raise NotationError("Only a factor that is declared constant can multiply a law.")
     spread = [scale**2, variance] if scale.is_number else [scale, variance, scale.T]
-    return t.Distribution(
-        "normal", (mean if mean is t.ZERO else scale * mean, sizes.product(spread))
-    )
+    centre = mean if mean is t.ZERO else scale * mean
+    return t.Distribution("normal", (centre, sizes.product(spread)))
 
 
 def finite_law(reader: Reader, clauses: list[Syntax]) -> list[t.Statement]:

@@ -13,15 +13,16 @@ from lib.symbolic.syntax.text.derivatives import Derivatives, is_d
 from lib.symbolic.syntax.text.functions import USUAL, called
 from lib.symbolic.syntax.text.grammar import (
     Syntax,
-    factors_of,
+    at,
     fault,
     is_bracket,
     kind,
     leaves,
+    spelled,
     texts,
 )
 from lib.symbolic.syntax.text.limits import repeated, summed_symbol
-from lib.symbolic.syntax.text.scope import name_of, script_kind
+from lib.symbolic.syntax.text.scope import name_of, only_name, script_kind
 from lib.symbolic.syntax.text.vocabulary import FAMILIES
 from lib.symbolic.syntax.walk import free_indices, letter_of, letters
 
@@ -48,7 +49,7 @@ class Products:
                 continue
             is_negative = kind(run[0]) == "SIGN" and run.popleft() == "-"
             last = run[0]
-            with self.reader.at(last):
+            with at(last):
                 value = self._unit()
                 if sign is None and factors and not value.is_number:
                     self._refuse_as_transpose(last, factors[-1])
@@ -99,7 +100,7 @@ class Products:
     def _evaluate(self, factors: list[t.Written], is_bracketed: bool) -> None:
         point = self.reader.evaluated(factors[-1], self.run.popleft())
         moved = {letter_of(each) for each in point.letters}  # type: ignore[attr-defined]
-        if not is_bracketed and any(moved & letters(each) for each in factors[:-1]):
+        if not is_bracketed and moved & letters(*factors[:-1]):
             raise NotationError("Put brackets round all that is evaluated, as in `[f g]_{b = c}`.")
         factors[-1] = point
 
@@ -187,7 +188,7 @@ class Products:
 
     def _estimated(self, estimate: Syntax) -> list[t.Written]:
         """The letter under the hat, if that is what an estimate is called."""
-        name = name_of(factors[0]) if len(factors := factors_of(estimate)) == 1 else None
+        name = only_name(estimate)
         if name and name.stem.startswith((r"\hat{", r"\tilde{")):
             name = name._replace(stem=name.stem.partition("{")[2][:-1])
             target = self.reader.named(name)
@@ -203,13 +204,10 @@ class Products:
         if isinstance(factors[0], t.Number) and run and texts(run[0]) == [r"\pi"]:  # log 2 pi s^2
             while run and name_of(run[0]):
                 factors.append(self._unit())
-        goes_on = run and (
-            run[0] == "/" or (kind(run[0]) == "factor" and not self._is_operator(run[0]))
-        )
-        if goes_on and not is_braced:
-            raise NotationError(
-                f"{name} a b has two readings. Type `{name}(a b)` or `{name}(a) b`."
-            )
+        is_factor = run and kind(run[0]) == "factor" and not self._is_operator(run[0])
+        if not is_braced and (is_factor or (run and run[0] == "/")):
+            readings = f"`{name}(a b)` or `{name}(a) b`"
+            raise NotationError(f"{name} a b has two readings. Type {readings}.")
         return sizes.product(factors)
 
     def _as_in_r(self, sign: Syntax, name: str) -> t.Written:
@@ -229,7 +227,7 @@ class Products:
         return self._repeated(sign, self._covered(sign) if goes_on else [run.popleft()])
 
     def _integral(self, scripts: list[Syntax]) -> t.Written:
-        if "".join(texts(*scripts)) not in ("", "_R", r"_-\infty^\infty", r"_-\infty^+\infty"):
+        if spelled(*scripts) not in ("", "_R", r"_-\infty^\infty", r"_-\infty^+\infty"):
             raise NotationError(
                 "Only integrals over the whole line are read. Leave the limits out."
             )

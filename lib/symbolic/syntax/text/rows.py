@@ -10,7 +10,16 @@ from itertools import islice
 
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import vocabulary as v
-from lib.symbolic.syntax.text.tokens import DEEPEST, TextError, Token, argument, as_typed, peek
+from lib.symbolic.syntax.text.tokens import (
+    DEEPEST,
+    TextError,
+    Token,
+    argument,
+    as_typed,
+    first_outside_brackets,
+    peek,
+    texts_of,
+)
 
 ADJECTIVES = frozenset({*t.ENTRY_PROPERTIES, *t.MATRIX_PROPERTIES, "iid", "independent"})
 VERBS = v.RELATIONS | ADJECTIVES | {"~", "->", r"\perp", r"\approx", "maximises", "minimises"}
@@ -52,7 +61,7 @@ def rows(tokens: Iterable[Token]) -> Iterator[Row]:
 def _carries_on(above: Row, row: Row) -> bool:
     if not row.tokens:
         return row.indented
-    first, end = row.tokens[0].text, [token.text for token in above.tokens[-2:]]
+    first, end = row.tokens[0].text, texts_of(above.tokens[-2:])
     if first in KEYWORDS or above.tokens[0].text == "use":
         return False
     if first == "-" and not row.indented and any(token.text in VERBS for token in row.tokens):
@@ -223,12 +232,7 @@ class _Splitter:
 
     def _has_verb(self) -> bool:
         """Whether the row states something yet. The = of a sum's limits does not count."""
-        depth = 0
-        for each in self.row.tokens:
-            depth += (each.text in v.OPENING) - (each.text in v.CLOSING)
-            if each.text in VERBS and not depth:
-                return True
-        return False
+        return first_outside_brackets(self.row.tokens, VERBS) is not None
 
     def _is_remark(self, after_gap: bool = False) -> bool:
         r"""Whether the \text ahead is a reason, and not a name or part of a statement."""
@@ -271,7 +275,7 @@ class _Splitter:
                 self.row.tokens += [place.reading("for"), *limit]
                 return
             words = {each.text for each in some}
-            is_assumed = [each.text for each in self.row.tokens[:1]] == ["assume"]
+            is_assumed = texts_of(self.row.tokens[:1]) == ["assume"]
             if words & VERBS and (is_assumed or words & {"or", "unless"}):
                 raise TextError(
                     "These words seem to limit the statement, but only `for i != j` and the like "
@@ -290,11 +294,11 @@ class _Splitter:
         is_arrow = command.text == r"\xrightarrow"
         sign = [command.reading("->")] if is_arrow else argument(self.stream, command)
         name = "".join(each.text for each in label if each.text.isalpha()).lower()
-        if [each.text for each in sign] == ["->"] and name in ("p", "d"):
+        if texts_of(sign) == ["->"] and name in ("p", "d"):
             sign = [command.reading("->" + name)]
         elif command.text == r"\underset" and not any(each.text in VERBS for each in sign):
             sign += [*map(command.reading, "_{"), *label, command.reading("}")]
-        elif [each.text for each in sign] == ["~"]:
+        elif texts_of(sign) == ["~"]:
             sign += [command.reading({"ind": "independent"}.get(name, name or "?"))]
         self.stream.extendleft(reversed(sign))
 
@@ -305,9 +309,7 @@ def _compares_indices(tokens: list[Token]) -> bool:
 
 def _is_aside(tokens: list[Token]) -> bool:
     """Whether brackets hold words or a statement, as a factor's never do."""
-    return any(
-        each.text in VERBS or (each.text[3:] and _WORD.fullmatch(each.text)) for each in tokens
-    )
+    return any(x in VERBS or (x[3:] and _WORD.fullmatch(x)) for x in texts_of(tokens))
 
 
 def words_of(tokens: list[Token]) -> str:

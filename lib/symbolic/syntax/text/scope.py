@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from itertools import product
 from typing import NamedTuple
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.text.grammar import Syntax, factors_of, kind, parse, texts
+from lib.symbolic.syntax.text.grammar import Syntax, factors_of, kind, parse, spelled, texts
 from lib.symbolic.syntax.text.lexer import terminals
 from lib.symbolic.syntax.text.macros import Macro
-from lib.symbolic.syntax.text.tokens import tokens
+from lib.symbolic.syntax.text.tokens import Token, tokens
 from lib.symbolic.syntax.walk import find, letters, walk
 
 # The arguments of a function: a letter and its number of indices for data, and None for the rest.
@@ -34,10 +35,10 @@ class Name(NamedTuple):
     @property
     def above(self) -> str:
         """The first superscript or prime, which may be part of the name."""
-        primes = "".join(texts(*self.others))
+        primes = spelled(*self.others)
         if set(primes) <= {"'"}:
             return primes
-        return re.sub(r"^\((\(.*\))\)$", r"\1", "".join(texts(self.others[0])).lstrip("^"))
+        return re.sub(r"^\((\(.*\))\)$", r"\1", spelled(self.others[0]).lstrip("^"))
 
     def lowered(self) -> Name | None:
         """The name x_{ij}, if this one is x_j^{(i)}."""
@@ -77,8 +78,7 @@ def name_of(factor: Syntax) -> Name | None:
         stem = str(atom)
     elif kind(atom) == "braces" or (kind(atom) == "command" and _is_accent(atom.children[0])):
         accent, braces = ("", atom) if kind(atom) == "braces" else atom.children
-        inside = factors_of(braces)
-        inner = name_of(inside[0]) if len(inside) == 1 else None
+        inner = only_name(braces)
         if inner and (not inner.others or (accent == r"\hat" and inner.above == "2")):
             stem = f"{accent}{{{inner.stem}}}" if accent else inner.stem
             scripts = [*inner.scripts, *scripts]
@@ -95,6 +95,12 @@ def name_of(factor: Syntax) -> Name | None:
     scripts = [each for each in scripts if script_kind(each) != "SUFFIX"]
     lowered = [each.children[1] for each in scripts if script_kind(each) == "LOWERED"]
     return Name(stem, tuple(x for each in lowered for x in symbols(each)), tuple(scripts))
+
+
+def only_name(syntax: Syntax) -> Name | None:
+    """The name that is all that a sum, or some brackets, hold."""
+    factors = factors_of(syntax)
+    return name_of(factors[0]) if len(factors) == 1 else None
 
 
 def _is_accent(command: str) -> bool:
@@ -137,18 +143,19 @@ class Scope:
 
     def copy(self) -> Scope:
         other = Scope()
+        vars(other).update({key: copy(x) for key, x in vars(self).items() if key != "law"})
         other.meanings.update({key: list(each) for key, each in self.meanings.items()})
-        other.indices, other.known = dict(self.indices), set(self.known)
-        other.replaceable, other.macros = set(self.replaceable), dict(self.macros)
-        other.law, other.squared = self.law, set(self.squared)
-        other.governs, other.dummies = set(self.governs), dict(self.dummies)
-        other.raised, other.observed = set(self.raised), dict(self.observed)
+        other.law = self.law
         return other
+
+    def parse(self, tokens: Iterable[Token], start: str = "inside") -> Syntax:
+        """The syntax of some tokens, whose words are split into the letters that are known."""
+        return parse(terminals(tokens, self.known), start)
 
     def learn_laws(self, *assumed: t.Written) -> None:
         """Take in the parameters and densities of any laws, which may then stand under an E."""
         for law in (each for each in assumed if isinstance(each, t.Distributed)):
-            own = letters(law.distribution).difference(*map(letters, (law.outcome, *law.given)))
+            own = letters(law.distribution) - letters(law.outcome, *law.given)
             names = [each for each in own if each.kind != "random"]
             densities = [each for each in law.distribution.parameters if type(each) is t.Function]
             self.governs.update(product([*names, *densities], letters(law.outcome)))
@@ -167,8 +174,8 @@ class Scope:
 
     def learn(self, node: t.Written) -> None:
         """Take in the name of a node, and the dimensions of its shape."""
-        for size in (*node.shape, *getattr(node, "ranges", ()), getattr(node, "size", None)):
-            for symbol in getattr(size, "free_symbols", ()):
+        for size in node.sizes:
+            for symbol in size.free_symbols:
                 self.learn(t.Dimension(symbol.name))
         name = name_in(getattr(node, "name", None) or "")
         if isinstance(node, t.Index) and name:
@@ -176,7 +183,7 @@ class Scope:
         elif isinstance(node, t.Entry) and name:
             self.add(name, Meaning(name.below, node.matrix, node.name))
         elif name:
-            places = range(len(getattr(node, "ranges", ())))
+            places = range(len(node.ranges))
             self.add(name, Meaning((*name.below, *places), node))
 
     def add(self, name: Name, meaning: Meaning) -> None:
@@ -232,7 +239,6 @@ def _closeness(meaning: Meaning) -> tuple[int, int, bool]:
 def name_in(tex: str) -> Name | None:
     """The name that some LaTeX spells, or None if it is more than a letter with scripts."""
     try:
-        factors = factors_of(parse(terminals(tokens(tex), None), "inside"))
+        return only_name(parse(terminals(tokens(tex), None), "inside"))
     except NotationError:
         return None
-    return name_of(factors[0]) if len(factors) == 1 else None

@@ -9,7 +9,7 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import find
 
 OPEN = t.size_symbol(t.Dimension(r"\mathrm{size}"))  # a size that is not known yet
-IDENTITY, ONES = t.Filled("identity", (OPEN, OPEN)), t.Filled("ones", (OPEN, sp.S.One))
+IDENTITY, ONES = t.identity(OPEN), t.Filled("ones", (OPEN, sp.S.One))
 _ADVICE = "The size of I, or of a vector of ones, is not clear here. Write `I_n` or `1_n`."
 
 
@@ -32,19 +32,18 @@ def alike(formulas: list[t.Written]) -> list[t.Written]:
     model = next((x for x in formulas if OPEN not in x.shape and not _has_zero(x)), formulas[0])
     traces = {_traced(x) for x in formulas} - {OPEN, None}
     if len(traces) == 1:  # tr(I) - tr(P)
-        formulas = [
-            sized(x, next(iter(traces)), True) if _traced(x) == OPEN else x for x in formulas
-        ]
+        (size,) = traces
+        formulas = [sized(x, size, True) if _traced(x) == OPEN else x for x in formulas]
     return [_like(each, model) for each in formulas]
 
 
 def _traced(term: t.Written) -> t.Size | None:
-    last = term.factors[-1] if isinstance(term, t.Multiply) else term
+    last = t.factors(term)[-1]
     return last.argument.rows if isinstance(last, t.Call) and last.function == "tr" else None
 
 
 def _has_zero(formula: t.Written) -> bool:
-    return formula is t.ZERO or (isinstance(formula, t.Multiply) and t.ZERO in formula.factors)
+    return t.ZERO in t.factors(formula)
 
 
 def _like(formula: t.Written, model: t.Written) -> t.Written:
@@ -58,7 +57,7 @@ def _like(formula: t.Written, model: t.Written) -> t.Written:
         at = formula.factors.index(t.ZERO)  # in A 0, the 0 is as wide as the result
         before, after = formula.factors[:at], formula.factors[at + 1 :]
         left, right = (t.Multiply((t.ONE, *part)).shape for part in (before, after))
-        zeros = t.Filled("zeros", (left[1] if left else model.rows, (right or [model.columns])[0]))
+        zeros = t.zeros(left[1] if left else model.rows, right[0] if right else model.columns)
         return t.Multiply((*before, zeros, *after))
     return formula
 
@@ -79,12 +78,12 @@ def product(factors: list[t.Written]) -> t.Written:
         end, factor = start + 1, factors[start]
         if factor.rows == 1 and not factor.is_number and columns not in (None, 1):
             end = next((k + 1 for k in range(start, len(factors)) if _closes(factors[k])), end)
-            factor = t.Multiply(tuple(factors[start:end])) if end > start + 1 else factor
+            factor = t.multiplied(factors[start:end])
         taken.append(factor)
         if not factor.is_number:
             columns = factor.columns
         start = end
-    return t.Multiply(tuple(taken)) if taken[1:] else taken[0]
+    return t.multiplied(taken)
 
 
 def _closes(factor: t.Written) -> bool:

@@ -11,14 +11,14 @@ from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.formulas import Reader
 from lib.symbolic.syntax.text.grammar import (
     Syntax,
+    at,
     fault,
     kind,
     leaves,
-    parse,
+    spelled,
     terms_of,
     texts,
 )
-from lib.symbolic.syntax.text.lexer import terminals
 from lib.symbolic.syntax.text.limits import condition
 from lib.symbolic.syntax.text.predicates import (
     described,
@@ -33,12 +33,16 @@ from lib.symbolic.syntax.walk import free_indices, letter_of
 
 
 class Link(NamedTuple):
-    """A statement, and where it begins. One that `continues` is a later link of a chain."""
+    """A statement, and where it begins. One that `continues` is a later link of a chain.
+
+    After "if and only if", `back` has the statements on the right of it and those on the left.
+    """
 
     statement: t.Statement
     line: int
     column: int
     continues: bool = False
+    back: tuple[tuple[t.Statement, ...], ...] = ()
 
 
 class Statements:
@@ -51,6 +55,8 @@ class Statements:
         self.converging: t.Written | None = None  # what tends to the end, if that is a law
         self.limits: list[Syntax] = []  # a chain's `for`, which holds for its later lines
         self.is_linked = False  # whether the chain has a link yet, or only its first formula
+        self.latest: tuple[t.Statement, ...] = ()  # what an "if and only if" would refer back to
+        self.is_both_ways = False
 
     @property
     def is_waiting(self) -> bool:
@@ -58,9 +64,9 @@ class Statements:
         return self.end is not None and not self.is_linked
 
     def read(self, tokens: list[Token], as_assumption: bool = False) -> list[Link]:
-        parts = parse(terminals(tokens, self.scope.known), "line").children
+        parts = self.scope.parse(tokens, "line").children
         groups: list[tuple[list[Syntax], list[Syntax]]] = [([], [])]  # clauses, and their limits
-        is_limit = False
+        joints, is_limit = [""], False
         for part in parts:
             if kind(part) == "FOR":
                 is_limit = True
@@ -68,18 +74,26 @@ class Statements:
                 if as_assumption and kind(part) == "SO":
                     raise fault("Put what follows from an assumption on a line of its own.", part)
                 groups.append(([], []))
+                joints.append(part)
                 is_limit = False
             elif kind(part) not in ("COMMA", "AND"):
                 groups[-1][is_limit or self._is_limit(part, groups[-1][0])].append(part)
         links = []
-        for clauses, limits in groups:
-            if limits and not clauses:
-                raise fault("Put `for` after the statement: `a_i = 0 for all i`.", limits[0])
-            finite = finite_law(Reader(self.scope), clauses) if clauses else []
-            for clause in [] if finite else clauses:
-                links += self._limited(clause, limits, clause is clauses[-1])
-            links += [Link(law, *_place(clauses[0])) for law in finite]
+        for joint, (clauses, limits) in zip(joints, groups, strict=True):
+            self.is_both_ways |= joint == "iff"
+            if found := self._group(clauses, limits):
+                stated = tuple(link.statement for link in found)
+                found[-1] = found[-1]._replace(back=(stated, self.latest) * self.is_both_ways)
+                self.latest, self.is_both_ways = stated, False
+            links += found
         return links
+
+    def _group(self, clauses: list[Syntax], limits: list[Syntax]) -> list[Link]:
+        if limits and not clauses:
+            raise fault("Put `for` after the statement: `a_i = 0 for all i`.", limits[0])
+        if clauses and (finite := finite_law(Reader(self.scope), clauses)):
+            return [Link(law, *_place(clauses[0])) for law in finite]
+        return [x for each in clauses for x in self._limited(each, limits, each is clauses[-1])]
 
     def _is_limit(self, clause: Syntax, before: list[Syntax]) -> bool:
         """A range or an i != j after a statement limits it, even without `for`."""
@@ -91,14 +105,13 @@ class Statements:
     def _limited(self, clause: Syntax, limits: list[Syntax], is_last: bool) -> list[Link]:
         if kind(clause) != "chain" or kind(clause.children[0]) == "subject":
             if self.is_waiting:
-                raise fault(
-                    "The formula above says nothing. Join this line to it with `=`.", clause
-                )
+                message = "The formula above says nothing. Join this line to it with `=`."
+                raise fault(message, clause)
             self.reader, self.end, self.is_linked = Reader(self.scope), None, False
             self.limits = []
         self.limits = limits = limits or self.limits
         reader, state = self.reader, (self.end, self.is_linked)
-        with reader.at(clause):
+        with at(clause):
             for limit in (each for each in limits if kind(each) == "range"):
                 reader.free |= ranges(reader, limit)
             links = self._clause(clause)
@@ -111,7 +124,7 @@ class Statements:
         for link in links:
             free = free_indices(link.statement)
             own = [x for x in conditions if is_last or set(free_indices(x)) <= set(free)]
-            named = [*over, *(index for each in own for index in free_indices(each))]
+            named = [*over, *free_indices(*own)]
             if named := [x for x in dict.fromkeys(named) if own or not isinstance(x, t.Index)]:
                 link = link._replace(statement=t.ForAll(link.statement, tuple(named), tuple(own)))
             result.append(link)
@@ -122,26 +135,21 @@ class Statements:
     def _limits(self, limits: list[Syntax]) -> tuple[list[t.Written], list[t.Relation]]:
         reader, over, conditions = self.reader, list[t.Written](), list[t.Relation]()
         for limit in limits:
-            if (
-                kind(limit) not in ("bare", "chain", "range")
-                or kind(limit.children[0]) != "subject"
-            ):
+            is_plain = kind(limit) in ("bare", "chain", "range")
+            if not is_plain or kind(limit.children[0]) != "subject":
                 raise fault("After `for` come letters or indices, as in `for i != j`.", limit)
             *items, last = terms_of(limit.children[0].children[0])
             is_whole = kind(limit) == "bare" or texts(*limit.children[1:])[:2] == [r"\in", "R"]
             if kind(limit) == "chain" and not is_whole:
-                sides = ["".join(texts(x)) for x in (last, *limit.children[2::2])]
+                sides = [spelled(x) for x in (last, *limit.children[2::2])]
                 if reader.is_declared(sides[0]) or not sides[0].strip("'").isalpha():
                     raise fault("State a condition on letters in an `assume` line above.", limit)
                 signs = map(str, limit.children[1::2])
                 conditions += map(condition, [reader] * len(sides), sides, signs, sides[1:])
             for item in [*items, *[last] * is_whole]:
-                symbol = "".join(texts(item))
-                if (
-                    symbol in "ijk"
-                    and not reader.is_index(symbol)
-                    and not reader.is_declared(symbol)
-                ):
+                symbol = spelled(item)
+                is_known = reader.is_index(symbol) or reader.is_declared(symbol)
+                if symbol in "ijk" and not is_known:
                     continue
                 (letter,) = reader.whole_letters([item])
                 if not isinstance(letter, t.Index | t.Dimension) and letter_of(letter) is None:
@@ -198,7 +206,7 @@ class Statements:
             raise fault(f"`{start}` continues a chain, but there is no formula above it.", start)
         links: list[Link] = []
         for sign, side in zip(parts[::2], parts[1::2], strict=True):
-            with reader.at(side):
+            with at(side):
                 # A law that equals a limit is a limit too, and that is how it is checked.
                 is_again = sign == "=" and isinstance(self.end, t.Distribution)
                 is_law = is_again or sign == "->d"
@@ -237,7 +245,7 @@ def ranges(reader: Reader, clause: Syntax) -> dict[str, t.Index]:
     if sign not in ("=", r"\in") or texts(start) != ["1"]:
         raise fault("An index runs from 1, as in `i = 1..n`.", clause)
     size = sizes.as_size(reader.one(end))
-    names = ["".join(texts(item)) for item in terms_of(subject.children[0])]
+    names = [spelled(item) for item in terms_of(subject.children[0])]
     if not all(name.strip("\\'").isalpha() for name in names):
         raise fault("An index is one letter, as in `i = 1..n`.", clause)
     return {name: t.Index(spelling(name), size) for name in names}

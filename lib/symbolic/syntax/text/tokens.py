@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
 
@@ -62,9 +63,22 @@ class TextError(NotationError):
         self.column: int = getattr(place, "column", 1)
 
 
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Give a place in the text to any refusal that has none."""
+    try:
+        yield
+    except TextError:
+        raise
+    except NotationError as error:
+        raise TextError(str(error), place) from None
+    except RecursionError:
+        raise TextError("This is nested too deeply. Name a part with `let`.", place) from None
+
+
 def require_short(text: str) -> None:
     if len(text) > LONGEST:
-        raise TextError(f"The text is longer than {LONGEST:,} characters. Check it in parts.", None)
+        raise TextError(f"The text is longer than {LONGEST:,} characters. Check it in parts.")
 
 
 def tokens(text: str) -> Iterator[Token]:
@@ -125,6 +139,10 @@ def as_typed(some: Iterable[Token]) -> str:
     return "".join(" " * token.spaced + token.source for token in some).strip()
 
 
+def texts_of(some: Iterable[Token]) -> list[str]:
+    return [token.text for token in some]
+
+
 def peek(stream: deque[Token], ahead: int = 0) -> str:
     return stream[ahead].text if len(stream) > ahead else ""
 
@@ -150,3 +168,13 @@ def argument(stream: deque[Token], command: Token, opening: str = "{") -> list[T
             return inside
         inside.append(token)
     raise TextError(f"This `{opening}` is never closed. Add `{v.OPENING[opening]}`.", first)
+
+
+def first_outside_brackets(tokens: Iterable[Token], wanted: Collection[str]) -> int | None:
+    """Where one of some words first stands outside brackets."""
+    depth = 0
+    for k, token in enumerate(tokens):
+        if token.text in wanted and not depth:
+            return k
+        depth += (token.text in v.OPENING) - (token.text in v.CLOSING)
+    return None

@@ -1,5 +1,7 @@
 """The words and signs of a worksheet, and the other ways in which people spell them."""
 
+from lib.symbolic.syntax import names
+
 
 def _table(spellings: dict[str, str]) -> dict[str, str]:
     return {other: one for one, others in spellings.items() for other in (one, *others.split())}
@@ -9,10 +11,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-GREEK = _words(
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega ell Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
-)
+GREEK = frozenset(names.GREEK)
 SIGNS = _table(
     {
         "=": r"== := ≔ ≡ \equiv \coloneqq \triangleq",
@@ -94,7 +93,8 @@ PHRASES = {
     "given": r"conditional(ly)? +on",
     "maximises": r"maximi[sz]es",
     "minimises": r"minimi[sz]es",
-    "so": r"it follows that|we (have|get|obtain|find)( that)?:?|which (gives|implies)|so that",
+    "so": r"if and only if|iff|it follows that|we (have|get|obtain|find)( that)?:?|"
+    r"which (gives|implies)|so that",
     "chisq": r"chi-?squared?",
     "!=": r"\\not *= *",
     "Var": r"\\mathbb\{V\}(\\text|\\mathrm)?(\{ar\}|ar)",
@@ -103,36 +103,24 @@ PHRASES = {
     "binary": r"(\\in|∈) *\\?\{ *0, *1 *\\?\}",
 }
 RELATIONS = _words(r"= != < <= > >= \succ \prec ->p ->d")
-FUNCTIONS = _table(
+_PLAIN_FUNCTIONS = _words(
+    "exp sqrt abs factorial det norm diag transpose crossprod tcrossprod cbind rbind pnorm dnorm "
+    "mean MSE"
+)
+FUNCTIONS = {name: name for name in sorted(_PLAIN_FUNCTIONS)} | _table(
     {
-        "exp": "",
         "log": "ln",
-        "sqrt": "",
-        "abs": "",
-        "factorial": "",
         "tr": "Tr trace Trace",
-        "det": "",
         "rank": "Rank rk",
-        "norm": "",
-        "diag": "",
         "inv": "solve",
-        "transpose": "",
-        "crossprod": "",
-        "tcrossprod": "",
-        "cbind": "",
-        "rbind": "",
         "choose": "binom",
         "logit": "qlogis",
         "expit": "plogis logistic sigmoid invlogit",
-        "pnorm": "",
-        "dnorm": "",
-        "mean": "",
         "Var": "var VAR",
         "Cov": "cov COV",
         "Corr": "corr cor Cor",
         "sd": "SD",
         "Bias": "bias",
-        "MSE": "",
         "Pr": "Prob",
     }
 )
@@ -173,4 +161,4 @@ MATRICES = _words("bmatrix pmatrix Bmatrix vmatrix matrix smallmatrix array")
 OPENING = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", r"\langle": r"\rangle"}
 CLOSING = frozenset(OPENING.values())
 
-BOTH_WAYS = [r"<=>", r"⇔", r"⟺", r"\iff", r"\Leftrightarrow", r"\Longleftrightarrow"]
+BOTH_WAYS = _words(r"<=> ⇔ ⟺ \iff \leftrightarrow \longleftrightarrow iff") | {"if and only if"}
