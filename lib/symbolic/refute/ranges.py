@@ -121,11 +121,11 @@ def made(
     definite = next((each for each in sorted(adjectives) if "definite" in each), "")
     is_symmetric = not SYMMETRIC.isdisjoint(adjectives)
     if "orthogonal" in adjectives:
-        result = identity(rows)
+        result = identity(size := max(rows, columns))
         for k in range(1 if is_symmetric else pick("reflections", (1, 0, 2, 3))):
-            mirror = matrices.scaled(2, _projection(*[free(f"mirror {k}", rows, 1)] * 2))
-            result = multiply(result, subtract(identity(rows), mirror))
-        return [row[:columns] for row in result]
+            mirror = matrices.scaled(2, _projection(*[free(f"mirror {k}", size, 1)] * 2))
+            result = multiply(result, subtract(identity(size), mirror))
+        return [row[:columns] for row in result[:rows]]
     if "idempotent" in adjectives:
         is_full = any(x in adjectives for x in ("invertible", "full rank", "positive definite"))
         rank = rows if is_full else pick("rank", (*range(1, rows), 0, rows))

@@ -25,9 +25,9 @@ from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import free_indices
 
 Point = tuple[int, ...]
-# How many points, and how many seconds, a search spends once it has a witness. The quick one tries
-# the first of the thorough one's points, so both find the same counterexample.
-_QUICK, _THOROUGH = (3, 0.002), (300, 0.5)
+# The fewest and the most points, and the seconds, that a search spends once it has a witness. The
+# quick one tries the first of the thorough one's points, so both find the same counterexample.
+_QUICK, _THOROUGH = (0, 3, 0.002), (4, 300, 0.5)
 _WITNESS = (400, 2.0)
 _SHRINKING = (150, 2.0)
 
@@ -51,7 +51,7 @@ class _Search:
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.budget, self.grid = problem, budget, sizes.grid_of(problem)
 
-    def run(self, enough: int, seconds: float) -> Evidence:
+    def run(self, fewest: int, enough: int, seconds: float) -> Evidence:
         if not self.grid.best(1):
             return Evidence(obstacle="at no sizes do the matrices have the ranks that they need")
         witnesses: list[Point] = []
@@ -60,7 +60,7 @@ class _Search:
         for seed in range(_WITNESS[0]):
             point = self._point(seed)
             try:
-                (leisure if witnesses else patience).tick()
+                (leisure if witnesses and seed >= fewest else patience).tick()
             except OutOfTime:
                 break
             try:
