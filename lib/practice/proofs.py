@@ -15,6 +15,7 @@ from lib.symbolic.render.prose import listed
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Row
 from lib.symbolic.render.small_print import in_prose, small_print
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.distinct import require_distinct
 from lib.symbolic.syntax.walk import walk
 from lib.symbolic.worksheet import Line, Report
 
@@ -33,6 +34,10 @@ def mark_proof(asked: Question, text: str) -> Mark:
     if (poor := _poor_reason(asked, report)) is not None:
         return poor
     if missing := _unreached(asked, report):
+        try:  # she may have given a letter of the goal another meaning
+            require_distinct([missing[0], *report.conclusions])
+        except NotationError as error:
+            return unreadable(str(error))
         told = f"Go on until you have shown that ${missing[0].tex}$."
         return _unfinished(report, "True so far.", told)
     if leaps.is_thin(asked, report):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -17,6 +18,10 @@ from lib.symbolic.verdict import Verdict
 from lib.symbolic.worksheet.printing import declaration
 from lib.symbolic.worksheet.reading import Setting, read_work
 from lib.symbolic.worksheet.report import Line, Report
+
+_CONDITION = re.compile(
+    r"(?i)\W*(?:(?:where|provided|assuming|if|as long as)\b.*|[\w\\]+ ?)(?:[<>≤≥≠]|!=|\\[gln]eq?\b)"
+)
 
 
 def check_work(
@@ -63,6 +68,11 @@ def check_work(
             chains.append([])
         try:
             verdict = next(settled, None) or _judged(line, chains[-1], [*lemmas.values()], seconds)
+            if verdict.status == "refuted" and _CONDITION.match(line.reason):
+                raise NotationError(
+                    "The step fails without the condition beside it, which is read as a remark. "
+                    "State that condition in an `assume` line above."
+                )
             if verdict and line.back:
                 _require_way_back(line, seconds)
         except NotationError as refusal:

@@ -3,25 +3,34 @@
 from __future__ import annotations
 
 import re
-from pathlib import Path
 
 from lib.symbolic.syntax.text import vocabulary as v
 from lib.symbolic.syntax.text.macros import DEFINERS
 from lib.symbolic.syntax.text.rows import ADJECTIVES
 
-_ENVIRONMENT = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath)"
+_ENVIRONMENT = (
+    "(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|aligned|split|"
+    "gathered)"
+)
 _DISPLAY = (
-    r"\$\$.*?(?:\$\$|\Z)|(?<!\\)\\\[.*?(?:\\\]|\Z)"
-    rf"|\\begin\{{(?P<name>{_ENVIRONMENT}\*?|aligned|split)\}}.*?(?:\\end\{{(?P=name)\}}|\Z)"
+    r"\$\$.*?(?:\$\$|\Z)|(?<!(?<!\\)\\)\\\[.*?(?:\\\]|\Z)"
+    rf"|\\begin *\{{(?P<name>{_ENVIRONMENT}\*?)\}}.*?(?:\\end *\{{(?P=name)\}}|\Z)"
 )
 _SETTING = r"(?:let|assume|use) [^\n]*"
 _BRACES = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
 _MACRO = rf"(?:{'|'.join(map(re.escape, DEFINERS))})\b[^{{\n]*(?:{_BRACES}|\[[^\]\n]*\])+"
+_HIDDEN = r"\\end\{document\}.*|\\iffalse\b.*?\\fi\b|\\begin\{comment\}.*?\\end\{comment\}"
 _KEPT = {
-    ".tex": rf"\\%|%+[ \t]*(?P<comment>{_SETTING})|%[^\n]*|(?P<kept>{_DISPLAY}|{_MACRO})",
+    ".tex": (
+        rf"\\[%\\]|%+[ \t]*(?P<comment>{_SETTING})|%[^\n]*|{_HIDDEN}|(?P<kept>{_DISPLAY}|{_MACRO})"
+    ),
     ".md": (
-        r"^(?P<fence>```+|~~~+)(?:\{?(?:work|worksheet|math)\}?[ \t]*\n(?P<block>.*?)|[^\n]*\n.*?)"
-        rf"^(?P=fence)|<!--(?P<comment>.*?)(?:-->|\Z)|(?P<kept>{_DISPLAY}|{_MACRO})"
+        # A directive such as {note} holds more Markdown, so only its opening line is passed over.
+        r"^[ \t>]*(?:```+|:::+)\{(?!(?:work|math|code|r|python)\b)[a-z:-]+\}[^\n]*"
+        r"|^[ \t>]*(?P<fence>```+|~~~+|:::+(?=\{math))"
+        r"(?: *\{?(?i:work|worksheet|math)\}?[ \t]*\n(?:[ \t]*:\w+:[^\n]*\n)*(?P<block>.*?)"
+        r"(?:^[ \t>]*(?P=fence)|\Z)|[^\n]*\n.*?^[ \t>]*(?P=fence)[ \t]*$)"
+        rf"|`[^`\n]+`|<!--(?P<comment>.*?)-->|(?P<kept>{_DISPLAY}|{_MACRO})"
     ),
 }
 _KEPT |= dict.fromkeys((".markdown", ".rmd", ".qmd"), _KEPT[".md"])
@@ -32,12 +41,9 @@ _MATHEMATICAL = re.compile(
 )
 _VERBS = "|".join([*ADJECTIVES, *(x for key, x in v.PHRASES.items() if key in ADJECTIVES)])
 _VERB = re.compile(rf"(?i)\b(is|are|m\w+mi[sz]es|{_VERBS})\b")
+_QUOTED = re.compile(r"[ \t>]*")
+_FORMULA = re.compile(r"[=≤≥≠]|\w [<>] |\\(?:[lgn]eq?|sim|to|input|include)\b")
 _RELATION = re.compile(r"[=<>~≤≥≠→⪰⪯]|\\(?:[lgn]eq?|sim|succ|prec|xright|to\b)")
-
-
-def worksheet_in(path: Path) -> str:
-    """The worksheet in a file. In LaTeX and Markdown, it is the displays and the setting."""
-    return worksheet_of(path.read_text(encoding="utf-8-sig"), path.suffix.lower())
 
 
 def worksheet_of(text: str, suffix: str) -> str:
@@ -52,10 +58,21 @@ def worksheet_of(text: str, suffix: str) -> str:
                     found = "\n".join(re.findall(rf"(?m)^[ \t]*({_SETTING}|)[^\n]*", found))
                 if group == "block" and "math" in match[0].partition("\n")[0]:
                     found = f"$${found}$$"
-                found = re.sub(r"(?m)^([ \t]*>)+", "", found) if suffix != ".tex" else found
+                # The marks of a quotation go, but not a > that continues a chain.
+                depth = _QUOTED.match(text, text.rfind("\n", 0, match.start()) + 1)[0].count(">")  # type: ignore[index]
+                found = re.sub(rf"(?m)^(?:[ \t]*>){{{depth}}}", "", found)
                 kept += [_blank(text[end : match.start(group)]), found]
                 end = match.end(group)
     return "".join(kept)
+
+
+def unread_lines(text: str, suffix: str) -> tuple[int, ...]:
+    """The numbers of the lines of a file that hold a formula outside its worksheet."""
+    if (pattern := _KEPT.get(suffix)) is None:
+        return ()
+    preamble = r"\A.*?\\begin\{document\}"
+    rest = re.sub(f"(?ms){preamble}|{pattern}", lambda match: _blank(match[0]), text)
+    return tuple(k for k, line in enumerate(rest.split("\n"), 1) if _FORMULA.search(line))
 
 
 def _blank(text: str) -> str:

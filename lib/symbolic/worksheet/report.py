@@ -113,7 +113,7 @@ class Report(display.Report):
         passages: list[Passage] = [Chain([_row(x, is_proved) for x in run]) for _, run in runs]
         if self.prose:
             numbers = f"line{'s' * bool(self.prose[1:])} {listed(map(str, self.prose))}"
-            passages.append(Paragraph(f"The words in {numbers} were not checked.", quiet=True))
+            passages.append(Paragraph(f"The text in {numbers} was not checked.", quiet=True))
         return passages + self._outcome()
 
     def _outcome(self) -> list[Passage]:

@@ -39,6 +39,8 @@ _PROPERTIES = {word: word for word in (*t.ENTRY_PROPERTIES, *t.MATRIX_PROPERTIES
 _NUMBERS = {"number", "scalar", "variable", "constant", "probability", "probabilitie", "integer"}
 _FILLERS = {"an", "the", "real", "matrix", "matrices", "vector", "vectors", "column", "of", "and"}
 _FILLERS |= {"for", "size", "length", "square", ",", "each"}
+_FUNCTION_WORDS = {"function", "functions", "density", "densities", "some"}
+_FUNCTION_WORDS |= {"smooth", "twice", "differentiable", "continuous", "continuously", "valued"}
 _ADVICE = "as in `let X be n x p`, `let a be a number` or `let P = X(X'X)^-1 X'`"
 
 
@@ -128,11 +130,15 @@ def _described(
     words = texts_of(tokens)
     for noun in {"rows", "row", "entries", "entry", "elements"} & set(words):
         if "of" in words[words.index(noun) :][:2]:
+            _require_only(tokens[: words.index(noun)], {"ith", "jth", "individual"})
             syntax = scope.parse(tokens[words.index(noun) + 2 :])
             matrix = sizes.finished(Reader(scope).one(syntax))
             return [_entries(head.name, matrix, scope) for head in heads]
     is_density = "density" in words or "densities" in words
     if is_density or "function" in words or "functions" in words:
+        _require_only(
+            tokens, _FUNCTION_WORDS | ({"probability", "positive"} if is_density else set())
+        )
         return [_function(head, is_density, scope) for head in heads]
     if {"dimension", "dimensions"} & set(words[-1:]):
         return [_add(h.name, (), t.Dimension(_tex(h.name, h.name.below)), scope) for h in heads]
@@ -159,6 +165,9 @@ def _described(
     if not rest and {"vector", "vectors", "matrix", "matrices"} & set(words):
         raise NotationError(f"Give the shape, {_ADVICE}.")
     shape = _shape(rest, scope, is_vector) if rest else ()
+    if shape and "nonzero" in properties:
+        advice = "Type `assume v != 0`, or `assume v_i != 0` for every entry."
+        raise NotationError(f"A nonzero vector or matrix has two readings. {advice}")
     kind_ = kinds.pop() if kinds else None
     below = heads[0].name.below
     is_family = below and not heads[1:] and any(noun.endswith("s") for noun in nouns)
@@ -168,6 +177,15 @@ def _described(
     if properties == {"positive", "integer"} and are_sizes and not shape and not kind_:
         return [_add(head.name, (), t.Dimension(head.name.stem), scope) for head in heads]
     return [_letter(head.name, shape, kind_, properties, scope) for head in heads]
+
+
+def _require_only(tokens: list[Token], harmless: set[str]) -> None:
+    """Refuse a word that would change what is declared, as "squared" does before "entries"."""
+    for token in tokens:
+        is_word = re.fullmatch("[A-Za-z ]{3,}", token.text) and token.text not in v.GREEK
+        if is_word and token.text not in harmless | _FILLERS:
+            message = f"This declaration cannot say `{token.source}`."
+            raise TextError(f"{message} Use a definition with `=`, or an `assume` line.", token)
 
 
 def _shape(tokens: list[Token], scope: Scope, is_vector: bool) -> t.Shape:
@@ -292,6 +310,8 @@ def _add(name: Name, own: tuple[str, ...], node: t.Written, scope: Scope) -> t.W
     clashes = partner and partner.pattern == pattern and partner.node not in scope.replaceable
     if name.above in ("", "2") and partner and clashes:
         raise NotationError(f"{node} and {partner.node} cannot both be letters. Keep one.")
+    for old in [each for each in others if each.is_hidden_by(pattern) and each.node is not node]:
+        scope.redefine(old.node, node, is_whole=old.pattern == pattern)
     scope.learn(node)
     scope.add(name, Meaning(pattern, node))
     return node

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from fractions import Fraction
 
@@ -185,6 +186,8 @@ class Reader(Letters):
         parameters = _parameters(function)
         arguments, after = list(parameters), scripts[primes:]
         is_called = bool(following) and is_bracket(following[0], "(", scripted=True)
+        if after and re.fullmatch(r"\^\(+\w+\)+", spelled(after[0])):
+            raise NotationError("g^(2) has two readings. Type `g''(a)` or `g(a)^2`.")
         if is_called and function.is_number and "-" in texts(*scripts):
             raise NotationError("An inverse function is not read. For a reciprocal, type `1/g(a)`.")
         if is_called:

@@ -110,6 +110,11 @@ class Letters:
 
     def _member(self, meaning: Meaning, name: Name) -> t.Written:
         node, pattern, below = meaning.node, meaning.pattern, list(name.below)
+        if (old := meaning.outdated) is not None:
+            raise NotationError(
+                f"{unicode_math(name.tex(below))} rests on an earlier meaning of {old}, which a "
+                f"`let` has replaced. Declare it again, or use `assume` to say what {old} equals."
+            )
         if pattern == (0,) and not node.shape:
             below = ["".join(below)] if "".join(below).isdigit() else below
         labels = {each for each in pattern if isinstance(each, str) and each in self.bound}

@@ -11,7 +11,8 @@ import lark
 
 from lib.symbolic.syntax.text import vocabulary as v
 from lib.symbolic.syntax.text.dots import without_dots
-from lib.symbolic.syntax.text.rows import ADJECTIVES, words_of
+from lib.symbolic.syntax.text.remarks import words_of
+from lib.symbolic.syntax.text.rows import ADJECTIVES
 from lib.symbolic.syntax.text.tokens import TextError, Token, argument, peek, texts_of
 from lib.symbolic.syntax.text.words import OPERATORS, SUFFIXES, refuse_prose, split, without_fonts
 
@@ -319,7 +320,12 @@ class _Lexer:
         if last == "1" and touches and (peek(stream), peek(stream, 1)) == ("/", "2"):
             raise TextError("Put the exponent in brackets, as in `x^(1/2)`.", token)
         is_signed = inside[0].text == "-" and not last[0].isdigit() and last not in ("T", r"\top")
-        if is_signed and touches and re.match(r"[\w']|\\(?!right)", peek(stream)):
+        is_exponential = self.made[-1:] == ["e"] and "e" not in self.known and last[0].isdigit()
+        if (
+            (is_signed or is_exponential)
+            and touches
+            and re.match(r"[\w']|\\(?!right)", peek(stream))
+        ):
             raise TextError("Put the exponent in brackets, as in `e^(-a b)`.", token)
         return inside
 

@@ -88,13 +88,16 @@ class _Limits:
         self.conditions: list[tuple[str, str, str]] = []
         self.partner = ""  # the j of i != j, which runs too unless it is in use outside
         self.top: t.Size | None = None
+        listed: list[str] = []  # the i of i, j = 2, which starts where j does
         for item in below.children[1].children:
             if kind(item) == "sum":
-                self.running |= dict.fromkeys(self._symbols(item))
+                listed += self._symbols(item)
+                self.running |= dict.fromkeys(listed)
             elif kind(item) == "comparison":
-                self._comparison(item.children)
+                self._comparison(item.children, listed)
+                listed = []
         if above is not None:
-            self._up_to(above)
+            self._up_to(list(self.running), above)
         if not self.running:
             first, _, second = (self.conditions or [("", "", "")])[0]
             self._run_pair(first, second)
@@ -123,22 +126,25 @@ class _Limits:
         if not (is_fixed or second < first or reader.is_declared(second)):
             self.partner, self.running[second] = second, None
 
-    def _comparison(self, parts: list[Syntax]) -> None:
+    def _comparison(self, parts: list[Syntax], listed: list[str]) -> None:
         if parts[1] == ":":  # k : k != j
             self.running |= dict.fromkeys(self._symbols(parts[0]))
             parts = parts[2:]
         sides, signs = [spelled(x) for x in parts[::2]], list(map(str, parts[1::2]))
         if signs[:1] == ["="] and signs[1:] in ([], [".."], [":"]) and sides[0] not in self.running:
-            self.running[self._symbols(parts[0])[0]] = None
-            self._from(sides[0], sides[1])
+            together = [*listed, *self._symbols(parts[0])]
+            self.running |= dict.fromkeys(together)
+            for symbol in together:
+                self._from(symbol, sides[1])
             if signs[1:]:
-                self._up_to(parts[4])
+                self._up_to(together, parts[4])
             return
         if (sides[0], signs[:1]) == ("1", ["<="]) and signs[-1] == "<=" and signs[1:]:
             self.running |= dict.fromkeys(sides[1:-1])  # 1 <= j < k <= J
             self.top = as_size(self.reader.one(parts[-1]))
             sides, signs = sides[1:-1], signs[1:-1]
-        if not set(signs) <= {"=", "!=", "<", "<=", ">", ">="}:
+        is_shared = listed and not self.running.keys() & sides  # i, j != k
+        if is_shared or not set(signs) <= {"=", "!=", "<", "<=", ">", ">="}:
             raise NotationError(_ADVICE)
         self.conditions += zip(sides, signs, sides[1:], strict=False)
 
@@ -150,17 +156,17 @@ class _Limits:
         elif start != "1":
             self.conditions.append((symbol, ">=", start))
 
-    def _up_to(self, above: Syntax) -> None:
+    def _up_to(self, together: list[str], above: Syntax) -> None:
         end = spelled(above)
         if end == r"\infty":
             raise NotationError("An infinite sum cannot be checked. Use E[...] under a law.")
         last, reader = end.removesuffix("-1"), self.reader
-        if self.running and reader.is_index(last) and not reader.is_declared(last):
-            self.conditions.append((next(iter(self.running)), "<=" if last == end else "<", last))
+        if together and reader.is_index(last) and not reader.is_declared(last):
+            self.conditions += [(x, "<=" if last == end else "<", last) for x in together]
             return
         top = reader.one(above)
-        if last != end and self.running and reader.is_declared(last):  # to n - 1
-            self.conditions.append((next(iter(self.running)), "<", last))
+        if last != end and together and reader.is_declared(last):  # to n - 1
+            self.conditions += [(x, "<", last) for x in together]
             top = top.children[0]
         self.top = as_size(top)
 

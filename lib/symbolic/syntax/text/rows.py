@@ -6,12 +6,14 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.text import remarks
 from lib.symbolic.syntax.text import vocabulary as v
 from lib.symbolic.syntax.text.tokens import (
     DEEPEST,
+    GROWING,
     TextError,
     Token,
     argument,
@@ -28,6 +30,7 @@ _OPERATORS = v.RELATIONS | {"+", "-", "*", "/", r"\times"}
 _WORD = re.compile(
     rf"(?!({'|'.join([*v.GREEK, *v.FUNCTIONS, 'sum', 'prod'])}))[A-Za-z][a-z]{{2,}}(?<!hat|bar)"
 )
+_LIMITS = {"->", "->p", "->d", "plim", r"\plim"}
 _ROW_ENDS = ("\n", r"\\", r"\end", "$$", r"\]")
 _STACKS = (r"\overset", r"\stackrel", r"\underset", r"\xrightarrow")
 
@@ -76,6 +79,7 @@ class _Splitter:
         self.open: list[Token] = []  # brackets, and matrices
         self.displays = 0  # in a display, only \\ ends a row
         self.dollars = False
+        self.growing: Token | None = None
         self.aligns_signs = False  # whether an & stands at the relations of this display
 
     def rows(self) -> Iterator[Row]:
@@ -90,6 +94,9 @@ class _Splitter:
             closing = v.OPENING.get(last.text, r"\end")
             raise TextError(f"This `{last.source}` is never closed. Add `{closing}`.", last)
         row, self.row = self.row, Row()
+        growing, self.growing, typed = self.growing, None, texts_of(row.tokens)
+        if growing and typed and typed[0] not in ("=", "let") and not _LIMITS & {*typed}:
+            raise TextError("State a limit with `->p` or `->d`, or leave these words out.", growing)
         while row.tokens and row.tokens[-1].text in (".", ",", ";"):
             row.tokens.pop()
         return row
@@ -124,12 +131,18 @@ class _Splitter:
             stream.extendleft(argument(stream, token))
         elif text == r"\cancelto":
             argument(stream, token)
+        elif text == r"\textcolor":  # its braces are no brackets
+            argument(stream, token)
+            stream.extendleft(reversed(argument(stream, token)))
+        elif text == GROWING:
+            self.growing = token
         elif text.startswith("#"):
             self._reason(token, [token, *self._rest(("\n",))], "#")
-        elif text in v.IGNORED_WITH_ARGUMENT or text in (r"\tag", r"\textcolor", r"\intertext"):
+        elif text in v.IGNORED_WITH_ARGUMENT or text in (r"\tag", r"\intertext"):
             if peek(stream) == "*":
                 stream.popleft()
-            argument(stream, token)
+            if v.RELATIONS & {*texts_of(inside := argument(stream, token))} and text == r"\tag":
+                self._reason(token, inside)
         elif not self.open and self._begins_aside(token):
             self._reason(token, [token, *self._rest(_ROW_ENDS)], " ")
         elif text in _STACKS:
@@ -236,11 +249,14 @@ class _Splitter:
 
     def _is_remark(self, after_gap: bool = False) -> bool:
         r"""Whether the \text ahead is a reason, and not a name or part of a statement."""
-        words = []
-        for token in self.stream:
-            if token.text in ("}", "\n"):
-                break
-            words += [token.text] if token.text[0].isalpha() or token.text == "(" else []
+        inside = list(takewhile(lambda token: token.text not in ("}", "\n"), self.stream))
+        words = [x for x in texts_of(inside) if x[0].isalpha() or x == "("]
+        end = list(islice(self.stream, len(inside), len(inside) + 3))
+        is_called = peek(self.stream, len(inside) + 1) in ("(", "[") and len(end) == 3
+        if is_called and not (end[0].spaced or end[1].spaced or end[2].text[0].isdigit()):
+            return False  # a function's name, as in \text{s.e.}(b)
+        if not after_gap and words[:1] in (["plus"], ["minus"], ["times"], ["divided"]):
+            return False
         if not words or words[0] in ("for", "so", "is", "are", "and", *v.FUNCTIONS, *KEYWORDS):
             return after_gap and len(words) > 1 and words[0] in v.FUNCTIONS
         if words[0] in ADJECTIVES and not self._has_verb():
@@ -249,23 +265,45 @@ class _Splitter:
         return len(words) > 1 or (after_gap and ends_formula and self._has_verb())
 
     def _remark(self, place: Token, taken: list[Token]) -> None:
-        if not self.row.tokens and not self.row.indented:  # words that lead in to a formula
-            while self.stream and (word := self.stream.popleft()).text != "}":
-                if word.text in ("not", "false", "never"):
-                    raise TextError("State what is true. A denial cannot be checked.", word)
+        if not self.row.tokens and not self.row.indented:
+            self._lead_in(place)
             return
         ends = (*_ROW_ENDS, r"\label", r"\tag", r"\nonumber", "&")
-        self._reason(place, taken + self._rest(ends, until_relation=True))
+        some = taken + self._rest(ends, until_relation=True)
+        is_step = self._has_verb() and self.row.tokens[0].text not in KEYWORDS
+        if is_step and (at := _second_statement(some)) is not None:
+            self.stream.extendleft(reversed([place.reading(";"), *some[at:]]))
+            some = some[:at]
+        if some and not remarks.JOINS.fullmatch(remarks.plain_words(some)):
+            self._reason(place, some)
+
+    def _lead_in(self, place: Token) -> None:
+        """Drop the words before a formula."""
+        words = list(takewhile(lambda token: token.text != "}", self.stream))
+        for _ in range(min(len(words) + 1, len(self.stream))):
+            self.stream.popleft()
+        if {"not", "false", "never"} & {*texts_of(words)}:
+            raise TextError("State what is true. A denial cannot be checked.", place)
+        typed = as_typed(words).partition("{")[2].strip(" (").lower()
+        if not remarks.LEADS_IN.fullmatch(typed) and peek(self.stream) not in (*_ROW_ENDS, ""):
+            raise TextError(
+                "These words may be a name. Declare it as one word with `let` or, if they only "
+                "lead in to the formula, end them with a colon.",
+                place,
+            )
 
     def _rest(self, ends: tuple[str, ...], until_relation: bool = False) -> list[Token]:
         rest: list[Token] = []
-        depth = 0
+        depth, is_text, after_words = 0, False, False
         while self.stream and (peek(self.stream) not in ends or (depth and len(ends) > 1)):
-            resumes = peek(self.stream) in v.RELATIONS | {"so", "+"} and rest and not depth
-            if until_relation and resumes and rest[-1].text in ("}", r"\quad"):
+            signs = {"so", "+", "-"} if texts_of(rest[-2:-1]) == [")"] else {"so", "+"}
+            if until_relation and after_words and peek(self.stream) in v.RELATIONS | signs:
                 break
-            rest.append(self.stream.popleft())
-            depth += (rest[-1].text == "{") - (rest[-1].text == "}")
+            rest.append(token := self.stream.popleft())
+            if not depth and token.text == "{":
+                is_text = bool(v.TEXT & {*texts_of(rest[-2:-1])})
+            depth += (token.text == "{") - (token.text == "}")
+            after_words = not depth and (token.text == r"\quad" or (token.text == "}" and is_text))
         return rest
 
     def _reason(self, place: Token, some: list[Token], mark: str = "") -> None:
@@ -276,13 +314,15 @@ class _Splitter:
                 return
             words = {each.text for each in some}
             is_assumed = texts_of(self.row.tokens[:1]) == ["assume"]
-            if words & VERBS and (is_assumed or words & {"or", "unless"}):
+            is_exact = not _LIMITS & {*texts_of(self.row.tokens)}
+            weakens = is_assumed and is_exact and remarks.WEAKENS.search(remarks.plain_words(some))
+            if weakens or (words & VERBS and (is_assumed or words & {"or", "unless"})):
                 raise TextError(
                     "These words seem to limit the statement, but only `for i != j` and the like "
                     "can. Put # before a remark.",
                     place,
                 )
-        reason = as_typed(some).removeprefix(mark).strip() if mark else words_of(some)
+        reason = as_typed(some).removeprefix(mark).strip() if mark else remarks.words_of(some)
         self.row.indented |= bool(mark) and not self.row.tokens and place.column > 1
         self.row.reasons.append((place, reason))
 
@@ -300,6 +340,12 @@ class _Splitter:
             sign += [*map(command.reading, "_{"), *label, command.reading("}")]
         elif texts_of(sign) == ["~"]:
             sign += [command.reading({"ind": "independent"}.get(name, name or "?"))]
+        elif texts_of(sign) == ["="] and _changes_equality(label):
+            raise TextError(
+                "This label changes what `=` means. State a law with `~`, a limit with `->p` or "
+                "`->d`, and a condition with `for i != j`. Put # before a reason.",
+                command,
+            )
         self.stream.extendleft(reversed(sign))
 
 
@@ -307,27 +353,25 @@ def _compares_indices(tokens: list[Token]) -> bool:
     return bool(re.fullmatch("[i-mst](!=|<|>)[i-mst]", "".join(each.text for each in tokens)))
 
 
+def _changes_equality(label: list[Token]) -> bool:
+    name = "".join(x for x in texts_of(label) if x not in v.FONTS | {"{", "}"}).lower()
+    return _compares_indices(label) or bool(remarks.NOT_EQUALITY.fullmatch(name.lstrip("\\")))
+
+
+def _second_statement(remark: list[Token]) -> int | None:
+    r"""Where the statement of ``\text{that is,} a = b`` or ``\text{...} \quad a = b`` begins."""
+    if (verb := first_outside_brackets(remark, v.RELATIONS)) is None:
+        return None
+    typed = texts_of(remark[:verb])
+    last_words = max((k for k, text in enumerate(typed) if text in v.TEXT), default=None)
+    if last_words is None or "}" not in typed[last_words:]:
+        return None
+    at = typed.index("}", last_words) + 1
+    words, is_set_off = remarks.plain_words(remark[:at]), r"\quad" in typed[at : at + 2]
+    is_cited = remarks.CITES.match(words) and "," not in typed[at - 2 : at + 1]
+    return at if remarks.JOINS.fullmatch(words) or (is_set_off and not is_cited) else None
+
+
 def _is_aside(tokens: list[Token]) -> bool:
     """Whether brackets hold words or a statement, as a factor's never do."""
     return any(x in VERBS or (x[3:] and _WORD.fullmatch(x)) for x in texts_of(tokens))
-
-
-def words_of(tokens: list[Token]) -> str:
-    r"""LaTeX with \text in it, as words with ``$math$`` in them."""
-    stream, parts, math = deque(tokens), [], list[Token]()
-    while stream:
-        token = stream.popleft()
-        if token.text in v.TEXT:
-            parts += [_math(math), as_typed(argument(stream, token))]
-            math = []
-        elif token.text not in v.IGNORED | {r"\quad"} and token.source != r"\because":
-            math.append(token)
-    words = " ".join(filter(None, [*parts, _math(math)]))
-    return re.sub(r" (?=[,;.)])|(?<=\() ", "", words)
-
-
-def _math(tokens: list[Token]) -> str:
-    typed = as_typed(tokens)
-    if typed.startswith("{") and typed.endswith("}") and "}" not in typed.split("{")[1][:-1]:
-        typed = typed[1:-1]
-    return f"${typed}$" if re.search(r"[\\^_=]|^\w$", typed) else typed

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from copy import copy
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -63,6 +64,13 @@ class Meaning(NamedTuple):
     pattern: tuple[str | int, ...]
     node: t.Written
     entry_name: str | None = None  # set if the name is for the rows or entries of the node
+    outdated: t.Written | None = None  # a letter in the node that now means something else
+
+    def is_hidden_by(self, pattern: tuple[str | int, ...]) -> bool:
+        """Whether a new name takes the place of this one or, as Y_i does for Y, of its entries."""
+        start, more = pattern[: len(self.pattern)], pattern[len(self.pattern) :]
+        are_entries = bool(self.node.shape) and all(isinstance(each, int) for each in more)
+        return not self.entry_name and start == self.pattern and (not more or are_entries)
 
 
 def script_kind(script: Syntax) -> str:
@@ -172,6 +180,36 @@ class Scope:
         self.indices |= other.indices
         self.known |= other.known
 
+    def redefine(self, old: t.Written, new: t.Written, is_whole: bool) -> None:
+        """Make the letters of a `use` line follow a new meaning of one of them, where they can.
+
+        Any other letter that rests on the old meaning is refused from now on.
+        """
+
+        @cache
+        def following(x: t.Written) -> t.Written:
+            return new if x is old else x.map(following)
+
+        if old in self.dummies.values():
+            return
+        arguments = [getattr(each, "parameters", ()) for each in (old, new)]
+        fits = is_whole and old.sizes == new.sizes and arguments[0] == arguments[1]
+        fits &= not isinstance(old, t.Dimension)
+        for meanings in self.meanings.values():
+            for k, meaning in enumerate(meanings):
+                if not _rests_on(node := meaning.node, old) or (
+                    node is old and not meaning.entry_name
+                ):
+                    continue
+                is_argument = old in getattr(node, "parameters", ()) and type(new) is not t.Letter
+                is_circular = node is not old and node in {*walk(new)}
+                if fits and node in self.replaceable and not is_argument and not is_circular:
+                    meanings[k] = meaning._replace(node=following(node))
+                else:
+                    meanings[k] = meaning._replace(outdated=old)
+                if meanings[k].node is not new:
+                    self.replaceable.add(meanings[k].node)
+
     def learn(self, node: t.Written) -> None:
         """Take in the name of a node, and the dimensions of its shape."""
         for size in node.sizes:
@@ -210,6 +248,12 @@ class Scope:
             for meanings in self.meanings.values()
             for meaning in meanings
         ]
+
+
+def _rests_on(node: t.Written, letter: t.Written) -> bool:
+    if isinstance(letter, t.Dimension):
+        return any(size.has(t.size_symbol(letter)) for x in walk(node) for size in x.sizes)
+    return letter in {*walk(node)}
 
 
 def _replaces(new: Meaning, old: Meaning) -> bool:

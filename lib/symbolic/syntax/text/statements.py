@@ -139,7 +139,8 @@ class Statements:
             if not is_plain or kind(limit.children[0]) != "subject":
                 raise fault("After `for` come letters or indices, as in `for i != j`.", limit)
             *items, last = terms_of(limit.children[0].children[0])
-            is_whole = kind(limit) == "bare" or texts(*limit.children[1:])[:2] == [r"\in", "R"]
+            is_real = _is_any_real(limit)
+            is_whole = kind(limit) == "bare" or is_real
             if kind(limit) == "chain" and not is_whole:
                 sides = [spelled(x) for x in (last, *limit.children[2::2])]
                 if reader.is_declared(sides[0]) or not sides[0].strip("'").isalpha():
@@ -154,6 +155,8 @@ class Statements:
                 (letter,) = reader.whole_letters([item])
                 if not isinstance(letter, t.Index | t.Dimension) and letter_of(letter) is None:
                     raise fault(f"`for all` takes declared letters, unlike {letter}.", item)
+                if is_real:
+                    _require_any_real(letter, item)
                 over += [] if isinstance(letter, t.Dimension) else [letter]
         return over, conditions
 
@@ -231,8 +234,9 @@ class Statements:
         else:
             subject, verb, objective, _, letter = parts
         for within in letter.find_data("comparison"):
-            if texts(*within.children[1:])[:2] == [r"\in", "R"]:
+            if _is_any_real(within):
                 letter = within.children[0]
+                _require_any_real(self.reader.one(letter), letter)
         over = self.reader.one(letter)
         if not isinstance(over, t.Letter):
             raise fault(f"Optimise over a declared letter, unlike {over}.", letter)
@@ -249,6 +253,18 @@ def ranges(reader: Reader, clause: Syntax) -> dict[str, t.Index]:
     if not all(name.strip("\\'").isalpha() for name in names):
         raise fault("An index is one letter, as in `i = 1..n`.", clause)
     return {name: t.Index(spelling(name), size) for name in names}
+
+
+def _is_any_real(comparison: Syntax) -> bool:
+    r"""Whether it ends in \in R or \in R^p, and not in a part of that, such as R_+."""
+    typed = texts(*comparison.children[1:])
+    return typed[:2] == [r"\in", "R"] and typed[2:3] in ([], ["^"]) and not {*"+-_*"} & {*typed}
+
+
+def _require_any_real(letter: t.Written, place: Syntax) -> None:
+    if properties := sorted(getattr(letter, "properties", ())):
+        message = f"{letter} was declared {properties[0]}, so it cannot take every real value."
+        raise fault(f"{message} Leave out the set, or use another letter.", place)
 
 
 def _place(syntax: Syntax) -> tuple[int, int]:

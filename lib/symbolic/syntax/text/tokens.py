@@ -15,13 +15,14 @@ from lib.symbolic.syntax.text import vocabulary as v
 
 LONGEST = 100_000  # characters of text, and tokens that macros may add
 DEEPEST = 100
+GROWING = r"\growing"  # the token for "as n -> infinity"
 
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀᵗⁿⁱᵏˣʸᵖᵈ"
 _LOWERED = "₀₁₂₃₄₅₆₇₈₉₊₋₌ᵢⱼₖₗₘₙₚₛₜₓ"
 _GROWS = r"n *(?:->|→|\\to|\\rightarrow) *(?:\\infty|∞|inf(?:inity|ty)?\b)"
 _SKIPPED = [
-    rf"_\{{ *{_GROWS} *\}}|(?:\bas +|\\text\{{ *as *\}}(?: |\\[,; ])*)\$?{_GROWS}\$?",
-    r"(?:(?<! ) {2,}|\\q?quad *)\(\d+(?:\.\d+)?\)(?= *(?:$|\\\\|\$\$))",  # an equation's number
+    rf"_\{{ *{_GROWS} *\}}",
+    r"(?:(?<! ) {2,}|\\q?quad *)\([1-9]\d*(?:\.\d+)?\)(?= *(?:$|\\\\|\$\$))",  # equation number
     r"^ *(?:\d+\.|\(\d+\)(?! *\()|Step \d+[:.]|•) +(?![-+*/=<>^])",  # an item's number
     r"(?<!\d)%(?!\*%).*|\{#[\w:-]+\}|\bQED\b",
     r"[^\S\n]+|\\[ \t]|\\(?=\n)|[`\ufeff\u200b-\u200f\u2060-\u2063\xad]",
@@ -30,6 +31,7 @@ _PATTERN = re.compile(
     "|".join(
         [
             f"(?P<space>{'|'.join(_SKIPPED)})",
+            rf"(?P<growing>(?:\bas +|\\text\{{ *as *\}}(?: |\\[,; ])*)\$?{_GROWS}\$?)",
             *(rf"(?P<p{k}>(?i:{p})(?![A-Za-z]))" for k, p in enumerate(v.PHRASES.values())),
             rf"(?P<script>[{_RAISED}]+|[{_LOWERED}]+)",
             r"(?P<limit>(?:-->|->|[→⟶])(?:[pPdDᵖᵈₚ]| [pd](?= ))(?![a-z]))",
@@ -109,6 +111,8 @@ def _plain(character: str) -> str:
 
 def _spellings(match: re.Match[str]) -> list[str]:
     text, kind = match[0], match.lastgroup
+    if kind == "growing":
+        return [GROWING]
     if kind == "limit":
         return ["->" + unicodedata.normalize("NFKC", text[-1]).lower()]
     if kind == "script":

@@ -1,0 +1,144 @@
+"""Text that changes a claim is read or refused, and never dropped."""
+
+import pytest
+
+from lib.book.command import main
+from lib.symbolic import check_work
+
+SETTING = """
+let a, b be numbers
+let t be a positive number
+let A, B be n x n
+let x, y, z be random numbers
+let g(a) = a^3
+"""
+
+
+def status(text, setting=SETTING):
+    return check_work(text.replace(" ;; ", "\n"), setting).status
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"assume x \overset{d}{=} y ;; Var(x - y) = 0",
+        r"assume x \stackrel{\mathcal{L}}{=} y ;; Var(x - y) = 0",
+        r"assume A_ij \overset{i \ne j}{=} 0 ;; tr(A) = 0",
+        r"assume x \perp y \quad \text{given } z ;; Cov(x, y) = 0",
+        r"assume x, y, z independent \quad \text{(pairwise)} ;; E[x y z] = E[x] E[y] E[z]",
+        r"assume x ~ N(0, 1) \quad \text{asymptotically} ;; E[x^4] = 3",
+        "assume x ~ N(0, 1) as n -> infinity ;; E[x^4] = 3",
+        r"\text{s.e.}(a) = a",
+        r"a = a \, \text{s.e.}(b)",
+        r"a = a \text{ plus an error}",
+        r"\text{the trace of } A = A",
+        r"a = a ;; \text{Upper bound} = a",
+        r"1 = \arg\min_{t \in \mathbb{R}} (t^3 - 3t)",
+        r"\sqrt{t^2} = t \quad \forall t \in \mathbb{R}",
+        r"assume g(a) = a b \quad \forall a \in \mathbb{R}_+ ;; b = 1",
+        r"\sqrt{a^2} = a \quad (a > 0)",
+        "sqrt(a^2) = a where a > 0",
+        r"g^{(2)}(a) = a^6",
+        "e^-2a = a exp(-2)",
+        r"\sum_{i, j \ne k} A_{ij} = \sum_i A_{ij}",
+        "let v be a nonzero vector of length n ;; v_1 != 0",
+        "let v_ij be the squared entries of A ;; v_ij = A_ij",
+        "let f(a) be a positive function ;; f(a) > 0",
+        "let f(a; b) be the log density ;; f(a; b) > 0",
+    ],
+)
+def test_words_that_would_change_the_claim_are_refused(text):
+    assert status(text) == "unreadable"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"A + B = B + A \quad\text{implies}\quad AB = BA",
+        r"A + B = B + A \quad\text{that is, } AB = BA",
+        r"A + B = B + A \quad\text{by symmetry}, \quad AB = BA",
+        r"a = a \quad \text{(by algebra)} - b",
+        r"assume A_ij = 0 \tag{$i \ne j$} ;; tr(A) = 0",
+        r"a - \textcolor{red}{b + a} = -b",
+        r"\sum_{i,j=1}^{n-1} A_{ij} = \sum_{i=1}^{n-1} \sum_{j=1}^n A_{ij}",
+        "a + a = a + a  (0.5)",
+    ],
+)
+def test_all_of_a_line_is_checked(text):
+    assert status(text) == "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\sum_{i,j=2}^{n-1} A_{ij} = \sum_{i=2}^{n-1} \sum_{j=2}^{n-1} A_{ij}",
+        r"\sum_{ij=1}^n A_{ij} = \sum_i \sum_j A_{ij}",
+        r"a b = b a \quad \text{since } \frac{a}{b} = a/b",
+        r"a b = b a \quad \text{since} \quad a = a",
+        r"a b \overset{(a)}{=} b a \quad (t > 0)",
+        r"\text{By symmetry } a b = b a",
+        r"\text{The first term: } a b = b a",
+        r"assume E[x | z] = 0 \quad \text{(zero conditional mean)} ;; E[x] = 0",
+        "assume x ->p 1 as n -> infinity ;; 2x ->p 2 as n -> infinity",
+        r"a^2 \ge 0 \quad \forall a \in \mathbb{R}",
+        "let v_i be the i-th row of A ;; A'A = sum_i v_i v_i'",
+        "let f(a; b) be a smooth probability density ;; f(a; b) > 0",
+    ],
+)
+def test_a_remark_changes_nothing(text):
+    assert status(text) == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("use regression ;; let Y = X beta + epsilon ;; epsilonhat = M epsilon", "proved"),
+        ("use regression ;; let P = X((X'X)^-1 X') ;; MX = 0", "proved"),
+        ("use regression ;; let P = I_n ;; M = 0", "proved"),
+        ("use regression ;; let X be constant n x p ;; E[x_i] = x_i", "proved"),
+        ("use Bradley-Terry ;; let beta_j = 0, j = 1..J ;; theta_j = 1", "proved"),
+        ("use likelihood ;; let Y_i = mu, i = 1..n ;; d/dmu Ybar = 0", "refuted"),
+        ("use logit ;; let b be p x 1 ;; let beta = 2b ;; d/db pi_i = 0", "refuted"),
+        ("use regression ;; let X = 1_n ;; tr(P) = 1", "unreadable"),
+        ("use regression ;; let p = 1 ;; tr(P) = 1", "unreadable"),
+        ("use regression ;; let Y = X betahat ;; betahat = (X'X)^-1 X'Y", "unreadable"),
+        ("use regression ;; let Y_i = x_i'beta ;; betahat = beta", "unreadable"),
+        ("use regression ;; let u = 2Y ;; let Y = X beta ;; Mu = 0", "unreadable"),
+    ],
+)
+def test_no_letter_keeps_a_meaning_that_was_replaced(text, expected):
+    assert status(text, "") == expected
+
+
+def marked(suffix, body, tmp_path, capsys):
+    lines = "let A, B be n x n", "let a be a number"
+    setting = "".join(f"% {x}\n" if suffix == "tex" else f"<!-- {x} -->\n" for x in lines)
+    path = tmp_path / f"work.{suffix}"
+    path.write_text(f"{setting}$$ A + B = B + A $$\n{body}\n", encoding="utf-8")
+    with pytest.raises(SystemExit):  # a missing file makes every verdict end alike
+        main(["mark", str(path), str(tmp_path / "missing.txt")])
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("suffix", "body", "expected"),
+    [
+        ("md", "$$\na^2 = a a\n> 1\n$$", "refuted"),
+        ("md", "```work\na^2 + 1\n  >= 2a\n```", "proved"),
+        ("md", "> ```work\n> a^2 + 1\n>  >= 3a\n> ```", "refuted"),
+        ("md", "1. A step\n\n   ``` Work\n   AB = BA\n   ```", "refuted"),
+        ("md", "```{note}\n$$ AB = BA $$\n```", "refuted"),
+        ("md", ":::{math}\n:label: first\nAB = BA\n:::", "refuted"),
+        ("md", "Type `<!--` for a comment.\n\n$$ AB = BA $$", "refuted"),
+        ("md", "```{r}\nx <- '$$ AB = BA $$'\n```", "proved"),
+        ("tex", r"So:\\\[ AB = BA \]", "refuted"),
+        ("tex", "\\iffalse \\[ AB = BA \\] \\fi\n\\end{document}\n\\[ AB = BA \\]", "proved"),
+    ],
+)
+def test_a_file_is_read_as_it_is_shown(suffix, body, expected, tmp_path, capsys):
+    assert marked(suffix, body, tmp_path, capsys).splitlines()[0].endswith(expected)
+
+
+@pytest.mark.parametrize("body", [r"\beq AB = BA \eeq", "So $AB = BA$.", r"\input{more}"])
+def test_a_formula_outside_the_displays_is_said_to_be_unchecked(body, tmp_path, capsys):
+    assert "line 4 was not checked" in marked("tex", body, tmp_path, capsys)
