@@ -40,6 +40,7 @@ def status(text, setting=SETTING):
         "sqrt(a^2) = a where a > 0",
         r"g^{(2)}(a) = a^6",
         "e^-2a = a exp(-2)",
+        "assume A_ii = 0 where i is even ;; tr(A) = 0",
         r"\sum_{i, j \ne k} A_{ij} = \sum_i A_{ij}",
         "let v be a nonzero vector of length n ;; v_1 != 0",
         "let v_ij be the squared entries of A ;; v_ij = A_ij",

@@ -31,7 +31,7 @@ WEAKENS = re.compile(
     + _any_of(
         r"given_\w+ some pairwise conditionally approx\w* asymptotically except otherwise "
         r"in_(distribution|law|probability|expectation|the_limit) on_average large or unless "
-        r"distinct differ"
+        r"distinct differ where odd even group"
     )
 )
 #: Labels that make = something other than equality.
