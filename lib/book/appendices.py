@@ -119,7 +119,9 @@ class Appendices:
             defined: dict[str, str] = {}  # a definition stands until its chapter changes it
             for claim in members:
                 printed = [part for part in parts(claim) if not part.is_case]
-                shown = [(x.assumptions(short=True), x.formula()) for x in printed]
+                shown = [
+                    (x.assumptions(short=True), r", \quad ".join(x.formulas())) for x in printed
+                ]
                 body = "\\\n  ".join(
                     f"Assumes {assumes}.\\\n  " * bool(assumes) + f"$\\displaystyle {formula}$"
                     for assumes, formula in shown or [(claim.assumes, claim.formula)]
@@ -157,7 +159,7 @@ class Appendices:
 def _in_full(part: Part) -> str:
     assumes, letters = part.assumptions(), stated(part.letters())
     return (
-        f"${part.formula()}$"
+        "; ".join(f"${formula}$" for formula in part.formulas())
         + f", where {letters}" * bool(letters)
         + f". *Assumes* {assumes}" * bool(assumes)
         + "."

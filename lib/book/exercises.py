@@ -61,12 +61,12 @@ def _heading(cell: NotebookNode) -> str:
     tags = set(cell.metadata.get("tags", []))
     if "solution" in tags:
         return SOLUTION
-    if "check" in tags:
-        return "# Check\n"
-    if not tags & {"hide-input", "remove-input"}:
+    if not tags & {"check", "hide-input", "remove-input"}:
         return ""
     if re.search(r"\b(show|slider)\(", cell.source):
         return "# Figure\n"
+    if "check" in tags:
+        return "# Check\n"
     return "# Set-up\n" if "hide-input" in tags else "# Text\n"
 
 

@@ -75,7 +75,9 @@ def slider(
         raise ValueError(f"The slider starts at {start!r}, which is not one of its values.")
     drawn = [start] if os.environ.get(FIGURES) == "still" else list(values)
     frames = [_frame(draw(value), label.format(value)) for value in drawn]
-    _display(frames, drawn.index(start), caption + RUN_FOR_SLIDER * (len(drawn) < len(values)), alt)
+    if len(drawn) < len(values):
+        caption += f" ({frames[0].label}.){RUN_FOR_SLIDER}"
+    _display(frames, drawn.index(start), caption, alt)
 
 
 def _frame(figure: Figure, label: str) -> Frame:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import quote
+from typing import NamedTuple
 
 import nbformat
 from sphinx_external_toc.parsing import parse_toc_yaml
@@ -17,6 +17,14 @@ BOX_TITLE = rf"(?P<kind>{NUMBERED_KINDS}) (?P<number>\d+\.\d+)(?: \((?P<name>.*)
 _LANDMARK = re.compile(rf"^(?:#+ (?P<heading>.+)|> \*\*{BOX_TITLE}\.?\*\*)", re.M)
 
 
+class Cell(NamedTuple):
+    """A notebook's cell, or the whole of a Markdown page."""
+
+    kind: str
+    source: str
+    id: str = ""
+
+
 @dataclass(frozen=True)
 class Place:
     """A heading or a numbered box, and the line of its page at which it starts."""
@@ -24,14 +32,10 @@ class Place:
     page: Path
     cell: int
     line: int
+    anchor: str  # its cell, which is as near as a link in JupyterLab can go
     heading: str
     box: str = ""
     name: str = ""
-
-    @property
-    def anchor(self) -> str:
-        """Its address in JupyterLab, whose only anchors are headings."""
-        return quote(self.heading.replace(" ", "-"))
 
 
 def page_paths(root: Path) -> list[Path]:
@@ -86,27 +90,28 @@ class Outline:
             boxes_first = sorted(places, key=lambda place: not place.box)
             wanted = _plain(claim.stated_in)
             return next((place for place in boxes_first if _plain(place.name) == wanted), None)
-        sources = enumerate(source for _, source in self.cells[page])
+        sources = enumerate(cell.source for cell in self.cells[page])
         checked = next((i for i, source in sources if f'"{claim.id}"' in source), 0)
         return next((p for p in reversed(places) if not p.box and p.cell <= checked), None)
 
 
-def _read(page: Path) -> list[tuple[str, str]]:
-    """The type and the source of each cell. A Markdown page is one cell."""
+def _read(page: Path) -> list[Cell]:
     text = page.read_text(encoding="utf-8")
     if page.suffix != ".ipynb":
-        return [("markdown", text)]
-    return [(cell.cell_type, cell.source) for cell in nbformat.reads(text, as_version=4).cells]
+        return [Cell("markdown", text)]
+    cells = nbformat.reads(text, as_version=4).cells
+    return [Cell(cell.cell_type, cell.source, cell.get("id", "")) for cell in cells]
 
 
-def _places(page: Path, cells: list[tuple[str, str]]) -> Iterator[Place]:
+def _places(page: Path, cells: list[Cell]) -> Iterator[Place]:
     heading = ""
-    for cell, (kind, source) in enumerate(cells):
+    for cell, (kind, source, name) in enumerate(cells):
         prose = re.sub(r"(?s)```.*?```", lambda code: "\n" * code[0].count("\n"), source)
         for found in _LANDMARK.finditer(prose if kind == "markdown" else ""):
             line, heading = prose.count("\n", 0, found.start()), found["heading"] or heading
             box = f"{found['kind']} {found['number']}" if found["kind"] else ""
-            yield Place(page, cell, line, heading, box, found["heading"] or found["name"] or "")
+            title = found["heading"] or found["name"] or ""
+            yield Place(page, cell, line, f"cell-id={name}", heading, box, title)
 
 
 def _plain(name: str) -> str:

@@ -51,7 +51,7 @@ def linked_page(link: re.Match[str], page: Path) -> Path:
 
 
 def link_boxes(markdown: str, page: Path, outline: Outline) -> str:
-    """Link each box of another chapter to its section, which is as near as JupyterLab can go."""
+    """Link each box of another chapter to its cell, for JupyterLab."""
 
     def link(match: re.Match[str]) -> str:
         place = outline.boxes.get(match["linked"] or match["bare"])
@@ -74,7 +74,7 @@ def broken_references(outline: Outline) -> list[str]:
     faults = []
     for page, cells in outline.cells.items():
         name = page.relative_to(outline.root).as_posix()
-        for cell, (_, source) in enumerate(cells, 1):
+        for cell, (_, source, _) in enumerate(cells, 1):
             if source.startswith("<!--"):
                 continue  # written afresh from the register, which is checked below
             where = f"{name}, cell {cell}" if page.suffix == ".ipynb" else name

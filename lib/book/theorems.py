@@ -37,10 +37,10 @@ assume Var(epsilon | X) = sigma^2 I  # spherical errors
 """
 _STANDARD_LETTERS = {
     "$X$ of full column rank": "full rank",
-    "$X_1, X_2$ of full column rank": "full rank",
-    "$X_2, X_1$ of full column rank": "full rank",
+    "$X_{1}, X_{2}$ of full column rank": "full rank",
+    "$X_{2}, X_{1}$ of full column rank": "full rank",
     r"$\sigma$ positive": "",
-    r"$\sigma^2$ positive": "",
+    r"$\sigma^{2}$ positive": "",
     "$W$ nonnegative": "",
 }
 
@@ -59,15 +59,15 @@ class Part:
     def given(self) -> tuple[t.Statement, ...]:
         return self.goals[0].given
 
-    def formula(self) -> str:
-        """The statements in LaTeX."""
-        text = ""
+    def formulas(self) -> list[str]:
+        """The statements in LaTeX. A chain is one."""
+        texts: list[str] = []
         for goal in self.goals:
             if goal.continues and isinstance(goal.tree, t.Relation):
-                text += goal.tree.tex.removeprefix(goal.tree.lhs.tex)
+                texts[-1] += goal.tree.tex.removeprefix(goal.tree.lhs.tex)
             else:
-                text += r", \quad " * bool(text) + goal.tree.tex
-        return text
+                texts.append(goal.tree.tex)
+        return texts
 
     def assumptions(self, short: bool = False) -> str:
         """Everything that the statements rest on. The short form leans on the sheet's notation."""

@@ -121,9 +121,9 @@ def what_to_add(asked: Question, proof: Report, leap: Line | None = None) -> str
     step, known = max(steps, key=lambda each: _size(asked, *each))
     names = {x.tree: x.reason for x in asked.setting.lines if x.kind == "assume"}
     subject = "It" if leap else f"Line {step.number}"
-    if len(used := _moves(asked, step, known)) < 2:
-        return f"{subject} needs {in_words(used, names) or 'rearranging'}. Write out how."
-    return f"{subject} needs: {in_words(used, names)}. Take one or two of those on each line."
+    used = _moves(asked, step, known)
+    advice = "Take one or two of those on each line." if used[2:] else "Give each use its own line."
+    return f"{subject} needs: {in_words(used, names) or 'rearranging'}. {advice}"
 
 
 def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> bool:

@@ -80,7 +80,7 @@ def _choice(asked: Question, text: str) -> Mark:
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.lower().replace("$", "").split()).strip(".\"'")
+    return " ".join(text.lower().replace("$", "").split()).strip(".\"'“”")
 
 
 def _wrong_step(asked: Question, text: str) -> Mark:

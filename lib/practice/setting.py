@@ -11,8 +11,8 @@ from lib.symbolic.worksheet.settings import SETTINGS
 
 _TYPING = (
     "Type as on paper, <code>(X'X)^-1 X'Y</code>, <code>betahat</code>, <code>sum_i</code>, "
-    "<code>E[Y | X]</code>, or in LaTeX. Start a line with <code>=</code> to go on, and put any "
-    "reason after <code>#</code>."
+    "<code>E[Y | X]</code>, <code>d/dbeta</code>, <code>-&gt;p</code>, <code>-&gt;d</code>, or in "
+    "LaTeX. Start a line with <code>=</code> to go on, and put any reason after <code>#</code>."
 )
 
 

@@ -61,12 +61,13 @@ def test_a_solution_with_a_counterexample_in_words_has_no_second_one(exercise):
     assert "counterexample" not in str(cell.outputs)
 
 
-def test_a_box_of_another_chapter_is_linked_to_its_section():
+def test_a_box_of_another_chapter_is_linked_to_its_cell():
     page, text = OUTLINE.chapters[8], "Theorem 7.3, Theorem 8.1 and [its Lemma 1.7](x.md)"
-    address = "07_partitioned_matrices.ipynb#Inverting-by-elimination"
+    (cell,) = (x for x in LESSONS[OUTLINE.chapters[7]].cells if "**Theorem 7.3" in x.source)
+    address = f"07_partitioned_matrices.ipynb#cell-id={cell.id}"
     linked = text.replace("Theorem 7.3", f"[Theorem 7.3]({address})")
     assert link_boxes(text, page, OUTLINE) == linked
-    assert link_boxes(linked.replace("elimination", "stale"), page, OUTLINE) == linked
+    assert link_boxes(linked.replace(cell.id, "stale"), page, OUTLINE) == linked
     assert address in str(LESSONS[page])
 
 

@@ -78,3 +78,9 @@ def test_a_leap_is_told_what_it_skips():
     told = " ".join(repr(DERIVATIONS["ols-unbiased"].mark("E[betahat | X] = beta")).split())
     for skipped in ("definition of β̂", "the linear model", "exogeneity", "rules for expectations"):
         assert skipped in told
+
+
+def test_an_exam_answer_may_use_every_assumption_that_its_problem_makes():
+    error = f"{G}X'epsilon"
+    lines = f"= c^2 E[{error} ({error})' | X]\n= c^2 sigma^2 {G}"
+    assert (mark := problem("shrunken-variance").mark(lines)), mark

@@ -85,6 +85,7 @@ def test_model_answers_are_right_and_typical_slips_wrong(problems):
         ("reflection", "3", "wrong", "before"),
         ("reflection", "4", "unreadable", "1 to 3"),
         ("twice", "False, as X comes back", "right", "brings some"),
+        ("twice", "“false”", "right", "Right"),
         ("twice", "F", "right", "Right"),
         ("twice", True, "wrong", "Not right"),
         ("twice", "true or false", "unreadable", "one of"),
