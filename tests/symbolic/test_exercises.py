@@ -220,3 +220,11 @@ def test_a_derivative_must_be_worked_out():
     assert mark.correct
     assert "for all n" in repr(mark)
     assert exercise.mark(total(partial((y[i] - mu) ** 2, mu), i)).outcome == "unfinished"
+
+
+@pytest.mark.parametrize("answer", ["4 sqrt(a)^2 b", "4 exp(log(a)) b", "4ab a/a"])
+def test_an_answer_must_be_defined_wherever_the_question_is(answer):
+    a, b = scalars("a b")
+    mark = Exercise((a + b) ** 2 - (a - b) ** 2, using=[a, b]).mark(answer)
+    assert mark.outcome == "unfinished"
+    assert "defined only" in repr(mark)

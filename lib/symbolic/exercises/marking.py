@@ -16,12 +16,12 @@ from lib.symbolic.exercises.form import (
     simplifies,
     working,
 )
-from lib.symbolic.judge import judge, judge_step
+from lib.symbolic.judge import judge, judge_step, needs, provable
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row
-from lib.symbolic.render.small_print import in_prose, small_print
+from lib.symbolic.render.small_print import in_prose, small_print, stated
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.distinct import require_distinct
-from lib.symbolic.syntax.walk import dimensions, find, letters, shown
+from lib.symbolic.syntax.walk import dimensions, find, has, letters, shown
 from lib.symbolic.verdict import Verdict
 from lib.symbolic.worksheet.slips import slip
 
@@ -139,10 +139,19 @@ class Task:
             return "The answer still contains the question itself."
         if self.using is not None and (extra := not_allowed(answer, self.using)):
             return f"Write it without {in_prose(extra)}. {self._allowed()}"
+        if unmet := self._narrower(answer):
+            return f"Unlike the question, this is defined only with {stated(unmet)}. Simplify it."
         asked = {type(x) for x in shown(self.question)} & {t.Derivative, t.At}
         if self.using is None and (left := [x for x in shown(answer) if type(x) in asked]):
             return f"Now work out {in_prose(left)}."
         return ""
+
+    def _narrower(self, answer: t.Written) -> tuple[t.Statement, ...]:
+        """What an answer needs, where the question is defined everywhere and nothing is given."""
+        question = self.question
+        if self.given or has(t.Moment, question) or needs(t.Relation("=", question, question)):
+            return ()
+        return tuple(x for x in needs(t.Relation("=", question, answer)) if not provable(x, (), 1))
 
 
 def not_proved(verdict: Verdict, feedback: Sequence[Passage], step: int) -> Mark:

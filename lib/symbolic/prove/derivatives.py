@@ -37,9 +37,9 @@ def differentiated(formula: Written, is_regular: bool = False) -> Written:
     formula = formula.map(lambda child: differentiated(child, is_regular))
     match formula:
         case t.At(body, olds, news):
-            moved = set(map(letter_of, olds))
+            moved = letters(*olds, *news)  # a variable of integration would capture a new one
             if any(x.variable in moved for x in find(t.Integral, body)):
-                raise Undecided("a value is put in place of the variable of an integral")
+                raise Undecided("the variable of an integral is used outside it too; rename it")
             body = _averaged_out(body, moved)
             return substitute(body, dict(zip(olds, news, strict=True)))
         case t.Derivative(body, (variable,)):
@@ -47,7 +47,7 @@ def differentiated(formula: Written, is_regular: bool = False) -> Written:
     return formula
 
 
-def _averaged_out(formula: Written, moved: set[t.Letter | None]) -> Written:
+def _averaged_out(formula: Written, moved: frozenset[t.Letter]) -> Written:
     """Work out each law's own moment whose law has to do with some letters."""
     if isinstance(formula, t.Moment) and formula.law is not None and letters(formula.law) & moved:
         return in_normal_form(formula)
@@ -60,7 +60,7 @@ def _in_every_entry(body: Written, variable: Written, is_regular: bool) -> Writt
     whole = t.Derivative(body, (variable,))
     is_turned = isinstance(variable, t.Transpose)
     own = variable.body if isinstance(variable, t.Transpose) else variable
-    body = _averaged_out(body, {letter_of(own)})
+    body = _averaged_out(body, letters(own))
     over = fresh_indices(own.shape, whole)
     if (slope := _Slope(own, over, is_regular)(body)) is None:
         return t.zeros(*whole.shape)

@@ -16,7 +16,7 @@ from lib.symbolic.prove.series import Series
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.solving import compares_indices
 from lib.symbolic.syntax.tree import Written
-from lib.symbolic.syntax.walk import bound, find, free_indices, has, letters
+from lib.symbolic.syntax.walk import bound, find, free_indices, has, letters, places_of, walk
 
 CHEBYSHEV = "Chebyshev's inequality"
 
@@ -33,6 +33,7 @@ def prove_limit(algebra: Rank, goal: t.Relation) -> Proof:
     for each in claimed:
         if not rough.is_constant(algebra.value(each).atoms):
             raise Undecided(f"a limit cannot be random or depend on ${n}$, as ${each.tex}$ does")
+    _require_logarithms(algebra, n, goal.lhs)
     try:
         expansion, series = _expanded(rough, statistic, goal.lhs.shape)
     except Undecided:
@@ -60,6 +61,21 @@ def prove_limit(algebra: Rank, goal: t.Relation) -> Proof:
                 f"{'the variance of ' * (found is variance)}that limit and yours",
             )
     return expansion.proof(noise)
+
+
+def _require_logarithms(algebra: Rank, n: sp.Symbol, statistic: Written) -> None:
+    """The normal form has logarithms of sizes, so it would not notice a negative limit."""
+    for call in find(t.Call, statistic):
+        if call.function == "log" and not free_indices(call):
+            try:
+                series = Expansion(algebra, n, lambda _: False).of(algebra.value(call.argument))
+            except Undecided:
+                continue
+            if -1 in algebra.definite(limit := series.at(series.lead), sp.S.One).sign:
+                raise Undecided(
+                    "for the logarithm to be continuous at the limit, assume that "
+                    f"{algebra.tex(limit)} is positive"
+                )
 
 
 def _expanded(rough: Expansion, statistic: Polynomial, shape: t.Shape) -> tuple[Expansion, Series]:
@@ -145,7 +161,10 @@ def _may_hold_for_all_n(statement: Written, n: sp.Symbol, random: frozenset[t.Le
             return not (has(t.Moment, low) or data or _counts(low, n))
         case t.Relation(">" | ">=" | "<" | "<=") | t.Property(_, "positive" | "positive definite"):
             is_plain = not (has(t.Moment | t.Dimension, statement) or free_indices(statement))
-            return is_plain and used == data
+            has_row = any(
+                type(x) is not t.Index for part in walk(statement) for x in places_of(part)
+            )
+            return is_plain and used == data and not has_row
     return False
 
 

@@ -37,7 +37,8 @@ def prove_law(algebra: Equality, goal: t.Distributed) -> str:
         if not stated <= set(given) or any(source.letter is not letter for source in others):
             continue
         calls = [x for x in find(t.Call, outcome) if x.function != "tr"]
-        if letter in letters(*calls, *domain.conditions(outcome)):
+        conditioned = [x for moment in find(t.Moment, outcome) for x in moment.given]
+        if letter in letters(*calls, *conditioned, *domain.conditions(outcome)):
             continue  # a zero derivative shows a formula to be linear only if it is smooth
         slopes = _slopes(outcome, letter, 3)
         if family == "normal" and algebra.is_zero(slopes[1]):

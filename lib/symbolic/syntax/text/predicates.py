@@ -16,7 +16,7 @@ from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kin
 from lib.symbolic.syntax.text.products import Products
 from lib.symbolic.syntax.text.scope import name_of
 from lib.symbolic.syntax.text.vocabulary import FAMILIES, LAWS
-from lib.symbolic.syntax.walk import find, free_indices, letter_of
+from lib.symbolic.syntax.walk import find, free_indices, letter_of, varying
 
 _SIGNS = {r"\succ": ">", r"\prec": "<"}
 _MOST_TERMS = 5_000  # that SymPy is asked to multiply out
@@ -85,11 +85,16 @@ def distributed(reader: Reader, parts: list[Syntax]) -> list[t.Statement]:
         names = ", ".join(sorted({name.capitalize() for name in LAWS.values()}))
         raise NotationError(f"Write a law as in `y ~ N(mean, variance)`. The laws are {names}.")
     outcomes = tuple(map(reader.one, items))
+    # A law is conditional on any random letter in its parameters, and so is its independence.
+    shared = [x for x in find(t.Letter, law) if x in varying(law) and x.kind == "random"]
+    if words and outcomes[1:] and (given or shared):
+        raise NotationError("Independence of two letters is read only with no condition.")
+    held = tuple(dict.fromkeys([*given, *([] if free_indices(law) else shared)]))
     statements: list[t.Statement] = []
     for outcome in outcomes:
         is_drawn = bool(words and free_indices(outcome))
         statements.append(t.Distributed(outcome, _fitted(law, outcome), given, is_drawn))
-        statements += [t.Draws((outcome,), True, given)] * (is_drawn and "iid" in words)
+        statements += [t.Draws((outcome,), True, held)] * (is_drawn and "iid" in words)
     whole = tuple(letter_of(x) or x if free_indices(x) else x for x in outcomes)
     return statements + [t.Independent(whole)] * bool(words and outcomes[1:])
 
