@@ -9,7 +9,7 @@ from scipy.linalg import blas, lapack
 
 Array = NDArray[Any]
 
-_BYTES_PER_BLOCK = 2**19
+_BYTES_PER_BLOCK = 2**21
 # SciPy's LAPACK is quicker to call than NumPy's. But each brings its own threads, which fight
 # for the cores if both are woken, so a matrix large enough for threads goes to NumPy.
 _THREADED = 64

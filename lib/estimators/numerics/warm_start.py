@@ -33,7 +33,7 @@ def warm_start(sample: Any, pilot: Any, rough: Array, bread: Array, close: float
     inverse = root @ root.T * (len(pilot.y) / len(sample.y))
     # These steps spend their time reading X, and seven digits are enough for them.
     coarse = replace(sample, y=sample.y.astype(np.float32), B=sample.B.astype(np.float32))
-    return _approach(lambda b: coarse.score(b.astype(np.float32)), beta, inverse, rows, close / 3)
+    return _approach(lambda b: coarse.score(b.astype(np.float32)), beta, inverse, rows, close / 4)
 
 
 def _approach(
