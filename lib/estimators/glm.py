@@ -13,7 +13,13 @@ from lib.estimators.covariance import choose_covariance
 from lib.estimators.data.design import Design, build_design
 from lib.estimators.guards.separation import require_counts, require_overlap
 from lib.estimators.newton import Maximum, NotConvergedError, Point, dense_solver, maximize
-from lib.estimators.numerics.arrays import Array, inverse_root, row_blocks, weighted_gram
+from lib.estimators.numerics.arrays import (
+    ROWS_FOR_BLAS,
+    Array,
+    inverse_root,
+    row_blocks,
+    weighted_gram,
+)
 from lib.estimators.numerics.basis import find_basis, transformed
 from lib.estimators.numerics.warm_start import stride_for, warm_start
 from lib.estimators.results.effects import Curve
@@ -75,7 +81,7 @@ class GLMLikelihood:
     def _totals(self, beta: Array, *sums: Callable[[Array, Array, Array], Any]) -> list[Any]:
         """Each is a sum over rows, so it is taken a block at a time while that is in the cache."""
         totals: list[Any] = [np.float64(0)] * len(sums)
-        for rows, block in row_blocks(self.B):
+        for rows, block in row_blocks(self.B, ROWS_FOR_BLAS):
             for k, function in enumerate(sums):
                 totals[k] = totals[k] + function(beta, self.y[rows], block)
         return totals

@@ -9,7 +9,8 @@ from scipy.linalg import blas, lapack
 
 Array = NDArray[Any]
 
-_BYTES_PER_BLOCK = 2**21
+_BYTES_PER_BLOCK = 2**19
+ROWS_FOR_BLAS = 8192  # products with fewer rows are slower per row
 # SciPy's LAPACK is quicker to call than NumPy's. But each brings its own threads, which fight
 # for the cores if both are woken, so a matrix large enough for threads goes to NumPy.
 _THREADED = 64
@@ -32,7 +33,7 @@ def gram(X: Array) -> Array:
 def weighted_gram(X: Array, weights: Array) -> Array:
     """X'WX = Σ wᵢxᵢxᵢ', for weights wᵢ ≥ 0."""
     total: Any = 0.0
-    for rows, block in row_blocks(X):
+    for rows, block in row_blocks(X, ROWS_FOR_BLAS):
         total += gram(block * np.sqrt(weights[..., rows, None]))
     return total
 
