@@ -40,8 +40,7 @@ def predictions(
     if not isinstance(fit, RegressionFit):
         raise InputError("A plot of predictions needs the result of ols, logit, probit or poisson.")
     fit.require_single("plots.predictions")
-    fit.design.columns_using([variable])  # refuses an unknown name
-    observed, levels = fit.design.variables[variable], fit.design.levels(variable)
+    levels, observed = fit.design.levels(variable), fit.design.variables[variable]
     if values is None and levels:
         values = observed.categories if hasattr(observed, "categories") else sorted(levels)
         values = [value for value in values if value in levels]

@@ -125,7 +125,7 @@ def _joint_design(y: Any, X1: Any, X2: Any, cluster: Any) -> tuple[Design, list[
             "fwl(frame['y'], frame[['x']], frame[['one', 'control']], cluster=frame['firm'])."
         )
     given = align({"X1": X1, "X2": X2, "y": y, "cluster": cluster})
-    rows = next((r for part in given.values() if (r := row_labels(part)) is not None), None)
+    rows = row_labels(given)
     blocks, names, precisions = zip(*(matrix(given[k], k) for k in ("X1", "X2")), strict=True)
     labels: list[Any] = []
     for name, block, own in zip(("X1", "X2"), blocks, names, strict=True):

@@ -1,9 +1,8 @@
 """The one input path: a formula and a table, or y and X, to checked float64 arrays."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,12 @@ from lib.errors import InputError
 from lib.estimators.data import frames, labels
 from lib.estimators.data.numbers import Array, incomplete, matrix, nonnegative, numeric
 
-if TYPE_CHECKING:
-    from lib.estimators.data.formula.recipe import Recipe
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Design:
     """The complete rows of a regression's data. It shares no memory with the caller's.
+
+    Each column of X is a variable of its own. ``formula/design.py`` has the other kind of design.
 
     Attributes
     ----------
@@ -32,84 +30,73 @@ class Design:
         The name of y and, if it is binary, the value that is coded 1.
     weights, clusters
         Each row's positive weight, and its cluster numbered from 0 with none empty, or None.
-    dropped, rows
-        How many rows were left out, and the labels of the others if they have any.
-    recipe
-        How a formula turns variables into columns, or None.
+    index, dropped
+        The labels or else the positions of the rows that were kept, and how many were not.
+    groups
+        The terms of a formula, each with the positions of its columns in X.
     """
 
     y: Array
     X: Array
     names: list[Any] | None
     precision: Array
+    index: pd.Index
+    dropped: int
+    weights: Array | None
+    clusters: labels.Codes | None
     outcome: str = "y"
     event: str | None = None
-    weights: Array | None = None
-    clusters: labels.Codes | None = None
-    dropped: int = 0
-    rows: pd.Index | None = None
-    recipe: "Recipe | None" = None
-
-    @cached_property
-    def index(self) -> pd.Index:
-        """The labels of the kept rows, or their positions if they had no labels."""
-        return pd.RangeIndex(self.y.shape[-1]) if self.rows is None else self.rows
-
-    @property
-    def terms(self) -> dict[str, list[int]]:
-        """Each term of a formula, with the positions of its columns in X."""
-        return {term.name: term.columns for term in self.recipe.terms} if self.recipe else {}
+    groups: dict[str, list[int]] = field(default_factory=dict)
 
     @property
     def variables(self) -> dict[Any, Any]:
-        """A formula's regressors before they are encoded, or else the columns of X."""
-        if self.recipe:
-            return self.recipe.variables
+        """The regressors, before they are encoded."""
         return dict(zip(self.names or range(self.X.shape[-1]), self.X.T, strict=True))
 
     def columns_using(self, names: Iterable[Any]) -> list[int]:
         """The positions of the columns of X that depend on these variables."""
-        names, known = list(names), list(self.variables)
-        for name in names:
-            if name not in known:
-                raise InputError(
-                    f"The model has no variable {name!r}. {frames.suggestion(name, known)}"
-                )
-        if self.recipe:
-            return [j for term in self.recipe.terms_using(names) for j in term.columns]
+        known = list(self.variables)
+        for name in (name for name in names if name not in known):
+            advice = frames.suggestion(name, known)
+            raise InputError(f"The model has no variable {name!r}. {advice}")
         return [known.index(name) for name in names]
 
     def columns_at(self, changes: Mapping[Any, Any]) -> Array:
         """The `columns_using` some variables, on the fitted rows with new values for them."""
-        self.columns_using(changes)
-        if self.recipe:
-            return self.recipe.columns_at(changes)
-        values = (numeric(np.atleast_1d(value), str(name)) for name, value in changes.items())
-        columns = [np.broadcast_to(column, len(self.y)) for column in values]
-        return np.reshape(columns, (len(columns), len(self.y))).T
+        values = [numeric([value], str(name))[0] for name, value in changes.items()]
+        return np.tile(values, (len(self.y), 1))
 
     def levels(self, name: Any) -> list[Any]:
         """The values of a discrete variable with the base first, or none for a continuous one."""
-        self.columns_using([name])
+        self.columns_using([name])  # refuses an unknown name
         values = self.variables[name]
-        if self.recipe and isinstance(values, pd.Categorical):
-            return self.recipe.levels(name)
         if values.dtype != float:
             raise InputError(f"{name} is not a number or a category, so it has no marginal effect.")
         # A glance at the first rows settles most columns.
         is_dummy = all(((v == 0) | (v == 1) | np.isnan(v)).all() for v in (values[:100], values))
         return [0, 1] if is_dummy and np.nanmin(values) < np.nanmax(values) else []
 
+    def rows_to_predict(self, new: Any) -> tuple[Array, pd.Index | None]:
+        """The rows of X for new data or, without any, the fitted rows, and their labels."""
+        if new is None:
+            if self.X.ndim > 2:
+                raise InputError("Each replication has its own X, so give the rows to predict.")
+            return self.X, self.index
+        X, rows = self.encode(new), frames.row_labels(new)
+        # A Series that stands for one row labels its columns.
+        return X, rows if rows is not None and len(rows) == len(X) else None
+
     def encode(self, new: Any) -> Array:
         """The rows of X for new data. A row with a missing value comes back as NaN."""
-        if isinstance(new, pd.Series) and (self.recipe or len(self.names or []) > 1):
+        if isinstance(new, pd.Series) and (self.groups or len(self.names or []) > 1):
             new = new.to_frame() if list(self.variables) == [new.name] else new.to_frame().T
         if isinstance(new, list) and new and all(isinstance(row, dict) for row in new):
             new = pd.DataFrame(new)
         if not frames.count_rows(new, "The new data"):
             raise InputError("The new data has no rows.")
-        if self.recipe:
-            return self.recipe.encode(new)
+        return self._encode(new)
+
+    def _encode(self, new: Any) -> Array:
         if self.names is not None and frames.is_table(new):
             new = frames.pick_columns(new, self.names)
         X, p = matrix(new, "The new data")[0], self.X.shape[-1]
@@ -122,16 +109,6 @@ class Design:
             )
         X[incomplete(X, "The new data")] = np.nan
         return X
-
-    def rows_to_predict(self, new: Any) -> tuple[Array, pd.Index | None]:
-        """The rows of X for new data or, without any, the fitted rows, and their labels."""
-        if new is None:
-            if self.X.ndim > 2:
-                raise InputError("Each replication has its own X, so give the rows to predict.")
-            return self.X, self.index
-        X, rows = self.encode(new), frames.row_labels(new)
-        # A Series that stands for one row labels its columns.
-        return X, rows if rows is not None and len(rows) == len(X) else None
 
 
 def build_design(
@@ -165,11 +142,13 @@ def build_design(
     """
     if X is None or y is None:
         raise InputError("Give both y and X, or a formula and a data frame.")
-    extras = {"cluster": cluster, "weights": weights}
     if isinstance(y, str):
         from formulaic.utils.context import capture_context  # formulaic is slow to import
 
-        return _from_formula(y, X, extras, binary, capture_context(stacklevel) or {})
+        from lib.estimators.data.formula.design import FormulaDesign
+
+        return FormulaDesign(y, X, cluster, weights, binary, capture_context(stacklevel) or {})
+    extras = {"cluster": cluster, "weights": weights}
     for option, value in extras.items():
         if isinstance(value, str):
             raise InputError(
@@ -177,25 +156,6 @@ def build_design(
                 f"the values themselves, as in {option}=frame[{value!r}]."
             )
     return _from_stack(y, X, extras) if _is_stacked(y, X) else _from_arrays(y, X, extras, binary)
-
-
-def _from_formula(
-    formula: str, table: Any, extras: dict[str, Any], binary: bool, caller: Mapping[str, Any]
-) -> Design:
-    from lib.estimators.data.formula.recipe import Recipe
-    from lib.estimators.data.formula.syntax import parse
-
-    if not frames.is_table(table):
-        raise InputError(
-            f"A formula needs a data frame or a dict of columns, not a {type(table).__name__}."
-        )
-    parsed = parse(formula, tuple(str(name).strip() for name in frames.column_names(table)))
-    data, cluster, weights = read_table(table, parsed.uses, **extras)
-    recipe = Recipe(parsed, data, caller, binary)
-    keep, kept = select_rows(recipe.missing, cluster, weights)
-    y, X = recipe.learn(keep)
-    kept |= {"rows": recipe.index, "recipe": recipe}
-    return Design(y, X, recipe.names, recipe.precision, parsed.outcome.text, recipe.event, **kept)
 
 
 def read_table(table: Any, names: list[str], cluster: Any, weights: Any = None) -> tuple[Any, ...]:
@@ -221,17 +181,17 @@ def read_table(table: Any, names: list[str], cluster: Any, weights: Any = None) 
 
 
 def _from_arrays(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design:
-    X, y, cluster, weights = given = frames.align({"X": X, "y": y, **extras}).values()
-    rows = next((r for part in given if (r := frames.row_labels(part)) is not None), None)
+    given = frames.align({"X": X, "y": y, **extras})
+    X, y, cluster, weights = given.values()
     outcome = str(getattr(y, "name", None) or "y")
     y, event = labels.read_outcome(y, outcome, binary)
     X, names, precision = matrix(X, "X")
-    if X.ndim != 2 or not X.shape[1]:
-        raise InputError(f"X must have n rows and at least one column, not the shape {X.shape}.")
-    keep, kept = select_rows({outcome: np.isnan(y), "X": incomplete(X, "X")}, cluster, weights)
-    if kept["dropped"]:
-        rows = (pd.RangeIndex(len(y)) if rows is None else rows)[keep]
-    return Design(y[keep].copy(), X[keep], names, precision, outcome, event, rows=rows, **kept)
+    if X.ndim != 2 or not X.size:
+        found = f"the shape {X.shape}" if len(X) else "no rows"
+        raise InputError(f"X must have n rows and at least one column, but it has {found}.")
+    missing = {outcome: np.isnan(y), "X": incomplete(X, "X")}
+    keep, kept = select_rows(missing, frames.row_labels(given), cluster, weights)
+    return Design(y[keep].copy(), X[keep], names, precision, outcome=outcome, event=event, **kept)
 
 
 def _is_stacked(y: Any, X: Any) -> bool:
@@ -257,23 +217,35 @@ def _from_stack(y: Any, X: Any, extras: dict[str, Any]) -> Design:
             "same rows, so remove it or fit that replication alone."
         )
     *_, cluster, weights = frames.align({"X": labelled, "each y": y[0], **extras}).values()
-    _, kept = select_rows({"y": np.isnan(y[0])}, cluster, weights)
+    _, kept = select_rows({"y": np.isnan(y[0])}, None, cluster, weights)
     if kept["dropped"]:
         raise InputError("A stacked fit cannot drop rows, but a cluster or a weight is missing.")
     return Design(y, X, names, precision, **kept)
 
 
-def select_rows(missing: dict[str, frames.Mask], cluster: Any, weights: Any) -> Any:
-    """The rows to keep, and the clusters, weights and count of dropped rows that go with them."""
+def select_rows(
+    missing: dict[str, frames.Mask], index: pd.Index | None, cluster: Any, weights: Any = None
+) -> tuple[frames.Rows, dict[str, Any]]:
+    """The rows in which nothing is missing, and the fields of a `Design` that describe them."""
+    n = len(next(iter(missing.values())))
     if cluster is not None:
         codes, levels = labels.encode(cluster, "cluster")
         missing["the cluster label"] = codes < 0
     if weights is not None:
         weights = nonnegative(weights, "weights")
         missing["a positive weight"] = ~(weights > 0)
-    keep = frames.complete_rows(missing)
+
+    keep: frames.Rows = slice(None)  # which copies nothing
+    index = pd.RangeIndex(n) if index is None else index
+    if gaps := {name: where for name, where in missing.items() if np.count_nonzero(where)}:
+        keep = np.flatnonzero(~np.logical_or.reduce(list(gaps.values())))
+        index = index[keep]
+    if not len(index):
+        counts = ", ".join(f"{name} in {where.sum():,}" for name, where in gaps.items())
+        raise InputError(f"No complete rows are left of {n:,}. Missing: {counts}.")
     return keep, {
+        "index": index,
+        "dropped": n - len(index),
         "clusters": None if cluster is None else labels.without_unused(codes[keep], levels)[0],
         "weights": None if weights is None else weights[keep].copy(),
-        "dropped": 0 if isinstance(keep, slice) else len(next(iter(missing.values()))) - len(keep),
     }

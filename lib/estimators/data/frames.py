@@ -137,11 +137,11 @@ def has_abbreviations(labels: Iterable[Any]) -> bool:
 
 
 def row_labels(values: Any) -> pd.Index | None:
-    """The labels of the rows, if the container has any."""
+    """The labels of the rows, if the container or one of its entries has any."""
     if isinstance(values, pd.Series | pd.DataFrame):
         return values.index
     if isinstance(values, Mapping):
-        return next((v.index for v in values.values() if isinstance(v, pd.Series)), None)
+        return next((rows for v in values.values() if (rows := row_labels(v)) is not None), None)
     return None
 
 
@@ -221,18 +221,3 @@ def _match(rows: pd.Index, target: pd.Index, both: str) -> NDArray[np.intp]:
             f"{row_name(target, order < 0)}. {advice}"
         )
     return order
-
-
-def complete_rows(missing: Mapping[str, Mask]) -> Rows:
-    """The rows in which none of these inputs is missing, as a slice if that is all of them."""
-    n = len(next(iter(missing.values())))
-    if n == 0:
-        raise InputError("The data has no rows.")
-    gaps = {name: where for name, where in missing.items() if np.count_nonzero(where)}
-    if not gaps:
-        return slice(None)
-    keep = np.flatnonzero(~np.logical_or.reduce(list(gaps.values())))
-    if not len(keep):
-        counts = ", ".join(f"{name} in {where.sum():,}" for name, where in gaps.items())
-        raise InputError(f"No complete rows are left of {n:,}. Missing: {counts}.")
-    return keep

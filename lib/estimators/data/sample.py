@@ -138,10 +138,10 @@ def _read_data(
         raise InputError("data must be a data frame or a dict of columns, as in {y: values}.")
     data = _by_name(data, "data") if isinstance(data, Mapping) else data
     available = [str(name).strip() for name in frames.column_names(data)]
-    if missing := [name for name in needed if name not in available]:
+    if absent := [name for name in needed if name not in available]:
         raise InputError(
-            f"The log-density has no value for {', '.join(missing)}. Put each parameter in "
-            f"start, and everything else in data. {frames.suggestion(missing[0], available)}"
+            f"The log-density has no value for {', '.join(absent)}. Put each parameter in "
+            f"start, and everything else in data. {frames.suggestion(absent[0], available)}"
         )
     grouping = [cluster] if isinstance(cluster, str) else []
     if isinstance(data, Mapping):
@@ -154,10 +154,11 @@ def _read_data(
 
     table, cluster, _ = read_table(data, needed, cluster)
     columns, precisions = zip(*(_read_column(table[k], k, has_steps) for k in needed), strict=True)
-    keep, kept = select_rows(dict(zip(needed, np.isnan(columns), strict=True)), cluster, None)
-    X, rows = np.array(columns).T[keep], table[needed[0]].index[keep]
+    missing = dict(zip(needed, np.isnan(columns), strict=True))
+    keep, kept = select_rows(missing, frames.row_labels(table), cluster)
+    X = np.array(columns).T[keep]
     # No column is singled out as the outcome, so zeros stand in for it.
-    return Design(np.zeros(len(X)), X, None, np.array(precisions), rows=rows, **kept)
+    return Design(np.zeros(len(X)), X, None, np.array(precisions), **kept)
 
 
 def _read_column(column: Any, name: str, has_steps: bool) -> tuple[Array, float]:

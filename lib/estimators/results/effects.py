@@ -80,7 +80,7 @@ class Averages:
         """
         design = self.design
         slopes, bends, mean_bend = self._derivatives
-        if design.recipe is None or design.terms.get(name) == columns:  # d is 1 in one column
+        if not design.names or [design.names[j] for j in columns] == [name]:  # d is 1 in one column
             (j,) = columns
             gradient = self.beta[j] * mean_bend
             gradient[j] += slopes.sum()

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -139,18 +138,7 @@ class RegressionFit(Fit):
         return self.combine(table[:, 1:], table[:, 0], names=list(found), title=title)
 
     def _groups(self) -> Mapping[str, list[int]]:
-        """Each term as written, and by its variables alone, as ``x:g`` stands for ``C(g):x``."""
-        if not self.design.recipe:
-            return {}
-        users: dict[int, list[str]] = {}
-        for name in self.design.variables:
-            for j in self.design.columns_using([name]):
-                users.setdefault(j, []).append(name)
-        groups: dict[str, list[int]] = {}
-        for j, names in sorted(users.items()):
-            for order in permutations(names) if len(names) <= 3 else [names]:
-                groups.setdefault(":".join(order), []).append(j)
-        return groups | self.design.terms
+        return self.design.groups
 
     def _spans(self, Z: Array) -> Array:
         """Whether each column of Z is a combination of the columns of X."""

@@ -1,6 +1,6 @@
 """Formulas, read as R reads them. formulaic parses them, and supplies splines and contrasts.
 
-``recipe.py`` takes ``y ~ log(x) * g`` through these steps:
+``design.py`` takes ``y ~ log(x) * g`` through these steps:
 
 =====================================  =======================================================
 ``syntax.py``                          The terms are 1, ``log(x)``, ``g`` and ``log(x):g``.

@@ -2,133 +2,108 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from lib.errors import InputError, require_room
+from lib.estimators.data import frames
+from lib.estimators.data.design import Design, read_table, select_rows
 from lib.estimators.data.formula.evaluation import Evaluator, Scope
 from lib.estimators.data.formula.expression import Expression
 from lib.estimators.data.formula.functions import is_factor
-from lib.estimators.data.formula.syntax import Formula
+from lib.estimators.data.formula.syntax import parse
 from lib.estimators.data.formula.terms import Factor, Term, expand, lay_out
 from lib.estimators.data.formula.variables import Variable, read_all, read_like
-from lib.estimators.data.frames import (
-    Mask,
-    Rows,
-    count_rows,
-    is_table,
-    pick_columns,
-    row_labels,
-    row_name,
-)
+from lib.estimators.data.frames import Mask, Rows, row_name
 from lib.estimators.data.labels import read_outcome
 from lib.estimators.data.numbers import EPSILON, Array
 
 
-class Recipe:
-    """A formula, with what it learns from the data: levels, means, knots.
-
-    As in R, the factors are worked out on all the rows, and only then are the incomplete rows
-    dropped. `learn` builds X from the others, and after that `encode` builds it for new data.
-
-    Attributes
-    ----------
-    y, event, missing
-        Until `learn`: the outcome in all the rows, and the rows in which it or a factor is missing.
-    """
+class FormulaDesign(Design):
+    """The design of a formula, with what it learnt from the data: levels, means and knots."""
 
     def __init__(
-        self, formula: Formula, table: Mapping[str, Any], caller: Any, binary: bool
+        self, text: str, table: Any, cluster: Any, weights: Any, binary: bool, caller: Any
     ) -> None:
-        self.formula, outcome = formula, formula.outcome
-        self.index = next(iter(table.values())).index
-        computed = [*formula.factors.values(), *([] if outcome.is_column else [outcome])]
-        self._data = read_all(table, computed)
-        scope = Scope(self._data, len(self.index), caller, formula.columns)
-        self._factors = {text: Factor(factor) for text, factor in formula.factors.items()}
-        self._values, missing, self._undefined = _work_out(self._factors.values(), scope)
-        self._in_removed = {name: table[name].isna().to_numpy() for name in formula.removed}
-        if outcome.is_column:
-            self.y, self.event = read_outcome(table[outcome.uses[0]], outcome.text, binary)
-            self.missing = {outcome.text: np.isnan(self.y), **missing}
-        else:
-            self.y, self.event, undefined = _compute_outcome(outcome, scope, self.index, binary)
-            self.missing = {outcome.text: np.isnan(self.y) & ~undefined, **missing}
-            self._undefined[outcome.text] = undefined
+        if not frames.is_table(table):
+            raise InputError(
+                f"A formula needs a data frame or a dict of columns, not a {type(table).__name__}."
+            )
+        formula = parse(text, tuple(str(name).strip() for name in frames.column_names(table)))
+        table, cluster, weights = read_table(table, formula.uses, cluster, weights)
+        outcome, index = formula.outcome, table[formula.uses[0]].index
 
-    def learn(self, keep: Rows) -> tuple[Array, Array]:
-        """y and X on the rows `keep`, sharing no memory with the data."""
-        _refuse_undefined(self._undefined, keep, self.index)
-        self.index = self.index[keep]
-        for name, gaps in self._in_removed.items():
-            if count := np.count_nonzero(gaps[keep]):
+        # As in R, the factors are worked out on all the rows, and only then are rows dropped.
+        computed = [*formula.factors.values(), *([] if outcome.is_column else [outcome])]
+        scope = Scope(read_all(table, computed), len(index), caller, formula.columns)
+        factors = {text: Factor(factor) for text, factor in formula.factors.items()}
+        values, missing, undefined = _work_out(factors.values(), scope)
+        if outcome.is_column:
+            y, event = read_outcome(table[outcome.uses[0]], outcome.text, binary)
+        else:
+            y, event, undefined[outcome.text] = _compute_outcome(outcome, scope, index, binary)
+        lacks_y = np.isnan(y) & ~undefined.get(outcome.text, np.False_)
+        keep, kept = select_rows({outcome.text: lacks_y, **missing}, index, cluster, weights)
+        _refuse_undefined(undefined, keep, index)
+        for name in formula.removed:
+            if count := np.count_nonzero(table[name].isna().to_numpy()[keep]):
                 raise InputError(
                     f"The formula removes {name}, but R would still drop the {count:,} rows in "
                     f"which only it is missing. To keep them, pass data.drop(columns={name!r}) and "
                     "leave it out of the formula. Or drop those rows yourself."
                 )
-        y, n = self.y[keep].copy(), len(self.index)
-        values = {factor: factor.learn(value, keep) for factor, value in self._values.items()}
-        products = [[self._factors[text] for text in term] for term in self.formula.terms]
-        self.terms, self.names = lay_out(products, n)
-        if len(self.names) > 2 * len(values) + 1:  # otherwise X is about as large as the data
-            require_room((n, len(self.names)), "The matrix X of this formula")
-        X = expand(self.terms, values, n)
 
-        self.precision, in_X = np.empty(len(self.names)), {}
-        for term in self.terms:
+        y = y[keep].copy()
+        values = {factor: factor.learn(value, keep) for factor, value in values.items()}
+        self._terms, names = lay_out([[factors[f] for f in t] for t in formula.terms], len(y))
+        if len(names) > 2 * len(values) + 1:  # otherwise X is about as large as the data
+            require_room((len(y), len(names)), "The matrix X of this formula")
+        X = expand(self._terms, values, len(y))
+        super().__init__(
+            y, X, names, np.empty(len(names)), outcome=outcome.text, event=event, **kept
+        )
+        self._remember(scope.data, values, keep)
+
+    def _remember(
+        self, data: Mapping[str, Variable], values: dict[Factor, Any], keep: Rows
+    ) -> None:
+        """Keep what predictions, effects and tests of whole terms will need."""
+        in_X = {}
+        for term in self._terms:
             numbers = [factor for factor in term.factors if factor.levels is None]
-            rounding = [self._data[name].precision for factor in numbers for name in factor.uses]
+            rounding = [data[name].precision for factor in numbers for name in factor.uses]
             self.precision[term.columns] = max(rounding, default=EPSILON)
             if len(term.factors) == 1 and numbers and numbers[0].is_column:
-                in_X[numbers[0].uses[0]] = X[:, term.columns[0]]  # it needs no second copy
+                in_X[numbers[0].uses[0]] = self.X[:, term.columns[0]]  # it needs no second copy
+            # A term also goes by its variables alone, so that x:g stands for C(g):x.
+            uses = dict.fromkeys(name for factor in term.factors for name in factor.uses)
+            for order in permutations(uses) if len(uses) <= 3 else [tuple(uses)]:
+                self.groups.setdefault(":".join(order) or term.name, []).extend(term.columns)
+        self.groups |= {term.name: term.columns for term in self._terms}
         self._data = {
             name: replace(v, values=in_X[name] if name in in_X else v.values[keep].copy())
-            for name, v in self._data.items()
+            for name, v in data.items()
             if any(name in factor.uses for factor in values)
         }
         self._values = {f: value.copy() for f, value in values.items() if not f.evaluator.is_by_row}
-        del self.y, self.missing, self._undefined, self._in_removed
-        return y, X
 
     @property
     def variables(self) -> dict[str, Any]:
-        """The columns that the right side uses, on the fitted rows."""
         return {name: variable.values for name, variable in self._data.items()}
 
-    def terms_using(self, names: Iterable[str]) -> list[Term]:
-        """The terms that depend on any of these variables."""
-        return [t for t in self.terms if any(name in f.uses for f in t.factors for name in names)]
-
-    def levels(self, name: str) -> list[Any]:
-        """The fitted levels of a categorical variable, with the one that has no dummy first."""
-        levels = self._data[name].values.remove_unused_categories().categories.tolist()
-        for f in self._factors.values():
-            if f.uses == [name] and f.levels is not None and set(f.levels) == set(levels):
-                coding = np.array(list(f.coding(is_reduced=True).values()))
-                return f.levels[np.argsort(coding.any(axis=0), kind="stable")].tolist()
-        return levels
-
-    def encode(self, new: Any) -> Array:
-        """X for new data, with NaN in the rows where a factor is missing."""
-        if not is_table(new):
-            raise InputError(
-                "The fit used a formula, so new data must be a data frame or a dict with the "
-                f"columns {list(self._data)}."
-            )
-        table = pick_columns(new, self._data)
-        index = row_labels(table or new)
-        index = pd.RangeIndex(count_rows(new, "The new data")) if index is None else index
-        return self._build(self.terms, self._read_new(table), index)
+    def columns_using(self, names: Iterable[str]) -> list[int]:
+        super().columns_using(names)  # refuses an unknown name
+        return [j for term in self._terms_using(names) for j in term.columns]
 
     def columns_at(self, changes: Mapping[str, Any]) -> Array:
-        """The columns of the `terms_using` some variables, with new values for those."""
         n, data = len(self.index), dict(self._data)
-        for name, new in self._read_new(pick_columns(changes, changes)).items():
+        for name, column in frames.pick_columns(changes, changes).items():
+            new = read_like(column, name, data[name])
             data[name] = new if len(new.values) == n else replace(new, values=new.values.repeat(n))
-        X = self._build(self.terms_using(changes), data, self.index)
+        X = self._build(self._terms_using(changes), data, self.index)
         if (gaps := np.isnan(X[:, :1].sum(axis=1))).any():
             raise InputError(
                 f"With {', '.join(changes)} changed, row {row_name(self.index, gaps)} needs a "
@@ -136,8 +111,30 @@ class Recipe:
             )
         return X
 
-    def _read_new(self, table: Mapping[str, pd.Series]) -> dict[str, Variable]:
-        return {name: read_like(column, name, self._data[name]) for name, column in table.items()}
+    def levels(self, name: str) -> list[Any]:
+        if not isinstance(values := self.variables.get(name), pd.Categorical):
+            return super().levels(name)
+        levels = values.remove_unused_categories().categories.tolist()
+        for f in (factor for term in self._terms for factor in term.factors):
+            if f.uses == [name] and f.levels is not None and set(f.levels) == set(levels):
+                coding = np.array(list(f.coding(is_reduced=True).values()))
+                return f.levels[np.argsort(coding.any(axis=0), kind="stable")].tolist()
+        return levels
+
+    def _encode(self, new: Any) -> Array:
+        if not frames.is_table(new):
+            raise InputError(
+                "The fit used a formula, so new data must be a data frame or a dict with the "
+                f"columns {list(self._data)}."
+            )
+        table = frames.pick_columns(new, self._data)
+        index = frames.row_labels(table or new)
+        index = pd.RangeIndex(frames.count_rows(new, "The new data")) if index is None else index
+        data = {name: read_like(column, name, self._data[name]) for name, column in table.items()}
+        return self._build(self._terms, data, index)
+
+    def _terms_using(self, names: Iterable[str]) -> list[Term]:
+        return [t for t in self._terms if any(name in f.uses for f in t.factors for name in names)]
 
     def _build(self, terms: list[Term], data: dict[str, Variable], index: pd.Index) -> Array:
         factors = dict.fromkeys(factor for term in terms for factor in term.factors)
