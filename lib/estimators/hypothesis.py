@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lib.errors import InputError, NoMaximumError
-from lib.estimators.data.frames import suggestion
+from lib.errors import InputError, NoMaximumError, suggestion
 from lib.estimators.data.numbers import numeric
 from lib.estimators.glm import GLMLikelihood
 from lib.estimators.newton import Point, dense_solver, maximize
@@ -127,8 +126,8 @@ def _information(likelihood: Any, gamma: Array, hessian: Array) -> tuple[Array, 
         return likelihood.information(gamma), "expected"
     from lib.estimators.exponential_family import information_gap  # SymPy is slow to import
 
-    T = likelihood.transform
-    gap = information_gap(likelihood.log_density, likelihood.parameters, likelihood.data, T @ gamma)
+    T, sample = likelihood.transform, likelihood.sample
+    gap = information_gap(sample.log_density, list(sample.start), sample.data, T @ gamma)
     return (-hessian, "observed") if gap is None else (T.T @ gap @ T - hessian, "expected")
 
 

@@ -11,7 +11,6 @@ from lib.estimators.guards.maximum import MAX_STEPS, require_interior_maximum
 from lib.estimators.newton import NotConvergedError, Point, dense_solver, maximize
 from lib.estimators.numerics.arrays import Array, row_dots
 from lib.estimators.numerics.basis import find_basis
-from lib.estimators.results.fit import matching_rows
 from lib.estimators.results.likelihood import LikelihoodFit
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def mle(
     *,
     cov: str | None = None,
     cluster: Any = None,
-) -> "MLEFit":
+) -> LikelihoodFit:
     r"""Maximise :math:`\ell(\theta) = \sum_i \log f(y_i \mid x_i; \theta)` by Newton's method.
 
     SymPy supplies the exact score and Hessian. The result is a local maximum: if the
@@ -91,12 +90,8 @@ def mle(
     except NotConvergedError as error:
         path = error.path  # the guard finds out what went wrong
     bread = require_interior_maximum(likelihood, path)
-    with np.errstate(all="ignore"):
-        scores = None if cov == "classical" else likelihood.by_row(path.theta)[1]
-    names, title = likelihood.names, "Maximum likelihood"
-    return MLEFit(
-        likelihood, path, bread, sample.design, cov, scores=scores, names=names, title=title
-    )
+    labels: Any = {"names": likelihood.names, "title": "Maximum likelihood"}
+    return LikelihoodFit(likelihood, path, bread, sample.design, cov, **labels)
 
 
 class SampleLikelihood:
@@ -118,10 +113,9 @@ class SampleLikelihood:
         from lib.estimators.numerics.density import differentiate
         from lib.estimators.numerics.edges import with_edges
 
-        self.sample, self.log_density, self.data = sample, sample.log_density, sample.data
-        self.parameters, self.names = list(sample.start), list(map(str, sample.start))
+        self.sample, self.names = sample, list(map(str, sample.start))
         f, data = with_edges(sample)
-        self.density = differentiate(f, tuple(self.parameters), tuple(data))
+        self.density = differentiate(f, tuple(sample.start), tuple(data))
         self.columns = list(data.values())
         self.A, self.members, self.transform = self._indices()
 
@@ -156,6 +150,11 @@ class SampleLikelihood:
             for k, f_k in enumerate(first):
                 scores[rows, self.members[k]] += A[k] * f_k[:, None]
         return log_densities, scores
+
+    @np.errstate(all="ignore")
+    def as_least_squares(self, gamma: Array) -> tuple[Array, None]:
+        """The rows' scores, which do not split into regressors and residuals."""
+        return self.by_row(gamma)[1], None
 
     def evaluate(self, gamma: Array) -> Point:
         """What Newton's method needs, with steps that stay inside the parameter space."""
@@ -223,17 +222,3 @@ class SampleLikelihood:
                 for part, k in zip(np.split(basis.B, len(indices)), indices, strict=True):
                     members[k], A[k] = np.array(group), part
         return A, members, T
-
-
-class MLEFit(LikelihoodFit):
-    """The result of `mle`."""
-
-    def require_nested(self, small: Any) -> None:
-        """Refuse a smaller fit that uses other data. The densities are taken on trust."""
-        for column in small.design.X[matching_rows(small.design, self.design)].T:
-            is_known_number = column.min() == column.max()
-            if not (is_known_number or (column == self.design.X.T).all(axis=1).any()):
-                raise InputError(
-                    "The small fit uses data that the big one does not: different rows, a "
-                    "different outcome, or a covariate of its own. They are not nested."
-                )

@@ -1,7 +1,7 @@
 r"""Newton's method, :math:`\theta \leftarrow \theta + (-H)^{-1} S`, behind every likelihood fit."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -47,9 +47,10 @@ class Maximum:
         """The log-likelihood at the last iterate."""
         return self.logliks[-1]
 
-    def history(self, names: Sequence[Any] | pd.Index) -> pd.DataFrame:
-        """One row an iterate: the parameters, then ``loglik``."""
-        frame = pd.DataFrame(self.iterates, columns=list(names)).rename_axis("step")
+    def history(self, names: Any, restate: Callable = np.asarray) -> pd.DataFrame:
+        """One row an iterate: the parameters, as `restate` gives them, then ``loglik``."""
+        rows = [restate(theta.copy()) for theta in self.iterates]
+        frame = pd.DataFrame(rows, columns=list(names)).rename_axis("step")
         frame.insert(frame.shape[1], "loglik", self.logliks, allow_duplicates=True)
         return frame
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lib.errors import InputError
+from lib.errors import InputError, suggestion
 from lib.estimators.data import frames, labels
 from lib.estimators.data.numbers import Array, incomplete, matrix, nonnegative, numeric
 
@@ -57,7 +57,7 @@ class Design:
         """The positions of the columns of X that depend on these variables."""
         known = list(self.variables)
         for name in (name for name in names if name not in known):
-            advice = frames.suggestion(name, known)
+            advice = suggestion(name, known)
             raise InputError(f"The model has no variable {name!r}. {advice}")
         return [known.index(name) for name in names]
 

@@ -1,7 +1,6 @@
 """Columns and tables of any library as pandas columns, with their rows matched by label."""
 
 from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lib.errors import InputError
+from lib.errors import InputError, suggestion
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp] | slice
@@ -56,17 +55,6 @@ def pick_columns(table: Any, names: Iterable[Any]) -> dict[Any, pd.Series]:
         index = pd.RangeIndex(max(map(len, columns.values()), default=1))
     columns = {k: columns[k] if k in columns else [v] * len(index) for k, v in picked.items()}
     return {name: as_series(v, str(name)).set_axis(index) for name, v in columns.items()}
-
-
-def suggestion(name: Any, known: Iterable[Any]) -> str:
-    """The nearest known name, or else the first few."""
-    spelling = {str(other).strip().casefold(): other for other in known}
-    if len(spelling) == 1 and (marks := {";", "\t", "|"} & set("".join(spelling))):
-        return f"All the names are in one column. Read the file with sep={min(marks)!r}."
-    if close := get_close_matches(str(name).casefold(), spelling, n=1):
-        return f"Did you mean {spelling[close[0]]!r}?"
-    shown = ", ".join(repr(other) for other in list(spelling.values())[:12])
-    return f"The names are {shown}{', ...' if len(spelling) > 12 else '.'}"
 
 
 def as_array(values: Any, name: str) -> NDArray[Any]:

@@ -53,7 +53,7 @@ class Games:
         Every player must have won, as they have if there is a maximum.
         """
         in_losses = np.bincount(self.loser, values, len(self.players))
-        return np.add.reduceat(values, self._row_starts[:-1]), in_losses  # type: ignore[return-value]
+        return np.add.reduceat(values, self._row_starts[:-1]), in_losses
 
     def wins_minus_losses(self, values: Array) -> Array:
         r""":math:`X^\top v`: each player's net sum of the values, and then the hosts'."""

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from lib.errors import InputError
+from lib.errors import InputError, listed, suggestion
 from lib.estimators.data import frames
 from lib.estimators.data.numbers import (
     NO_NUMBER,
@@ -150,7 +150,7 @@ def encode_as(values: Any, name: str, levels: pd.Index, what: str = "one of its 
     codes, seen = encode(values, name)
     for code, label in enumerate(seen.tolist()):
         if label not in known:
-            advice = frames.suggestion(label, known)
+            advice = suggestion(label, known)
             frames.refuse_rows(values, codes == code, f"{name} must be {what}", advice)
     return renumber(codes, [known[label] for label in seen.tolist()])
 
@@ -215,8 +215,7 @@ def zeros_and_ones(values: Any, name: str) -> tuple[Array, str]:
 
 
 def _not_binary(name: str, found: list[Any]) -> InputError:
-    shown = ", ".join(map(repr, found[:5])) + (", ..." if len(found) > 5 else "")
     return InputError(
-        f"The outcome {name} must be 0 or 1, but it has the values {shown}. Recode it so that 1 "
-        f"is the event, as in I({name} == {found[-1]!r}) in a formula."
+        f"The outcome {name} must be 0 or 1, but it has the values {listed(map(repr, found))}. "
+        f"Recode it so that 1 is the event, as in I({name} == {found[-1]!r}) in a formula."
     )

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from lib.errors import InputError
 from lib.estimators.data import frames
-
-Array = NDArray[np.float64]
+from lib.estimators.numerics.arrays import Array
 
 EPSILON = float(np.finfo(float).eps)
 #: What R, Stata, SAS, SQL and spreadsheets write for a missing number, in lower case.

@@ -11,7 +11,7 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
-from lib.errors import InputError
+from lib.errors import InputError, suggestion
 from lib.estimators.data import frames
 from lib.estimators.data.design import Design, read_table, select_rows
 from lib.estimators.data.numbers import EPSILON, Array, as_stored, numeric
@@ -117,7 +117,7 @@ def _read_start(start: Any, symbols: dict[str, sp.Expr]) -> dict[sp.Expr, float]
         if name not in symbols:
             raise InputError(
                 f"The parameter {name} is not in the log-density, so it is not identified. "
-                + frames.suggestion(name, symbols)
+                + suggestion(name, symbols)
             )
         if symbols[name].is_integer:
             raise InputError(f"The parameter {name} is declared an integer. It must be continuous.")
@@ -141,7 +141,7 @@ def _read_data(
     if absent := [name for name in needed if name not in available]:
         raise InputError(
             f"The log-density has no value for {', '.join(absent)}. Put each parameter in "
-            f"start, and everything else in data. {frames.suggestion(absent[0], available)}"
+            f"start, and everything else in data. {suggestion(absent[0], available)}"
         )
     grouping = [cluster] if isinstance(cluster, str) else []
     if isinstance(data, Mapping):

@@ -5,7 +5,7 @@ that levels off without ever turning down. At a proper maximum the information i
 definite, and it is much the same a sliver of a standard error away.
 """
 
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ from numpy.typing import NDArray
 from lib.errors import EstimationError, IdentificationError, InputError, NoMaximumError
 from lib.estimators.newton import Maximum, balance
 from lib.estimators.numerics.arrays import Array, length
+
+if TYPE_CHECKING:
+    from lib.estimators.mle import SampleLikelihood
 
 Chosen = NDArray[np.bool_]
 
@@ -23,18 +26,8 @@ _LONG_PATH = 30  # steps. After so many, a level patch is the end of a run to in
 MAX_STEPS = 1000  # from far out, exp(a) lets a move by only 1 a step
 
 
-class Likelihood(Protocol):
-    """What this guard reads of `mle`'s likelihood."""
-
-    names: list[str]
-    transform: Array
-
-    def derivatives(self, gamma: Array) -> tuple[float, Array, Array]: ...
-    def by_row(self, gamma: Array) -> tuple[Array, Array]: ...
-
-
 @np.errstate(all="ignore")
-def require_interior_maximum(likelihood: Likelihood, path: Maximum) -> Array:
+def require_interior_maximum(likelihood: "SampleLikelihood", path: Maximum) -> Array:
     """The inverse of the observed information at the end of the path, if that is a maximum."""
     start = path.iterates[0]
     if not np.isfinite(path.logliks[0]):
@@ -65,7 +58,7 @@ def require_interior_maximum(likelihood: Likelihood, path: Maximum) -> Array:
 
 
 def _unsteady_directions(
-    likelihood: Likelihood, gamma: Array, loglik: float, score: Array, root: Array
+    likelihood: "SampleLikelihood", gamma: Array, loglik: float, score: Array, root: Array
 ) -> Array:
     """The directions, as columns, in which this is not the top of a parabola.
 
@@ -97,7 +90,7 @@ def _unsteady_directions(
 
 
 def _refusal(
-    likelihood: Likelihood, path: Maximum, suspects: Chosen, shape: str
+    likelihood: "SampleLikelihood", path: Maximum, suspects: Chosen, shape: str
 ) -> EstimationError:
     def values(chosen: Chosen) -> str:
         theta = likelihood.transform @ path.theta
@@ -136,7 +129,7 @@ def _refusal(
     )
 
 
-def _redundant(likelihood: Likelihood, gamma: Array) -> Chosen:
+def _redundant(likelihood: "SampleLikelihood", gamma: Array) -> Chosen:
     """The parameters whose scores are collinear over the rows, as those of a and b in a*b are."""
     scores = likelihood.by_row(gamma)[1] @ np.linalg.inv(likelihood.transform)
     sizes = length(scores.T)
@@ -147,14 +140,14 @@ def _redundant(likelihood: Likelihood, gamma: Array) -> Chosen:
     return np.linalg.norm(directions[spread < _FLAT], axis=0) > 1e-4
 
 
-def _drifting(likelihood: Likelihood, path: Maximum) -> Chosen:
+def _drifting(likelihood: "SampleLikelihood", path: Maximum) -> Chosen:
     """The parameters that were still moving steadily one way during the last steps."""
     tail = np.array(path.iterates[-_DRIFT_STEPS - 2 : -1] or path.iterates) @ likelihood.transform.T
     steady = np.abs(np.sign(np.diff(tail, axis=0)).sum(axis=0)) == _DRIFT_STEPS
     return steady & (np.abs(tail[-1] - tail[-2:][0]) > 1e-5 * np.abs(tail[-1]))
 
 
-def _bad_start(likelihood: Likelihood, start: Array) -> InputError:
+def _bad_start(likelihood: "SampleLikelihood", start: Array) -> InputError:
     faults: set[str] = set()
     with np.errstate(over="call", call=lambda fault, _: faults.add(fault)):
         broken = ~np.isfinite(likelihood.by_row(start)[0])

@@ -10,7 +10,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from lib.errors import InputError, NoMaximumError
+from lib.errors import InputError, NoMaximumError, listed
 from lib.estimators.data.design import Design
 from lib.estimators.numerics.arrays import Array, row_blocks
 
@@ -51,7 +51,7 @@ def require_overlap(design: Design, tie: float = _ROUNDING) -> None:
     # Small entries may only be along for the ride, so look for the fewest columns that will do.
     ranked = ranked[: 1 + bisect_left(range(1, len(ranked)), True, key=separate)]
     names = design.names
-    columns = ", ".join(repr(str(names[j])) if names else f"column {j}" for j in sorted(ranked))
+    columns = listed(repr(str(names[j])) if names else f"column {j}" for j in sorted(ranked))
     culprit = columns if len(ranked) == 1 else f"a combination of {columns}"
     split = f"picks out rows in which {outcome} is always 0"
     if binary:

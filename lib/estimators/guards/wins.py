@@ -31,8 +31,7 @@ def require_maximum(games: Games) -> None:
         graph.sum_duplicates()
     groups, group = csgraph.connected_components(graph, connection="strong")
     if groups > 1:
-        _require_one_league(graph, games.players)
-        raise NoMaximumError(_describe_unbeaten(group, games.winner, games.loser, games.players))
+        _refuse_split(games, graph, group)
     if games.venue is not None:
         _require_finite_home_advantage(graph, games.winner, games.loser, games.venue)
 
@@ -59,7 +58,8 @@ def require_precision(games: Games, weights: np.ndarray) -> None:
         )
 
 
-def _require_one_league(graph: sparse.csr_array, players: pd.Index) -> None:
+def _refuse_split(games: Games, graph: sparse.csr_array, group: np.ndarray) -> None:
+    winner, loser, players = group[games.winner], group[games.loser], games.players
     leagues, league = csgraph.connected_components(graph, connection="weak")
     if leagues > 1:
         raise IdentificationError(
@@ -68,15 +68,8 @@ def _require_one_league(graph: sparse.csr_array, players: pd.Index) -> None:
             f"{_list_groups(np.arange(leagues), league, players)}. Fit each league by itself, "
             "leave out players who have no games, or add games that link the leagues."
         )
-
-
-def _describe_unbeaten(
-    group: np.ndarray, winner: np.ndarray, loser: np.ndarray, players: pd.Index
-) -> str:
-    across = group[winner] != group[loser]
-    unbeaten = np.setdiff1d(group, group[loser[across]])
-    winless = np.setdiff1d(group, group[winner[across]])
-    return (
+    unbeaten, winless = (np.setdiff1d(group, side[winner != loser]) for side in (loser, winner))
+    raise NoMaximumError(
         "No maximum likelihood estimate exists: the likelihood keeps rising as some strengths "
         "move infinitely far apart. Unbeaten (won every game against the other players): "
         f"{_list_groups(unbeaten, group, players)}. Winless (lost every game against the other "

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lib.estimators.guards.rank import require_enough_rows, require_full_rank, require_in_range
+from lib.errors import out_of_range
+from lib.estimators.guards.rank import require_enough_rows, require_full_rank
 from lib.estimators.numerics.arrays import Array, diagonal, gram, inverse_root, row_blocks
 from lib.estimators.numerics.extended import power_of_two, product
 
@@ -30,7 +31,7 @@ class Basis(NamedTuple):
     T: Array | None
     root: Array
     bread: Array
-    lengths: Array
+    lengths: Any = None
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -93,7 +94,10 @@ def _orthonormalizer(
     """The T that makes these columns orthonormal, by Householder's QR, and leaves the others."""
     labels = [f"column {j}" if names is None else repr(str(names[j])) for j in columns]
     part = X.mT[..., columns, :]
-    units = power_of_two(require_in_range(np.abs(part).max(axis=-1), labels))[..., None]
+    largest = np.abs(part).max(axis=-1, keepdims=True)
+    for *_, j, _ in np.argwhere(np.abs(np.frexp(largest)[1]) > 950):
+        raise out_of_range(f"The size of {labels[j]}")
+    units = power_of_two(largest)
     part /= units
     R: Any = np.empty((*X.shape[:-2], 0, len(columns)))
     for _, block in row_blocks(part.mT):

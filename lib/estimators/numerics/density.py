@@ -8,7 +8,6 @@ that stands alone is an index by itself.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations_with_replacement
 from typing import Any
@@ -21,7 +20,6 @@ from lib.errors import InputError
 from lib.estimators.numerics.logarithms import NUMERIC, LogGamma, Parameter, stabilize
 
 
-@dataclass(frozen=True)
 class Density:
     r"""A log-density :math:`f(u_1, \dots, u_m; \text{data})` with its derivatives.
 
@@ -45,13 +43,38 @@ class Density:
         positive, such as :math:`\sigma` or :math:`1 - p`.
     """
 
-    members: list[list[int]]
-    multipliers: Callable[..., list[list[Any]]]
-    sources: list[list[int]]
-    pairs: list[tuple[int, int]]
-    derivatives: Callable[..., list[Any]]
-    even: list[bool]
-    limits: list[list[float]]
+    def __init__(self, log_density: sp.Expr, parameters: tuple, columns: tuple) -> None:
+        # Real symbols, with names that Python accepts whatever the student's were.
+        theta = [
+            Parameter(f"theta{j}", real=True, positive=symbol.is_positive)
+            for j, symbol in enumerate(parameters)
+        ]
+        data = [sp.Symbol(f"data{j}", real=True) for j in range(len(columns))]
+        renamed = dict(zip(parameters + columns, theta + data, strict=True))
+        f = stabilize(log_density.xreplace(renamed))
+        self.limits = _limits(f, theta)
+
+        indices: dict[sp.Expr, sp.Symbol] = {}
+        in_theta, f = f, _in_indices(f, theta, indices)
+        # The sign of a parameter matters if its only place is beside others in one index.
+        self.even = [
+            (t in indices or sum(index.has(t) for index in indices) != 1)
+            and in_theta.xreplace({t: -t}) == in_theta
+            for t in theta
+        ]
+        u = list(indices.values())
+        self.pairs = list(combinations_with_replacement(range(len(u)), 2))
+        first = [_derivative(f, index) for index in u]
+        second = [_derivative(first[k], u[l]) for k, l in self.pairs]
+        if f.has(sp.Abs):  # of a parameter alone, away from zero
+            second = [term.replace(sp.DiracDelta, lambda *_: 0) for term in second]
+        self.derivatives = _to_numpy(u + data, [f, *first, *second], cse=_shared_parts)
+
+        terms = [_linear_terms(index, theta)[0] for index in indices]
+        beside = [sp.Tuple(*(term[t] for term in terms if t in term)) for t in theta]
+        self.members = [[theta.index(t) for t in term] for term in terms]
+        self.multipliers = _to_numpy(data, [list(term.values()) for term in terms], cse=False)
+        self.sources = [[j for j, x in enumerate(data) if factors.has(x)] for factors in beside]
 
     @property
     def groups(self) -> list[list[int]]:
@@ -63,47 +86,7 @@ class Density:
         return [sorted(group) for group in groups if len(group) > 1]
 
 
-@lru_cache(maxsize=64)
-def differentiate(
-    log_density: sp.Expr, parameters: tuple[sp.Expr, ...], columns: tuple[sp.Expr, ...]
-) -> Density:
-    """Compile a density, given which of its symbols are parameters and which are data."""
-    # Real symbols, with names that Python accepts whatever the student's were.
-    theta = [
-        Parameter(f"theta{j}", real=True, positive=symbol.is_positive)
-        for j, symbol in enumerate(parameters)
-    ]
-    data = [sp.Symbol(f"data{j}", real=True) for j in range(len(columns))]
-    renamed = dict(zip(parameters + columns, theta + data, strict=True))
-    f = stabilize(log_density.xreplace(renamed))
-    limits = _limits(f, theta)
-
-    indices: dict[sp.Expr, sp.Symbol] = {}
-    in_theta, f = f, _in_indices(f, theta, indices)
-    # The sign of a parameter matters if its only place is beside others in one index.
-    even = [
-        (t in indices or sum(index.has(t) for index in indices) != 1)
-        and in_theta.xreplace({t: -t}) == in_theta
-        for t in theta
-    ]
-    u = list(indices.values())
-    pairs = list(combinations_with_replacement(range(len(u)), 2))
-    first = [_derivative(f, index) for index in u]
-    second = [_derivative(first[k], u[l]) for k, l in pairs]
-    if f.has(sp.Abs):  # of a parameter alone, away from zero
-        second = [term.replace(sp.DiracDelta, lambda *_: 0) for term in second]
-
-    terms = [_linear_terms(index, theta)[0] for index in indices]
-    beside = [sp.Tuple(*(term[t] for term in terms if t in term)) for t in theta]
-    return Density(
-        [[theta.index(t) for t in term] for term in terms],
-        _to_numpy(data, [list(term.values()) for term in terms], cse=False),
-        [[j for j, x in enumerate(data) if factors.has(x)] for factors in beside],
-        pairs,
-        _to_numpy(u + data, [f, *first, *second], cse=_shared_parts),
-        even,
-        limits,
-    )
+differentiate = lru_cache(maxsize=64)(Density)  # the algebra can take longer than the fit
 
 
 def _limits(f: sp.Expr, theta: list[sp.Symbol]) -> list[list[float]]:

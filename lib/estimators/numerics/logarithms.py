@@ -4,88 +4,52 @@ A student types ``log(exp(-z**2 / 2) / s)`` or ``log(1 - 1 / (1 + exp(-a)))``. E
 written, these give ``log(0)`` a few dozen units from the centre.
 """
 
+from collections.abc import Callable
 from functools import reduce
+from typing import Any
 
 import numpy as np
-import scipy.special
 import sympy as sp
+from scipy import special
 
 
 class Parameter(sp.Symbol):
     """A symbol that stands for a parameter, and not for a column of data."""
 
 
-class Expit(sp.Function):
-    """The logistic function :math:`1 / (1 + e^{-a})`."""
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return self * Expit(-self.args[0])
+#: How to evaluate each function. At -1e9, where a trial step may land, SciPy's own polygamma
+#: would add up a billion terms.
+NUMERIC = {"polygamma": lambda order, a: special.polygamma(order, np.where(a > 0, a, np.nan))}
 
 
-class LogExpit(sp.Function):
-    r"""The logarithm of the logistic function, :math:`-\log(1 + e^{-a})`."""
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return Expit(-self.args[0])
-
-
-class Expm1(sp.Function):
-    """:math:`e^a - 1`. SymPy's own is slow to import."""
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return sp.exp(self.args[0])
+def _function(name: str, numeric: Callable, *slopes: Callable) -> Any:
+    """A SymPy function with these values, and this derivative in each argument."""
+    NUMERIC[name] = numeric
+    return type(
+        name, (sp.Function,), {"fdiff": lambda f, argindex=1: slopes[argindex - 1](*f.args)}
+    )
 
 
-class LogAddExp(sp.Function):
-    r""":math:`\log(e^a + e^b)`."""
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return Expit(self.args[argindex - 1] - self.args[2 - argindex])
-
-
-class LogNormalCdf(sp.Function):
-    r""":math:`\log \Phi(z)`."""
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return InverseMills(self.args[0])
+def _mills_slope(z: sp.Expr) -> sp.Expr:
+    # Far to the left, z + λ(z) cancels, but the start of its continued fraction does not.
+    fraction = -1 / (z + 2 / (z + 3 / (z + 4 / z)))
+    return -InverseMills(z) * sp.Piecewise((fraction, z < -100), (z + InverseMills(z), True))
 
 
-class InverseMills(sp.Function):
-    r""":math:`\lambda(z) = \phi(z) / \Phi(z)`."""
+Expit: Any = _function("Expit", special.expit, lambda a: Expit(a) * Expit(-a))
+LogExpit = _function("LogExpit", special.log_expit, lambda a: Expit(-a))
+Expm1 = _function("Expm1", np.expm1, sp.exp)  # SymPy's own is slow to import
+LogAddExp = _function(
+    "LogAddExp", np.logaddexp, lambda a, b: Expit(a - b), lambda a, b: Expit(b - a)
+)
+InverseMills = _function(  # λ = φ/Φ
+    "InverseMills", lambda z: np.sqrt(2 / np.pi) / special.erfcx(-z / np.sqrt(2)), _mills_slope
+)
+LogNormalCdf = _function("LogNormalCdf", special.log_ndtr, InverseMills)
+# It is undefined for a negative argument, so that no step strays there.
+LogGamma = _function("LogGamma", special.loggamma, sp.digamma)
+Step = _function("Step", lambda a: 1.0 * (a > 0), lambda _: sp.S.Zero)  # picks among equal formulas
 
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        z = self.args[0]
-        # Far to the left, z + λ(z) cancels, but the start of its continued fraction does not.
-        gap = sp.Piecewise((-1 / (z + 2 / (z + 3 / (z + 4 / z))), z < -100), (z + self, True))
-        return -self * gap
-
-
-class LogGamma(sp.Function):
-    r""":math:`\log \Gamma(a)`, undefined for negative :math:`a` so that no step strays there."""
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return sp.digamma(self.args[0])
-
-
-class Step(sp.Function):
-    """1 where the argument is positive, and otherwise 0. It chooses between equal formulas."""
-
-    def fdiff(self, argindex: int = 1) -> sp.Expr:
-        return sp.S.Zero
-
-
-NUMERIC = {
-    "Expit": scipy.special.expit,
-    "LogExpit": scipy.special.log_expit,
-    "Expm1": np.expm1,
-    "LogAddExp": np.logaddexp,
-    "LogNormalCdf": scipy.special.log_ndtr,
-    "InverseMills": lambda z: np.sqrt(2 / np.pi) / scipy.special.erfcx(-z / np.sqrt(2)),
-    "LogGamma": scipy.special.loggamma,
-    "Step": lambda a: 1.0 * (a > 0),
-    # At -1e9, where a trial step may land, SciPy would add up a billion terms.
-    "polygamma": lambda order, a: scipy.special.polygamma(order, np.where(a > 0, a, np.nan)),
-}
 _GAMMA_RATIOS = (sp.factorial, sp.binomial, sp.beta)
 _POSITIVE = (sp.exp, sp.cosh, sp.gamma, sp.erfc, *_GAMMA_RATIOS)
 

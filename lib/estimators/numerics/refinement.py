@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lib.errors import InputError
+from lib.errors import out_of_range
 from lib.estimators.numerics.arrays import Array, diagonal, length, row_blocks, times
 from lib.estimators.numerics.basis import Basis
 from lib.estimators.numerics.extended import Pair, add, power_of_two, product
@@ -28,7 +28,8 @@ def refined(y: Array, X: Array, basis: Basis, gamma: Array, resid: Array) -> Sol
     # Regressing the residuals on B should give zero. What it does give is the error in γ.
     gamma = gamma + times(basis.bread, times(basis.B.mT, resid))
     coef = gamma if basis.T is None else times(basis.T, gamma)
-    _require_representable(coef, basis.T, gamma)
+    if not np.abs(coef).max() < 1e307 or (basis.T is not None and _underflows(basis.T, gamma)):
+        raise out_of_range("The fit")
     rough = _rounding_shows(coef, resid, basis, gamma)
     if np.count_nonzero(rough):
         # In a stack only the rough replications are refined.
@@ -39,16 +40,9 @@ def refined(y: Array, X: Array, basis: Basis, gamma: Array, resid: Array) -> Sol
     return Solution(coef, resid, basis, gamma)
 
 
-def _require_representable(coef: Array, T: Array | None, gamma: Array) -> None:
-    usable = np.abs(coef).max() < 1e307
-    if usable and T is not None:
-        exponent = np.frexp(np.abs(T).max(axis=-1))[1] + np.frexp(length(gamma))[1][..., None]
-        usable = exponent.min() > -1020
-    if not usable:
-        raise InputError(
-            "The fit is beyond the range of floating-point numbers, 1e-308 to 1e308. Measure y "
-            "or the columns of X in less extreme units."
-        )
+def _underflows(T: Array, gamma: Array) -> bool:
+    exponent = np.frexp(np.abs(T).max(axis=-1))[1] + np.frexp(length(gamma))[1][..., None]
+    return exponent.min() <= -1020
 
 
 def _rounding_shows(coef: Array, resid: Array, basis: Basis, gamma: Array) -> Array:

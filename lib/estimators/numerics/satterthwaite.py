@@ -23,7 +23,8 @@ def total_variance(L: Array, batches: Callable[[Array], Batches], K: Array, rows
     """That sum for each of k sets of q contrasts, (k, q, r). `rows` counts each cluster's rows."""
     (k, q, r), f, G = L.shape, len(K), len(rows)
     if k > r**2:  # many predictions: one pass through the clusters serves them all
-        return _Moments(batches(np.eye(r)[None]), K, r).variances_of(L)
+        *moments, heavy = _moments(batches(np.eye(r)[None]), K, r)
+        return _of_combinations(L, K, *(_condensed([M], spare=0)[0] for M in moments), heavy)
     held = q * f * min(G, 4 * q * f + 2**17 // f)
     by_moments = G * (q * f) ** 2 if held < 2**24 else np.inf
     by_pairs = float(rows.sum()) ** 2 * (q + f + rows.max()) if q > 1 else np.inf
@@ -35,7 +36,7 @@ def total_variance(L: Array, batches: Callable[[Array], Batches], K: Array, rows
     if by_pairs < by_moments:
         return np.array([_over_pairs(list(batches(one[None])), K) for one in L])
     parts = np.array_split(L, min(k, 1 + k * max(held, q * f * f) // 2**23))
-    return np.concatenate([_Moments(batches(part), K, q).variance() for part in parts])
+    return np.concatenate([_total(K, *_moments(batches(part), K, q)) for part in parts])
 
 
 def _over_pairs(batches: list[tuple[Array, Array]], K: Array) -> float:
@@ -50,57 +51,45 @@ def _over_pairs(batches: list[tuple[Array, Array]], K: Array) -> float:
     return total
 
 
-class _Moments:
-    """The same sum from Σ vec(wg) vec(wg)', in one pass. Arrays are (k, G, q, ·)."""
-
-    def __init__(self, batches: Batches, signs: Array, q: int) -> None:
-        self._signs = signs
-        self._parts: dict[str, list[Array]] = {"own": [], "echo": [], "w": [], "heavy": []}
-        for F, a in batches:
-            self._add(F, a, q)
-
-    def _add(self, F: Array, a: Array, q: int) -> None:
+def _moments(batches: Batches, K: Array, q: int) -> list[Array]:
+    """All that `_total` needs of the clusters, from one pass. Each array is (k, G, q, ·)."""
+    own, echo, light, heavy = ([] for _ in range(4))  # type: ignore[var-annotated]
+    for F, a in batches:
         w, a = (M.reshape(len(F), -1, q, M.shape[-1]).swapaxes(0, 1) for M in (a.mT @ F, a.mT))
-        echo = _inner(w * self._signs, w)
         # The sum over pairs counts each cluster with itself, and that echo is taken away again.
         # It would cancel every digit for the few clusters with a huge Ag, so they are kept apart.
-        heavy = np.abs(echo).max(axis=(0, 2, 3)) > 100
-        light: Any = ~heavy if heavy.any() else slice(None)
-        self._parts["heavy"].append(w[:, heavy])
-        for name, part in (
-            ("own", _inner(a, a) - echo),
-            ("echo", echo[:, light]),
-            ("w", w[:, light]),
-        ):
-            self._parts[name] = _condensed([*self._parts[name], part])
+        wKw = _inner(w * K, w)
+        is_heavy = np.abs(wKw).max(axis=(0, 2, 3)) > 100
+        rest: Any = ~is_heavy if is_heavy.any() else slice(None)
+        own = _condensed([*own, _inner(a, a) - wKw])
+        echo, light = _condensed([*echo, wKw[:, rest]]), _condensed([*light, w[:, rest]])
+        heavy.append(w[:, is_heavy])
+    return [np.concatenate(parts, axis=1) for parts in (own, echo, light, heavy)]
 
-    def variance(self) -> Array:
-        """The sum, for each set of contrasts."""
-        return self._total(*(np.concatenate(part, axis=1) for part in self._parts.values()))
 
-    def variances_of(self, L: Array) -> Array:
-        """The sum for many sets L of combinations of the one set that was added."""
-        own, echo, w, heavy = (np.concatenate(part, axis=1)[0] for part in self._parts.values())
-        totals = []
-        for part in np.array_split(L, min(len(L), 1 + len(L) * w.size // 2**22)):
-            both = (
-                np.einsum("ksa,gab,ktb->kgst", part, M, part, optimize=True) for M in (own, echo)
-            )
-            left = (np.einsum("ksa,gab->kgsb", part, M, optimize=True) for M in (w, heavy))
-            totals.append(self._total(*both, *left))
-        return np.concatenate(totals)
+def _total(K: Array, own: Array, echo: Array, w: Array, heavy: Array) -> Array:
+    """The sum over all pairs, from Σ vec(wg) vec(wg)', for each set of contrasts."""
+    total = _spread(own) - _spread(echo)
+    k, G, q, f = w.shape
+    for s in range(q):
+        S = (w[:, :, s].mT @ w.reshape(k, G, q * f)).reshape(k, f, q, f)
+        signed = S * np.outer(K, K)[:, None, :]
+        total += row_dots(signed.reshape(k, -1), (S + S.swapaxes(1, 3)).reshape(k, -1))
+    for g in range(heavy.shape[1]):
+        one = heavy[:, [g]] * K
+        total += 2 * (_spread(_inner(one, w)) + _spread(_inner(one, heavy[:, :g])))
+    return total
 
-    def _total(self, own: Array, echo: Array, w: Array, heavy: Array) -> Array:
-        total = _spread(own) - _spread(echo)
-        k, G, q, f = w.shape
-        signs = np.outer(self._signs, self._signs)[:, None, :]
-        for s in range(q):
-            S = (w[:, :, s].mT @ w.reshape(k, G, q * f)).reshape(k, f, q, f)
-            total += row_dots((S * signs).reshape(k, -1), (S + S.swapaxes(1, 3)).reshape(k, -1))
-        for g in range(heavy.shape[1]):
-            one = heavy[:, [g]] * self._signs
-            total += 2 * (_spread(_inner(one, w)) + _spread(_inner(one, heavy[:, :g])))
-        return total
+
+def _of_combinations(L: Array, K: Array, *moments: Array) -> Array:
+    """`_total` for many sets L of combinations of the one set that these are the moments of."""
+    totals = []
+    for part in np.array_split(L, min(len(L), 1 + len(L) * moments[2].size // 2**22)):
+        own, echo, w, heavy = (
+            np.einsum("ksa,gab->kgsb", part, M[0], optimize=True) for M in moments
+        )
+        totals.append(_total(K, _inner(own, part[:, None]), _inner(echo, part[:, None]), w, heavy))
+    return np.concatenate(totals)
 
 
 def _inner(first: Array, second: Array) -> Array:
@@ -112,10 +101,10 @@ def _spread(omega: Array) -> Array:
     return np.einsum("kgst,kgts->k", omega, omega) + (np.einsum("kgss->kg", omega) ** 2).sum(axis=1)
 
 
-def _condensed(parts: list[Array]) -> list[Array]:
+def _condensed(parts: list[Array], spare: int = 3) -> list[Array]:
     """Fewer clusters with the same sums of squares and products, which is all that is used."""
     k, _, q, f = parts[0].shape
-    if sum(part.shape[1] for part in parts) <= 4 * q * f + 256:
+    if sum(part.shape[1] for part in parts) <= q * f + spare * (q * f + 100):  # worth an eigh
         return parts
     values, vectors = np.linalg.eigh(gram(np.concatenate(parts, axis=1).reshape(k, -1, q * f)))
     return [(vectors * np.sqrt(np.maximum(values, 0))[:, None]).mT.reshape(k, -1, q, f)]

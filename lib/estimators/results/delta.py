@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lib.errors import InputError
-from lib.estimators.data.frames import suggestion
+from lib.errors import InputError, listed, suggestion
 from lib.estimators.numerics.arrays import Array
 from lib.estimators.numerics.differences import derivative
 from lib.estimators.results.expressions import as_name, tokenize
@@ -82,9 +81,6 @@ def _read_function(text: str, labels: pd.Index) -> Callable[[pd.Series], Any]:
         except NameError as error:
             raise KeyError(error.name) from None
         except (SyntaxError, TypeError):
-            names = ", ".join(map(str, labels))
-            raise InputError(
-                f"Cannot read {text!r}. Write arithmetic in the names {names:.200}."
-            ) from None
+            raise InputError(f"Cannot read {text!r} as arithmetic in {listed(labels)}.") from None
 
     return function

@@ -77,17 +77,11 @@ class Estimates(Displayed):
     @property
     def vcov(self) -> Any:
         """The covariance, as a DataFrame by name or a (reps, p, p) array."""
-        if self.stacked:
-            return self.covariance.copy()
-        return pd.DataFrame(self.covariance, self.labels, self.labels, copy=True)
-
-    @cached_property
-    def covariance(self) -> Array:
-        """The covariance as a plain array."""
-        if self.jacobian is not None:
+        if self.jacobian is not None or not self.tests_zero:  # such as one for each of many rows
             m = self.estimate.shape[-1]
             require_room((*self.estimate.shape, m), f"The covariance of {m:,} estimates")
-        return self.uncertainty.covariance(self.jacobian)
+        V = self.uncertainty.covariance(self.jacobian)
+        return V if self.stacked else pd.DataFrame(V, self.labels, self.labels, copy=True)
 
     @cached_property
     def standard_errors(self) -> Array:

@@ -27,22 +27,10 @@ class GLMFit(RegressionFit, LikelihoodFit):
     def __init__(
         self, sample: "GLMLikelihood", path: Maximum, bread: Array, design: Design, cov: str
     ) -> None:
-        model, rows, pearson = sample.model, None, None
-        if cov != "classical":
-            rows, pearson = sample.as_least_squares(path.theta)
+        model = sample.model
         event = None if design.event is None else f"{design.outcome} = {design.event}"
-        super().__init__(
-            sample,
-            path,
-            bread,
-            design,
-            cov,
-            scores=rows,
-            resid=pearson,
-            names=design.names,
-            event=event,
-            title=f"{model.name}: {design.outcome}",
-        )
+        labels = {"names": design.names, "event": event, "title": f"{model.name}: {design.outcome}"}
+        super().__init__(sample, path, bread, design, cov, **labels)
         self.curve, self._gamma, self._model = model.curve, path.theta, model
         self._mean_of = f"probability that {event}" if event else f"mean of {design.outcome}"
         self.df_resid = self.nobs - len(path.theta)

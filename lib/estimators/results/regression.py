@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lib.errors import InputError
+from lib.errors import InputError, listed
 from lib.estimators.data.design import Design
-from lib.estimators.guards.rank import listed
 from lib.estimators.numerics.arrays import Array, length, times
 from lib.estimators.numerics.basis import Basis
 from lib.estimators.results import effects
@@ -161,9 +160,11 @@ class RegressionFit(Fit):
         root_inflation = length(X.T * self._root_weights) * length(self._basis.T @ self._basis.root)
         if np.count_nonzero(near := root_inflation > 100) < 2:
             return super().cautions()
-        names = [str(name) if self.names else f"column {name}" for name in self.labels]
-        note = f"Nearly collinear (variance inflation above 10,000): {listed(names, near)}."
-        return [*super().cautions(), note]
+        names = listed(name if self.names else f"column {name}" for name in self.labels[near])
+        return [
+            *super().cautions(),
+            f"Nearly collinear (variance inflation above 10,000): {names}.",
+        ]
 
     def _by_row(self, values: Array) -> Any:
         return values if self.stacked else pd.Series(values, self.design.index, copy=False)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lib.errors import InputError
-from lib.estimators.data.frames import as_array, is_table, row_labels, suggestion
+from lib.errors import InputError, listed, suggestion
+from lib.estimators.data.frames import as_array, is_table, row_labels
 from lib.estimators.data.numbers import matrix
 from lib.estimators.numerics.arrays import Array
 from lib.estimators.results.expressions import NUMBER, as_name, tokenize
@@ -59,9 +59,7 @@ def read_restrictions(
         text if "=" in code else f"{text} = {value:g}"
         for (code, text), value in zip(equations, r, strict=True)
     ]
-    if len(stated) > 12:
-        stated = [*stated[:3], f"and {len(stated) - 3:,} more"]
-    return rows[:, :-1], r - rows[:, -1], ", ".join(stated)
+    return rows[:, :-1], r - rows[:, -1], listed(stated)
 
 
 def _read_matrix(given: Any, labels: pd.Index) -> Array:
@@ -147,9 +145,9 @@ def _split(text: str, names: list[str], groups: Mapping[str, list[int]]) -> list
         elif re.fullmatch(r"\s*b\d+\s*(=\s*0\s*)?", code):
             found += [(f"b{j}", names[j]) for j in groups[known[last]]]
         else:
-            members = ", ".join(names[j] for j in groups[known[last]])
+            members = listed(names[j] for j in groups[known[last]])
             raise InputError(
-                f"{known[last]} stands for the coefficients {members:.200}. Name it alone to "
+                f"{known[last]} stands for the coefficients {members}. Name it alone to "
                 "test that all are zero, or write the equation in their own names."
             )
     return found

@@ -136,8 +136,7 @@ class BradleyTerryFit(Fit):
     @property
     def history(self) -> pd.DataFrame:
         """Newton's iterates and their log-likelihood, one row a step."""
-        iterates = [self.uncertainty.shift(beta.copy()) for beta in self._path.iterates]
-        return Maximum(iterates, self._path.logliks).history(self.labels)
+        return self._path.history(self.labels, self.uncertainty.shift)
 
     def contrast(self, first: Any, second: Any) -> Estimates:
         r"""Differences in strength, :math:`\beta_j - \beta_k`, whatever the reference.

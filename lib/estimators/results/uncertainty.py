@@ -3,11 +3,12 @@
 Wherever G is None it stands for the estimates themselves.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from lib.errors import IdentificationError, InputError, require_room
+from lib.errors import IdentificationError, InputError, out_of_range
 from lib.estimators.cr2 import CR2
 from lib.estimators.guards.rank import NEGLIGIBLE
 from lib.estimators.numerics.arrays import Array, diagonal, length, quadratic_forms, times
@@ -57,6 +58,7 @@ class Uncertainty:
         return self.covariance(G) / se[..., None] / se[..., None, :], gap / se
 
 
+@dataclass(eq=False)
 class BasisUncertainty(Uncertainty):
     """The covariance s²TVT' of b = Tγ, held as that of γ, the coefficients on a `Basis`.
 
@@ -73,26 +75,21 @@ class BasisUncertainty(Uncertainty):
         What gives each combination its own degrees of freedom, in place of `df`.
     """
 
-    def __init__(
-        self,
-        V: Array,
-        root: Array,
-        T: Array | None,
-        df: Any = np.inf,
-        s: Any = 1.0,
-        rounding: Array | None = None,
-        cr2: CR2 | None = None,
-    ) -> None:
-        self.V, self.root, self.T, self.df, self.rounding = V, root, T, df, rounding
-        self.s, self.cr2 = np.asarray(s)[..., None], cr2
+    V: Array
+    root: Array
+    T: Array | None
+    df: Any = np.inf
+    s: Any = 1.0
+    rounding: Array | None = None
+    cr2: CR2 | None = None
+
+    def __post_init__(self) -> None:
+        self.s = np.asarray(self.s)[..., None]
 
     def covariance(self, G: Any) -> Array:
         se = self.errors(G)
         if (((se > 0) & (se < 1e-154)) | (se > 1e154)).any():
-            raise InputError(
-                "A variance is beyond the range of floating-point numbers, 1e-308 to 1e308. "
-                "Measure y or the columns of X in less extreme units."
-            )
+            raise out_of_range("A variance")
         H = self.in_basis(G) * np.where(se == 0, 0, self.s)[..., None]
         covariance = H @ self.V @ H.mT
         return covariance / 2 + covariance.mT / 2
@@ -156,9 +153,9 @@ class NewOutcomes(Uncertainty):
 
     def covariance(self, G: Any) -> Array:
         if G is None:
-            m = len(self._X)
-            require_room((m, m), f"The covariance of {m:,} predictions")
-            return self._means.covariance(self._X) + self._noise[..., None] ** 2 * np.eye(m)
+            return self._means.covariance(self._X) + self._noise[..., None] ** 2 * np.eye(
+                len(self._X)
+            )
         noise = G * self._noise[..., None, :]
         return self._means.covariance(chain(G, self._X)) + noise @ noise.mT
 

@@ -159,6 +159,8 @@ def test_later_edits_do_not_reach_the_design():
         ("y ~ relevel(factor(x), 2)", "not as a position"),
         ("y ~ C(g, ['c', 'a', 'b'])", "levels="),
         ("y ~ poly(I(x % 2), 2)", "number of different values"),
+        ("y ~ poly(x, z)", "one variable"),
+        ("y ~ poly(x, z, degree=2)", "one variable"),
         ("y ~ offset(x) + z", "no function 'offset'"),
         ("y ~ I(log(x - 2) > 0)", "undefined in 1 of 8"),
         ("y ~ I((x > 4) & (z > 4) == (y > 4))", "in brackets"),

@@ -58,7 +58,9 @@ def test_effects_through_squares_logs_interactions_and_categories():
     found = fit.marginal_effects()
     assert set(found.labels) == {*expected, "PID", "place[T.town]"}
     assert_allclose(found.coef[list(expected)], list(expected.values()), rtol=1e-8)
-    assert_allclose(found.se[list(expected)], np.sqrt(np.diag(G @ fit.covariance @ G.T)), rtol=1e-6)
+    assert_allclose(
+        found.se[list(expected)], np.sqrt(np.diag(G @ fit.vcov.to_numpy() @ G.T)), rtol=1e-6
+    )
 
 
 def test_arrays_give_the_same_effects_as_a_formula():

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from formulaic.parser.types import Factor
 
-from lib.errors import InputError
-from lib.estimators.data.frames import suggestion
+from lib.errors import InputError, suggestion
 
 TEXT = r"""'[^']*'|"[^"]*\""""
 _QUOTED = re.compile(rf"""Q\((['"])(.*?)\1\)|{TEXT}|`([^`]*)`|(\w+(?:\.\w+)+)""")

@@ -17,10 +17,10 @@ import numpy as np
 import pandas as pd
 from formulaic.transforms import TRANSFORMS
 from formulaic.transforms.contrasts import Contrasts, CustomContrasts, TreatmentContrasts
+from scipy import special
 
-from lib.errors import InputError
+from lib.errors import InputError, suggestion
 from lib.estimators.data import labels
-from lib.estimators.data.frames import suggestion
 
 _ARITHMETIC: dict[type, Any] = {
     ast.Add: operator.add,
@@ -182,21 +182,6 @@ def pmax(*values: Any, na_rm: bool = False) -> Any:
     return reduce(np.fmax if na_rm else np.maximum, map(as_number, values))
 
 
-def minimum(*values: Any) -> Any:
-    """R's ``min`` of all its arguments. NumPy's would take the second as an axis."""
-    return np.nanmin(np.hstack(values))
-
-
-def maximum(*values: Any) -> Any:
-    """R's ``max`` of all its arguments."""
-    return np.nanmax(np.hstack(values))
-
-
-def quantile(values: pd.Series, probs: Any) -> Any:
-    """R's ``quantile``, with its name for the second argument."""
-    return values.quantile(probs)
-
-
 def identity(values: Any) -> Any:
     """``I(x)``, which shields arithmetic from the algebra of formulas."""
     return values
@@ -210,11 +195,6 @@ def log(values: Any, base: float = np.e) -> Any:
     return np.log(values) / np.log(base)
 
 
-def exp10(values: Any) -> Any:
-    """Ten to a power. formulaic's is the tenth power."""
-    return 10.0**values
-
-
 def rounded(values: Any, digits: int = 0) -> Any:
     """R's ``round``: the nearer of the two candidates as floats, and in a tie the even one."""
     unit = 10.0**digits
@@ -224,8 +204,11 @@ def rounded(values: Any, digits: int = 0) -> Any:
     return np.where((excess < 0) | ((excess == 0) & (floor % 2 == 0)), below, above)[()]
 
 
-def poly(values: Any, degree: int = 1, *, raw: bool = False, _state: Any = None) -> Any:
+def poly(values: Any, *more: Any, degree: Any = 1, raw: bool = False, _state: Any = None) -> Any:
     """formulaic's ``poly``, which by itself makes a column of noise when the degree is too high."""
+    if len(more) > 1 or any(map(np.ndim, more)):
+        raise InputError("poly takes one variable and a degree. Give each variable its own poly.")
+    degree = more[0] if more else degree
     if not (raw or _state) and degree >= len(np.unique(values)):
         raise InputError("The degree must be less than the number of different values.")
     return TRANSFORMS["poly"](values, degree, raw, _state=_state)
@@ -242,7 +225,7 @@ WITH_GAPS = {"C": categories, "I": identity} | {
     function.__name__: function for function in [factor, ifelse, pmax, pmin, relevel]
 }
 # These work row by row on numbers, as NumPy's ufuncs do.
-BY_ROW = {"log": log, "round": rounded, "isna": pd.isna, "exp10": exp10}
+BY_ROW = {"log": log, "round": rounded, "isna": pd.isna, "exp10": special.exp10}
 # These remember what they learn from the fitted rows.
 LEARNING = {"bs": bs, "poly": poly} | {
     name: TRANSFORMS[name] for name in ["cc", "center", "cr", "cs", "scale", "standardize"]
@@ -250,7 +233,9 @@ LEARNING = {"bs": bs, "poly": poly} | {
 # These skip missing values.
 SUMMARIES = {
     **{name: getattr(pd.Series, name) for name in ["mean", "median", "var"]},
-    **{"min": minimum, "max": maximum, "sum": np.nansum, "sd": pd.Series.std, "quantile": quantile},
+    **{"sum": np.nansum, "sd": pd.Series.std, "quantile": lambda x, probs: x.quantile(probs)},
+    "min": lambda *values: np.nanmin(np.hstack(values)),  # NumPy's would take a second as an axis
+    "max": lambda *values: np.nanmax(np.hstack(values)),
 }
 # These mean the same whatever the caller has defined: a notebook has SymPy's log, and a matrix I.
 FIXED = {

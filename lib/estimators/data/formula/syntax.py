@@ -23,7 +23,6 @@ _PARSER = DefaultFormulaParser()
 class Formula:
     """A formula, as it is read for a table with these `columns`."""
 
-    text: str
     columns: tuple[str, ...]
     outcome: Expression
     factors: dict[str, Expression]
@@ -71,9 +70,7 @@ def parse(text: str, columns: tuple[str, ...]) -> Formula:
         raise InputError(f"The outcome {outcome.text} is on both sides of the formula.")
     used = {name for part in [outcome, *factors.values()] for name in part.uses}
     removed = [t.token for t in tokens if t.kind is Token.Kind.NAME and t.token not in used]
-    return Formula(
-        text, columns, outcome, factors, [tuple(f.expr for f in term) for term in terms], removed
-    )
+    return Formula(columns, outcome, factors, [tuple(f.expr for f in t) for t in terms], removed)
 
 
 def _sides(text: str, tokens: list[Token]) -> Any:

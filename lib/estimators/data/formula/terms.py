@@ -45,9 +45,8 @@ class Factor:
             self.is_truth = True
             return labels.categorical(value.astype("Int8").to_numpy(int, na_value=-1), _TRUTHS)
         if value.dtype != "category" and holds(value) != "text":
-            return (value.to_numpy() if value.dtype == float else numeric(value, self.text))[
-                :, None
-            ]
+            numbers = value.to_numpy() if value.dtype == float else numeric(value, self.text)
+            return numbers[:, None]
         column = value if is_factor(value) else categories(value)
         if self.levels is None:  # this is the fit
             self.contrasts = column.attrs["contrasts"]
@@ -71,11 +70,7 @@ class Factor:
 
     def like_fitted(self, value: Any) -> Any:
         """The numbers in new rows, or their codes among the fitted levels."""
-        return (
-            value
-            if isinstance(value, np.ndarray)
-            else labels.encode_as(value, self.text, self.levels)
-        )
+        return value if self.levels is None else labels.encode_as(value, self.text, self.levels)
 
     def coding(self, is_reduced: bool) -> dict[str, Any]:
         """Each column's name, with its position in the value or its entry for each level."""
