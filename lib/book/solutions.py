@@ -2,6 +2,7 @@
 
 import html
 import os
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -37,7 +38,9 @@ def model_answer(name: str, computed: float | None = None, *, working: bool = Tr
 class _Fold:
     """Gathers what a solution cell shows into one closed toggle, as JupyterLab unfolds outputs."""
 
-    capture: capture_output | None = None
+    def __init__(self, shell: Any) -> None:
+        self.shell, self.capturing = shell, ExitStack()
+        self.shown: CapturedIO | None = None
 
     def before(self, cell: Any) -> None:
         if not cell.raw_cell.startswith(SOLUTION):
@@ -46,17 +49,16 @@ class _Fold:
             # The book is being built. A folded output shows its first line, so that says nothing.
             display(Markdown("Solution"), metadata={"cover": True})
         else:
-            self.capture = capture_output(stderr=False)
-            self.shown = self.capture.__enter__()
+            # Set the shell's hook first, or it would take the value of the cell's last line.
+            self.capturing.enter_context(self.shell.display_trap)
+            self.shown = self.capturing.enter_context(capture_output(stderr=False))
 
     def after(self, result: Any) -> None:
-        if self.capture is not None:
-            self.capture.__exit__(None, None, None)
-            self.capture = None
-            if body := _as_markdown(self.shown):
-                display(
-                    Markdown(f"<details><summary>Worked solution</summary>\n\n{body}\n\n</details>")
-                )
+        self.capturing.close()
+        shown, self.shown = self.shown, None
+        if body := shown and _as_markdown(shown):
+            summary = "<summary>Worked solution</summary>"
+            display(Markdown(f"<details>{summary}\n\n{body}\n\n</details>"))
 
 
 def _as_markdown(shown: CapturedIO) -> str:
@@ -74,6 +76,6 @@ def _as_markdown(shown: CapturedIO) -> str:
 
 
 if shell := get_ipython():
-    _fold = _Fold()
+    _fold = _Fold(shell)
     shell.events.register("pre_run_cell", _fold.before)
     shell.events.register("post_run_cell", _fold.after)

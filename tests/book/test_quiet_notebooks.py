@@ -1,13 +1,16 @@
 """What a reader of the stored notebooks sees, and what is kept out of her way."""
 
 import copy
+import re
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 from lib.book.exercises import lay_out, write_questions
+from lib.book.frames import FIGURES
 from lib.book.marks import EvidenceMark
-from lib.book.notebooks import book_root, notebook_paths
+from lib.book.notebooks import book_root, execute, notebook_paths
 from lib.book.outline import Outline
 from lib.book.references import link_boxes
 from lib.practice import problem
@@ -104,3 +107,17 @@ def test_the_ledger_claims_no_proof_of_a_cited_limit_theorem():
     (ledger,) = (each for path, each in LESSONS.items() if path.stem == "ledger")
     cited = str(ledger).partition("The rest are cited")[2].partition("Of the")[0]
     assert all(f"Theorem 9.{number}" in cited for number in range(2, 7))
+
+
+def test_running_a_solution_in_a_notebook_folds_all_that_it_shows(tmp_path):
+    sources = [
+        f"import os, lib.book; del os.environ['{FIGURES}']",
+        "# Solution\nprint('printed')\n6 * 7",
+        "7 * 8",
+    ]
+    path = tmp_path / "lesson.ipynb"
+    nbformat.write(new_notebook(cells=list(map(new_code_cell, sources))), path)
+    _, solution, after = execute(path).notebook.cells
+    (fold,) = solution.outputs
+    assert re.fullmatch(r"(?s)<details>.*printed.*42.*</details>", fold.data["text/markdown"])
+    assert after.outputs[0].data["text/plain"] == "56"
