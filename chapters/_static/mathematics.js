@@ -71,6 +71,15 @@
     }
   }
 
+  // A line that broke inside its right side would read as another equation, so keep that together.
+  function groupRightSide(term, tex) {
+    const opens = /^\\displaystyle \{\}[^+-]/.test(tex);
+    if (!opens || !term.matches(".chain-math > .math ~ .math")) return;
+    const side = Object.assign(document.createElement("span"), { className: "chain-side" });
+    term.before(side);
+    while (side.nextSibling) side.append(side.nextSibling);
+  }
+
   const formulasIn = (root) => [...root.querySelectorAll(".math")];
   const inView = (formula) => !formula.closest("details:not([open]) > :not(summary)");
 
@@ -81,6 +90,7 @@
       if (formula.tagName === "DIV" || tex.startsWith("\\displaystyle")) {
         formula.classList.add("display");
         formula.replaceChildren(line(tex));
+        groupRightSide(formula, tex);
       } else {
         render(tex, formula);
         formula.classList.toggle("short", tex.length < 30);

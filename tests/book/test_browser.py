@@ -103,6 +103,17 @@ def test_a_derivations_reason_that_is_cut_off_or_hidden_is_noticed(visit):
         assert reason.text_content() in page.evaluate(CLIPPED)
 
 
+def test_a_step_too_long_for_a_phone_breaks_before_its_equals_sign(visit):
+    page = visit("chapters/07_partitioned_matrices")
+    page.set_viewport_size(PHONE)
+    step = page.locator(".derivation .chain-line", has_text="collect terms").filter(
+        has=page.locator("annotation", has_text="A_{21} C_{11}")
+    )
+    *left, equals, last = (term.bounding_box() for term in step.locator(".math").all())
+    assert equals["y"] > left[-1]["y"] + left[-1]["height"] / 2
+    assert left[0]["x"] < equals["x"] < last["x"]
+
+
 @pytest.mark.parametrize("theme", ["light", "dark"])
 @pytest.mark.parametrize(
     "name", ["08_frisch_waugh_lovell", "appendix/ledger", "appendix/reference"]
