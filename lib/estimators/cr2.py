@@ -13,7 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from lib.estimators.numerics.arrays import Array, gram, inverse_root, length, times, weighted_gram
+from lib.estimators.numerics.arrays import (
+    Array,
+    gram,
+    inverse_root,
+    times,
+    unit_rows,
+    weighted_gram,
+)
 from lib.estimators.numerics.basis import Basis
 from lib.estimators.numerics.satterthwaite import total_variance
 
@@ -59,8 +66,7 @@ class CR2:
         if q > f:
             return np.full(k, np.nan)
         # CR2 is unbiased in the free directions, so orthonormal contrasts give it the mean I.
-        unit = contrasts / np.maximum(length(contrasts), 1e-300)[..., None]
-        orthonormal, sizes = np.linalg.qr((unit @ free).mT)
+        orthonormal, sizes = np.linalg.qr((unit_rows(contrasts)[0] @ free).mT)
         estimable = np.abs(sizes.diagonal(0, -2, -1)).min(axis=-1) > _ROUNDING
         L = np.where(estimable[:, None, None], orthonormal.mT, 0)
 

@@ -173,10 +173,8 @@ def _restricted_maximum(fit: Any, null: Mapping[Any, Any]) -> tuple[Array, str]:
     for name in names:
         if name not in fit.labels:
             raise InputError(f"There is no parameter {name!r}. {suggestion(name, fit.labels)}")
-    fixed, values = (
-        fit.labels.get_indexer(pd.Index(names)),
-        numeric(list(null.values()), "The null"),
-    )
+    fixed = fit.labels.get_indexer(pd.Index(names))
+    values = numeric(list(null.values()), "The null")
     hypothesis = ", ".join(f"{name} = {value:g}" for name, value in zip(names, values, strict=True))
 
     # Two ways to meet the restriction: hold the other estimates still, or let them adjust as
@@ -192,9 +190,7 @@ def _restricted_maximum(fit: Any, null: Mapping[Any, Any]) -> tuple[Array, str]:
         plain = np.count_nonzero(C, axis=1) == 1
         gamma[fixed[plain]] = values[plain] / C[plain, fixed[plain]]
     with np.errstate(all="ignore"):
-        logliks = np.nan_to_num(
-            [likelihood.derivatives(s)[0] for s in starts], nan=-np.inf, neginf=-np.inf
-        )
+        logliks = np.fmax([likelihood.derivatives(gamma)[0] for gamma in starts], -np.inf)  # no NaN
     if not np.isfinite(logliks.max()):
         raise InputError(f"{hypothesis} is not inside the parameter space, so it cannot be tested.")
     start, free = starts[logliks.argmax()], np.delete(axes, fixed, axis=1)

@@ -53,7 +53,13 @@ def encode_together(columns: Sequence[Any], name: str) -> tuple[list[Codes], pd.
     """`encode` for several columns, on one shared list of levels."""
     columns = [_unwrapped(values, name) for values in columns]
     if all(isinstance(values, np.ndarray) and len(values) for values in columns):
-        return _encode_integers(columns)
+        # Integers need no cleaning and, if they are small, no hashing.
+        ids = np.concatenate(columns)
+        if ids.min() >= 0 and (top := ids.max()) <= len(ids):
+            ids, found = without_unused(ids, pd.RangeIndex(top + 1))
+        else:
+            ids, found = pd.factorize(pd.Index(ids), sort=True)
+        return [ids[a:b] for a, b in pairwise(accumulate(map(len, columns), initial=0))], found
 
     codes, written, declared = zip(*(_as_written(values, name) for values in columns), strict=True)
     cleaned = [[clean(label, name) for label in labels] for labels in written]
@@ -81,18 +87,6 @@ def _unwrapped(values: Any, name: str) -> Any:
     return np.asarray(values, np.intp) if is_integer else values
 
 
-def _encode_integers(columns: Sequence[Codes]) -> tuple[list[Codes], pd.Index]:
-    """They need no cleaning and, if they are small, no hashing."""
-    ids = np.concatenate(columns)
-    if ids.min() >= 0 and (top := ids.max()) <= len(ids):
-        codes, levels = without_unused(ids, pd.RangeIndex(top + 1))
-    else:
-        codes, found = pd.factorize(ids, sort=True)
-        levels = pd.Index(found)
-    ends = list(accumulate(map(len, columns)))
-    return [codes[start:end] for start, end in pairwise([0, *ends])], levels
-
-
 def _as_written(values: Any, name: str) -> tuple[Codes, list[Any], bool]:
     """Each row's position among the distinct labels, those labels, and if they were declared."""
     if isinstance(values, list | tuple):
@@ -101,7 +95,7 @@ def _as_written(values: Any, name: str) -> tuple[Codes, list[Any], bool]:
             codes = np.fromiter(map(position.__getitem__, values), np.intp, len(values))
             return codes, list(position), False
     codes, seen = distinct(frames.as_series(values, name), name)
-    is_rounded = tidy(seen.dtype) == "float32"
+    is_rounded = tidy(getattr(seen, "categories", seen).dtype) == "float32"
     return codes, (as_typed(seen) if is_rounded else seen).tolist(), seen.dtype == "category"
 
 

@@ -142,9 +142,7 @@ def matrix(values: Any, name: str) -> tuple[Array, list[Any] | None, Array]:
         return X, None, np.full(X.shape[-1], precision(values.dtype, X))
     names: list[Any] | None = None
     if frames.is_table(values):
-        names = [
-            key.strip() if isinstance(key, str) else key for key in frames.column_names(values)
-        ]
+        names = [k.strip() if isinstance(k, str) else k for k in frames.column_names(values)]
         if not names:
             raise InputError(f"{name} has no columns.")
         columns = frames.pick_columns(values, names)

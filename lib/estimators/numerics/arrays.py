@@ -71,6 +71,12 @@ def length(v: Array) -> Any:
         return np.sqrt(row_dots(scaled, scaled)) * largest[..., 0]
 
 
+def unit_rows(A: Array) -> tuple[Array, Any]:
+    """Each row over its length, unless it is zero, and those lengths."""
+    size = length(A)
+    return A / np.where(size > 0, size, 1)[..., None], size
+
+
 def inverse_root(A: Array) -> Array | None:
     """The upper triangular C with CC' = A⁻¹, or None if A is not positive definite."""
     if A.ndim == 2 and len(A) < _THREADED:

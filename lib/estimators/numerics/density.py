@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 from sympy.simplify.cse_main import tree_cse
+from sympy.utilities.iterables import connected_components
 
 from lib.errors import InputError
 from lib.estimators.numerics.logarithms import NUMERIC, LogGamma, Parameter, stabilize
@@ -79,10 +80,8 @@ class Density:
     @property
     def groups(self) -> list[list[int]]:
         """The groups of two or more parameters that are joined by sharing an index."""
-        groups: list[set[int]] = []
-        for index in map(set, self.members):
-            touching = [group for group in groups if group & index]
-            groups = [group for group in groups if not group & index] + [index.union(*touching)]
+        links = [(index[0], j) for index in self.members for j in index]
+        groups = connected_components((range(len(self.even)), links))
         return [sorted(group) for group in groups if len(group) > 1]
 
 

@@ -14,7 +14,7 @@ from lib.estimators.newton import dense_solver
 from lib.estimators.numerics.arrays import Array
 
 _DENSE_UP_TO = 120  # players; beyond this, conjugate gradients are as fast as Cholesky
-_QUICK_ITERATIONS = 40  # ample when any two players are a few games apart
+_QUICK_STEPS = 40  # ample when any two players are a few games apart
 _FACTOR_ENTRIES, _FACTOR_FLOPS = 1e7, 2e9  # the most to spend on an exact sparse factor
 
 
@@ -54,7 +54,7 @@ class Laplacian:
         """An :math:`x` with :math:`Ix` = `target`, if the target's player entries sum to 0."""
         if len(self.games.players) <= _DENSE_UP_TO:
             return dense_solver(-self.invertible())(target)
-        x, unfinished = self._iterate(target, self._diagonal_solver, tolerance, _QUICK_ITERATIONS)
+        x, unfinished = self._iterate(target, lambda r: r / self._diagonal, tolerance, _QUICK_STEPS)
         if unfinished:
             # The league is long and thin, and there a small residual can hide a large error.
             x, unfinished = self._iterate(target, self._factor_solver, min(tolerance, 1e-8), 5000)
@@ -99,9 +99,6 @@ class Laplacian:
             for action in (multiply, roughly_solve)
         )
         return linalg.cg(matrix, target, rtol=tolerance, maxiter=iterations, M=rough)
-
-    def _diagonal_solver(self, residual: Array) -> Array:
-        return residual / self._diagonal
 
     def _factor_solver(self, residual: Array) -> Array:
         order, factor = self._factor

@@ -1,6 +1,6 @@
 """What every fitted model reports beside its estimates."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from lib.errors import InputError
 from lib.estimators.data.design import Design
 from lib.estimators.data.frames import align
 from lib.estimators.results.estimates import Estimates
-from lib.estimators.results.table import Displayed, Table, format_fit_statistic
+from lib.estimators.results.table import Table, format_fit_statistic
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -54,7 +54,11 @@ class Fit(Estimates):
     def summary(self) -> "Summary":
         """The table with the usual measures of fit under it, which ``.statistics`` holds."""
         self.require_single("summary")
-        return Summary(self, pd.Series(self.measures() | self._overall_test(), dtype=float))
+        table, found = self.display(), self.measures() | self._overall_test()
+        notes = [note for note in table.notes if note not in self.headline()]
+        notes += [f"{name}: {format_fit_statistic(name, value)}" for name, value in found.items()]
+        statistics = pd.Series(found, dtype=float)
+        return Summary(table.title, table.header, table.rows, notes, statistics=statistics)
 
     def measures(self) -> dict[str, Any]:
         """The measures of fit, by name."""
@@ -90,17 +94,11 @@ class Fit(Estimates):
         return {}
 
 
-@dataclass(frozen=True, repr=False)
-class Summary(Displayed):
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Summary(Table):
     """A fit's table, and its measures of fit as the Series `statistics`."""
 
-    fit: Fit
     statistics: pd.Series
-
-    def display(self) -> Table:
-        table, headline = self.fit.display(), self.fit.headline()
-        lines = [f"{k}: {format_fit_statistic(str(k), v)}" for k, v in self.statistics.items()]
-        return replace(table, notes=[*(n for n in table.notes if n not in headline), *lines])
 
 
 def matching_rows(small: Design, big: Design) -> Any:

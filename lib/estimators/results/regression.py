@@ -41,14 +41,13 @@ class RegressionFit(Fit):
         >>> fit.first_difference({"x": 0}, {"x": 1}).coef.round(6).item()
         0.5
         """
-        if not (hasattr(before, "keys") and hasattr(after, "keys")) or (
-            set(before.keys()) != set(after.keys()) or not len(before)
-        ):
+        before, after = (dict(v) if hasattr(v, "keys") else {} for v in (before, after))
+        if not before or before.keys() != after.keys():
             raise InputError(
                 "before and after must set the same variables, as in "
                 "first_difference({'age': 30}, {'age': 60})."
             )
-        before, after, averages = dict(before), dict(after), self._averages("first_difference")
+        averages = self._averages("first_difference")
         change = averages.prediction(after) - averages.prediction(before)
         changed = [f"{k}: {before[k]} to {v}" for k, v in after.items() if before[k] != v]
         return self._report({", ".join(changed) or "no change": change}, "First difference")

@@ -245,9 +245,7 @@ class BradleyTerryFit(Fit):
 
     def _log_odds(self, first: Any, second: Any, home: bool, verb: str, title: str) -> Estimates:
         given = {"first": first, "second": second}
-        columns = frames.align(
-            {key: v for key, v in given.items() if not pd.api.types.is_scalar(v)}
-        )
+        columns = frames.align({k: v for k, v in given.items() if not pd.api.types.is_scalar(v)})
         one, other = np.broadcast_arrays(
             *(find_players(self.players, columns.get(key, [v]), key) for key, v in given.items())
         )

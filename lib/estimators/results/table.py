@@ -159,7 +159,7 @@ def format_row(row: dict) -> list[str]:
             return formats[column](value)
         if place is None or not math.isfinite(value):
             return format_number(0.0 if abs(value) < 1e-13 * size else value)
-        return f"{round(_settled(value), place) + 0.0:.{place}f}"
+        return _fixed(value, place)
 
     return [format_cell(column, value) for column, value in row.items()]
 
@@ -172,12 +172,10 @@ def format_number(value: float) -> str:
     >>> format_number(0.48517842), format_number(-31987.65), format_number(3.2e-9)
     ('0.4852', '-31988', '3.200e-09')
     """
-    if math.isnan(value):
-        return ""
-    if value == 0 or math.isinf(value):
-        return f"{value + 0.0:g}"
+    if value == 0 or not math.isfinite(value):
+        return _fixed(value, 0)
     if -4 <= (power := _power(value)) < 9:
-        return f"{_settled(value):.{max(3 - power, 0)}f}"
+        return _fixed(value, max(3 - power, 0))
     return f"{_settled(value):.3e}"
 
 
@@ -187,16 +185,12 @@ def _power(value: float) -> int:
 
 def format_statistic(value: float) -> str:
     """A test statistic, to two decimals."""
-    if math.isnan(value):
-        return ""
-    return f"{round(_settled(value), 2) + 0.0:.2f}" if abs(value) < 1e6 else f"{value:.2e}"
+    return f"{value:.2e}" if abs(value) >= 1e6 else _fixed(value, 2)
 
 
 def format_pvalue(value: float) -> str:
     """A p-value, to four decimals."""
-    if math.isnan(value):
-        return ""
-    return "<0.0001" if value < 1e-4 else f"{_settled(value):.4f}"
+    return "<0.0001" if value < 1e-4 else _fixed(value, 4)
 
 
 def format_df(value: float) -> str:
@@ -211,8 +205,12 @@ def format_fit_statistic(name: str, value: float) -> str:
     if name.endswith("df"):
         return format_df(value)
     if name.endswith("R-squared"):
-        return "" if math.isnan(value) else f"{round(_settled(value), 4) + 0.0:.4f}"
+        return _fixed(value, 4)
     return format_number(value) if name.endswith("error") else format_statistic(value)
+
+
+def _fixed(value: float, places: int) -> str:
+    return "" if math.isnan(value) else f"{_settled(value):z.{places}f}"
 
 
 def _settled(value: float) -> float:

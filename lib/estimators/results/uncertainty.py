@@ -11,7 +11,13 @@ import numpy as np
 from lib.errors import IdentificationError, InputError, out_of_range
 from lib.estimators.cr2 import CR2
 from lib.estimators.guards.rank import NEGLIGIBLE
-from lib.estimators.numerics.arrays import Array, diagonal, length, quadratic_forms, times
+from lib.estimators.numerics.arrays import (
+    Array,
+    diagonal,
+    quadratic_forms,
+    times,
+    unit_rows,
+)
 from lib.estimators.numerics.basis import transformed
 
 
@@ -97,7 +103,7 @@ class BasisUncertainty(Uncertainty):
     def errors(self, G: Any) -> Array:
         H, size = G, 1.0
         if self.T is not None:  # rows of unit length, since T may be too large to square
-            H, size = _unit_rows(self.in_basis(G))
+            H, size = unit_rows(self.in_basis(G))
         variances = diagonal(self.V) if H is None else quadratic_forms(H, self.V)
         se = np.sqrt(np.maximum(variances, 0))
         if self.rounding is not None:
@@ -107,12 +113,12 @@ class BasisUncertainty(Uncertainty):
     def degrees(self, G: Any) -> Any:
         if self.cr2 is None:
             return self.df
-        return self.cr2.degrees(_unit_rows(self.in_basis(G))[0][..., None, :])
+        return self.cr2.degrees(unit_rows(self.in_basis(G))[0][..., None, :])
 
     def joint_degrees(self, G: Any) -> tuple[Any, Any]:
         if self.cr2 is None:
             return 1.0, self.df
-        eta = self.cr2.degrees(_unit_rows(self.in_basis(G))[0][..., None, :, :])[..., 0][()]
+        eta = self.cr2.degrees(unit_rows(self.in_basis(G))[0][..., None, :, :])[..., 0][()]
         df = eta - len(G) + 1  # Hotelling's
         if not (df > 0).all():
             raise InputError(
@@ -131,7 +137,7 @@ class BasisUncertainty(Uncertainty):
         # The estimates of year, year² and year³ are almost perfectly correlated. The same
         # hypothesis, restated in combinations that are not, can be tested accurately.
         H = self.in_basis(G)
-        L, size = _unit_rows(H @ self.root)
+        L, size = unit_rows(H @ self.root)
         U, singular, _ = np.linalg.svd(L, full_matrices=False)
         if len(G) > singular.shape[-1] or singular.min() < NEGLIGIBLE:
             return None
@@ -166,8 +172,3 @@ def chain(outer: Array, inner: Any) -> Any:
         return outer
     used = np.flatnonzero(abs(outer).sum(axis=0))
     return outer[:, used] @ inner[used]
-
-
-def _unit_rows(H: Array) -> tuple[Array, Any]:
-    size = length(H)
-    return H / np.where(size > 0, size, 1)[..., None], size

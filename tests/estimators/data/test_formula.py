@@ -325,6 +325,12 @@ def test_a_float32_decimal_is_compared_as_it_was_typed(term, dtype):
     np.testing.assert_allclose(fit.predict(data).coef, fit.fitted)
 
 
+@pytest.mark.parametrize("term", ["I((v == 3.3) | (v == 4))", "I(v >= 3.3)", "v.isin([3.3, 4])"])
+def test_the_levels_of_a_float32_category_are_as_they_were_typed(term):
+    grades = pd.Categorical(np.float32([3, 3.1, 3.3, 4] * 2), ordered=True)
+    assert last_column(f"y ~ {term}", v=grades).tolist() == [0, 0, 1, 1] * 2
+
+
 def test_float32_labels_and_precision():
     data = DATA.assign(v=np.float32([0.1, 3.3] * 4), x=np.float32(X))
     assert build_design("y ~ C(v, Treatment(3.3))", data).names[1].endswith("[T.0.1]")

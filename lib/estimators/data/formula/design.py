@@ -62,14 +62,11 @@ class FormulaDesign(Design):
         if len(names) > 2 * len(values) + 1:  # otherwise X is about as large as the data
             require_room((len(y), len(names)), "The matrix X of this formula")
         X = expand(self._terms, values, len(y))
-        super().__init__(
-            y, X, names, np.empty(len(names)), outcome=outcome.text, event=event, **kept
-        )
+        precision = np.empty(len(names))
+        super().__init__(y, X, names, precision, outcome=outcome.text, event=event, **kept)
         self._remember(scope.data, values, keep)
 
-    def _remember(
-        self, data: Mapping[str, Variable], values: dict[Factor, Any], keep: Rows
-    ) -> None:
+    def _remember(self, data: Mapping[str, Variable], values: dict, keep: Rows) -> None:
         """Keep what predictions, effects and tests of whole terms will need."""
         in_X = {}
         for term in self._terms:
