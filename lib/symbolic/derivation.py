@@ -12,7 +12,7 @@ from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row, a
 from lib.symbolic.render.small_print import small_print
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.distinct import require_distinct
-from lib.symbolic.syntax.from_sympy import lifted_together
+from lib.symbolic.syntax.from_sympy import lifted_after, lifted_together
 from lib.symbolic.syntax.notation_statements import as_statement, several
 from lib.symbolic.verdict import Status, Verdict
 
@@ -105,7 +105,7 @@ class Derivation(Report):
         StepError
             If the step is refuted or undecided. The derivation is then left as it was.
         """
-        line, number = lifted_together(*self._typed, formula)[-1], len(self.steps) + 1
+        line, number = lifted_after(self._typed, formula), len(self.steps) + 1
         if not (isinstance(reason, str) and reason.strip() and reason.isprintable()):
             raise NotationError(
                 f"The reason for step {number} must be one line of text, not {reason!r}. "

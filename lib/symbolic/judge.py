@@ -14,7 +14,7 @@ from lib.symbolic.budget import SECONDS, Budget, require_seconds
 from lib.symbolic.claim import Claim
 from lib.symbolic.errors import NotationError, Undecided, Undeclared, WrongLimit
 from lib.symbolic.prove import Prover
-from lib.symbolic.refute import Evidence, search
+from lib.symbolic.refute import Evidence, forced_ties, search
 from lib.symbolic.render.small_print import in_prose
 from lib.symbolic.setting import Setting
 from lib.symbolic.syntax import tree as t
@@ -113,11 +113,22 @@ class _Trial:
             return self._refuted(evidence)
         if not evidence.witnessed:
             raise Undecided(evidence.obstacle or _NO_WITNESS)
-        return _limited(replace(proved, general=_is_general(self.claim())), evidence)
+        if ties := in_prose(evidence.forced or self._forced_with_lemmas(proved.needs)):
+            return replace(proved, general=False, reason=f"only where {ties}")
+        return replace(proved, general=_is_general(self.claim()))
+
+    def _forced_with_lemmas(self, own: Sequence[Statement]) -> Sequence[Relation]:
+        """Inverses that different lines need may exist together only at special sizes."""
+        earlier = dict.fromkeys(x for lemma in self.lemmas for x in lemma.needs)
+        others = [self.setting.read(x) for x in earlier if isinstance(x, t.Property)]
+        if not others or all(x in earlier for x in own):
+            return ()
+        return forced_ties(replace(self.claim(), given=(*self.setting.given, *others)))
 
     def _refuted(self, evidence: Evidence) -> Verdict:
         example = evidence.counterexample
         assert example is not None
+        require_distinct(x for x in example.point if not x.children)  # a size n and a number n
         named = islice(_defined_letters(self.verdict.claim, example.point), _MOST_DEFINED)
         values = {x: evidence.value_of(self.setting.read(x)) for x in named}
         example = replace(example, defined={x: y for x, y in values.items() if y is not None})
@@ -214,14 +225,6 @@ def _undeclared(letters: Sequence[Letter]) -> Undeclared:
     )
 
 
-def _limited(verdict: Verdict, evidence: Evidence) -> Verdict:
-    """Say that a proof is about special sizes only, if it is."""
-    if not evidence.forced:
-        return verdict
-    ties = in_prose(evidence.forced)
-    return replace(verdict, general=False, reason=f"only where {ties}")
-
-
 def _is_general(claim: Claim) -> bool:
     """Whether every size but 1, and the length of every sum, is left symbolic."""
     statements = claim.goal, *claim.given
@@ -276,12 +279,7 @@ def judge_step(
     own = domain.conditions(whole, *given)
     used = tuple(dict.fromkeys(x for step in (*before, verdict) for x in step.needs))
     if not (extra := [x for x in used if x not in own]):
-        if any({*used} == {*step.needs} for step in (*before, verdict)):
-            return verdict
-        # What different steps need may hold together only at special sizes.
-        overall = judge(whole, given, [*lemmas, *before, verdict], seconds)
-        is_special = overall and not overall.general
-        return replace(verdict, general=False, reason=overall.reason) if is_special else verdict
+        return verdict
     overall = judge(whole, given, lemmas, seconds)
     if overall:
         return verdict

@@ -15,6 +15,7 @@ from lib.symbolic import (
     indexed,
     indices,
     inv,
+    log,
     matrix,
     partial,
     scalar,
@@ -228,3 +229,9 @@ def test_an_answer_must_be_defined_wherever_the_question_is(answer):
     mark = Exercise((a + b) ** 2 - (a - b) ** 2, using=[a, b]).mark(answer)
     assert mark.outcome == "unfinished"
     assert "defined only" in repr(mark)
+
+
+def test_a_logarithm_is_split_only_where_each_part_is_defined():
+    exercise = Exercise(log(scalar("u") ** 2))
+    assert exercise.mark("2 log(u)").outcome == "unfinished"
+    assert exercise.mark("2 log(abs(u))").correct

@@ -28,6 +28,7 @@ from lib.symbolic import (
     scalars,
     sqrt,
     total,
+    tr,
     vector,
     written_out,
 )
@@ -159,3 +160,15 @@ def test_a_letter_that_an_inequality_ties_to_the_outcome_is_not_held_fixed():
     x, y = scalar("x", kind="random"), scalar("y", kind="random")
     with pytest.raises(NotationError, match="ties other letters"):
         check(distributed(y, "normal", 0, 1).E(x) > y, given=x > y)
+
+
+def test_lines_that_together_force_a_square_matrix_are_not_general():
+    report = check_work("A (A'A)^-1 A'A = A\nA'(AA')^-1 AA' = A'", "let A be n x p")
+    assert report
+    assert not report.general
+    assert "only where n = p" in str(report)
+
+
+def test_a_number_named_as_a_size_refutes_nothing():
+    with pytest.raises(NotationError, match="two different things"):
+        check(tr(identity(dimensions("n"))), scalar("n"))

@@ -4,7 +4,7 @@ import pytest
 import sympy as sp
 from sympy import Derivative, Eq, KroneckerDelta, Ne, Piecewise, Product, Sum, exp, log
 
-from lib.symbolic import Derivation, NotationError, check, equal
+from lib.symbolic import Derivation, Exercise, NotationError, check, equal
 
 n, p = sp.symbols("n p", integer=True, positive=True)
 i, j, k, m = sp.symbols("i j k m", integer=True)
@@ -138,3 +138,24 @@ def test_two_dummies_are_not_taken_for_one_letter():
 
 def test_a_symbol_that_is_read_as_an_index_is_said_to_be_one():
     assert "for all n and m = 1, …, n" in repr(check(Sum(KroneckerDelta(i, m), (i, 1, n)), 1))
+
+
+def test_a_plain_symbol_that_is_a_size_is_that_size_throughout():
+    size, place, term = sp.symbols("N k a")
+    square = sp.MatrixSymbol("A", size, size)
+    assert check(sp.Sum(term, (place, 1, size)), size * term)
+    assert check(sp.Determinant(2 * square), 2**size * sp.Determinant(square))
+
+
+@pytest.mark.parametrize("word", ["even", "odd", "prime", "composite"])
+def test_what_is_assumed_of_a_size_is_not_lost(word):
+    size = sp.Symbol("N", **{word: True})
+    with pytest.raises(NotationError, match=word):
+        check(sp.Trace(sp.Identity(size)), 1)
+
+
+def test_a_later_line_does_not_renumber_a_table():
+    table = sp.IndexedBase("x")
+    with pytest.raises(NotationError, match="another way"):
+        Derivation(2 * table[1]).step(2 * table[0], "one entry is not another")
+    assert Exercise(table[1]).mark(table[0]).outcome == "unreadable"

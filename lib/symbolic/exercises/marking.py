@@ -147,11 +147,16 @@ class Task:
         return ""
 
     def _narrower(self, answer: t.Written) -> tuple[t.Statement, ...]:
-        """What an answer needs, where the question is defined everywhere and nothing is given."""
+        """What an answer needs beyond the question, where nothing is given."""
         question = self.question
-        if self.given or has(t.Moment, question) or needs(t.Relation("=", question, question)):
+        if self.given or has(t.Moment, question):
             return ()
-        return tuple(x for x in needs(t.Relation("=", question, answer)) if not provable(x, (), 1))
+        own, asked = (needs(t.Relation("=", question, x)) for x in (question, answer))
+        if not own:
+            return tuple(x for x in asked if not provable(x, (), 1))
+        # One domain is often hard to derive from another, so ask for a value that tells them apart.
+        signs = [x for x in asked if x not in own and isinstance(x, t.Relation) and x.sign != "!="]
+        return tuple(x for x in signs if judge(x, own, seconds=1).status == "refuted")
 
 
 def not_proved(verdict: Verdict, feedback: Sequence[Passage], step: int) -> Mark:

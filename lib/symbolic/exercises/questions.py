@@ -14,7 +14,7 @@ from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row
 from lib.symbolic.render.small_print import in_prose, stated
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.distinct import require_distinct
-from lib.symbolic.syntax.from_sympy import lifted_together
+from lib.symbolic.syntax.from_sympy import lifted_after, lifted_together
 from lib.symbolic.syntax.notation_statements import as_statement, several, with_given
 from lib.symbolic.syntax.text import Scope, TextError, read_formula
 from lib.symbolic.syntax.walk import walk
@@ -63,7 +63,7 @@ class Exercise(Report):
         self.goal = None if goal is None else self._lifted(goal)
 
     def _lifted(self, value: Any) -> t.Written:
-        return lifted_together(*self._typed, value)[-1]
+        return lifted_after(self._typed, value)
 
     @property
     def letters(self) -> tuple[t.Written, ...]:

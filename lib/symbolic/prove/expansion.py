@@ -41,7 +41,13 @@ Step = tuple[str, str]  # a function and a point, in words
 class Expansion:
     """Series for values in the normal form. `is_fine` says for which summands to keep the noise."""
 
-    def __init__(self, algebra: Rank, n: sp.Symbol, is_fine: Callable[[Polynomial], bool]) -> None:
+    def __init__(
+        self,
+        algebra: Rank,
+        n: sp.Symbol,
+        is_fine: Callable[[Polynomial], bool] = lambda _: False,
+        ignored: t.Statement | None = None,
+    ) -> None:
         self.algebra, self.n, self.is_fine = algebra, n, is_fine
         self.summands: dict[Polynomial, None] = {}  # each at the first row
         self.origins: set[object] = set()  # of noise
@@ -49,8 +55,9 @@ class Expansion:
         self._log_n = algebra.log(algebra.size(n))
         self._assumed: dict[str, Series] = {}
         self._known: dict[str, Series] = {}
-        for statement in filter(t.is_limit, algebra.remaining):
-            self._assume(statement)  # type: ignore[arg-type]
+        for statement in algebra.remaining:
+            if t.is_limit(statement) and statement is not ignored:
+                self._assume(statement)
 
     def proof(self, noise: Polynomial) -> Proof:
         algebra, steps, finite = self.algebra, {}, []
@@ -128,15 +135,13 @@ class Expansion:
         return True
 
     def _changes(self, source: Source) -> bool:
-        """Whether its law may change with n. Beside an assumed limit, all but a sample's may."""
+        """Whether its law may change with n. That of a statistic may, unlike a sample's."""
         algebra, letter = self.algebra, source.letter
         rows = [x.label for x in source.places if x.kind == FIXED]
         if self._grows(letter) and (not source.places or any(row.has(self.n) for row in rows)):
             return True
         is_sampled = any(x.identical and letter in x.letters for x in algebra.draws)
-        return (
-            letter in algebra.random and not is_sampled and any(map(t.is_limit, algebra.remaining))
-        )
+        return letter in algebra.random and not is_sampled
 
     def _grows(self, letter: t.Letter) -> bool:
         return any(size.has(self.n) for size in letter.sizes)

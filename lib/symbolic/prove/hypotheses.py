@@ -73,7 +73,7 @@ class Hypotheses(Translator):
         self.has_equations = False
         self._solved: list[tuple[Written, Written]] = []
         everything = (claim.goal, *claim.given)
-        self._kept = _kept_letters(everything)
+        self._kept = _kept_letters(claim)
         self.remaining = given = [x for x in claim.given if not self._eliminates(x)]
         for statement in given:
             self._note_randomness(statement)
@@ -371,15 +371,15 @@ class Hypotheses(Translator):
                 self.reciprocal(value)
 
 
-def _kept_letters(statements: Sequence[Written]) -> frozenset[t.Letter]:
+def _kept_letters(claim: Claim) -> frozenset[t.Letter]:
     """The letters that cannot be written as formulas, as they are conditioned on or drawn.
 
     A whole exponent stays too, since it alone allows a negative base.
     """
     named: list[Written] = []
-    for x in walk(*statements):
+    for x in walk(claim.goal, *claim.given):
         match x:
-            case t.Distributed(outcome, _, given) if letter_of(outcome):
+            case t.Distributed(outcome, _, given) if letter_of(outcome) and x is not claim.goal:
                 named += [outcome, *given]
             case t.Moment(given=given) | t.Distributed(given=given) | t.ForAll(over=given):
                 named += given

@@ -45,6 +45,9 @@ def _about(x: Written) -> Gaps:
         case t.Moment("Cov", (a, b), given, law):
             first, second = (t.Moment("V", (each,), given, law) for each in (a, b))
             yield first * second - x**2, _CAUCHY_SCHWARZ
+        case t.Moment("V", (body,), (_, *_) as given):
+            spread = t.Moment("V", (t.Moment("E", (body,), given),))
+            yield spread, f"${spread.tex}$ is a variance"
         case t.Moment("E", (body,), given, law):
             yield from _about_mean(body, given, law)
         case t.Sum(body, over, conditions):

@@ -29,7 +29,8 @@ def prove_limit(algebra: Rank, goal: t.Relation) -> Proof:
     if isinstance(target, t.Distribution) and (target.family != "normal" or goal.sign != "->d"):
         raise Undecided("the only limits that are known here are constants and normal laws")
     claimed = target.children if is_law else (target,)
-    rough = Expansion(algebra, n, lambda _: False)
+    rough = Expansion(algebra, n)
+    _require_agreement(algebra, n)
     for each in claimed:
         if not rough.is_constant(algebra.value(each).atoms):
             raise Undecided(f"a limit cannot be random or depend on ${n}$, as ${each.tex}$ does")
@@ -63,12 +64,23 @@ def prove_limit(algebra: Rank, goal: t.Relation) -> Proof:
     return expansion.proof(noise)
 
 
+def _require_agreement(algebra: Rank, n: sp.Symbol) -> None:
+    """Refuse an assumed limit of a number to which the other hypotheses give another limit."""
+    for assumed in filter(t.is_limit, algebra.remaining):
+        try:
+            gap = Expansion(algebra, n, ignored=assumed).settled(algebra.value(assumed.gap), ())
+        except Undecided:
+            continue
+        if gap and assumed.gap.is_number and 0 not in algebra.sign(gap.at(0)):
+            raise Undecided(f"${assumed.tex}$ contradicts the other hypotheses")
+
+
 def _require_logarithms(algebra: Rank, n: sp.Symbol, statistic: Written) -> None:
     """The normal form has logarithms of sizes, so it would not notice a negative limit."""
     for call in find(t.Call, statistic):
         if call.function == "log" and not free_indices(call):
             try:
-                series = Expansion(algebra, n, lambda _: False).of(algebra.value(call.argument))
+                series = Expansion(algebra, n).of(algebra.value(call.argument))
             except Undecided:
                 continue
             if -1 in algebra.definite(limit := series.at(series.lead), sp.S.One).sign:

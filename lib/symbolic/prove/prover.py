@@ -45,7 +45,7 @@ class Prover(Rank):
         """
         if goal in self.claim.given:
             return Proof(because=("it is one of the hypotheses",))
-        if isinstance(goal, t.Relation) and goal.sign in t.LIMITS:
+        if t.is_limit(goal):
             return prove_limit(self, goal)
         if t.is_equation(goal):
             if lemmas and self.is_zero(goal.gap, FEW_RULES):

@@ -73,7 +73,7 @@ class Evidence:
     forced : tuple of Relation
         Ties among the sizes, such as n = p, without which some matrix lacks the rank it needs.
     obstacle : str
-        Why there is no witness or, if there is one, a tie that may be the sampler's own fault.
+        Why there is no witness.
     value_of : callable
         The value of another plain formula at the counterexample, or None if it has none.
     """

@@ -47,6 +47,12 @@ def search(claim: Claim, budget: Budget, thorough: bool = False) -> Evidence:
         return _Search(Problem(claim), budget).run(*(_THOROUGH if thorough else _QUICK))
 
 
+def forced_ties(claim: Claim) -> tuple[t.Relation, ...]:
+    """The ties among the sizes, such as n = p, without which some matrix lacks its rank."""
+    grid = sizes.grid_of(Problem(claim))
+    return tuple(tie for point in grid.best(1) for tie in grid.forced(point))
+
+
 class _Search:
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.budget, self.grid = problem, budget, sizes.grid_of(problem)
@@ -55,7 +61,7 @@ class _Search:
         if not self.grid.best(1):
             return Evidence(obstacle="at no sizes do the matrices have the ranks that they need")
         witnesses: list[Point] = []
-        misses: list[tuple[Point, object]] = []
+        misses: Counter[object] = Counter()
         patience, leisure = self.budget.within(_WITNESS[1]), self.budget.within(seconds)
         for seed in range(_WITNESS[0]):
             point = self._point(seed)
@@ -70,7 +76,7 @@ class _Search:
                 )
             except (Undefined, ArithmeticError, OutOfTime) as obstacle:
                 culprits = obstacle.args if isinstance(obstacle, Unmet) else ()
-                misses.append((point, (*culprits, type(obstacle))[0]))
+                misses[(*culprits, type(obstacle))[0]] += 1
                 continue
             if trial.failure is not None:
                 return report.refutation(self.problem, self.shrunk(trial))
@@ -78,17 +84,8 @@ class _Search:
             if len(witnesses) >= enough or not self.problem.can_refute:
                 break
         if not witnesses:
-            return Evidence(obstacle=_obstacle(Counter(x for _, x in misses), self.problem))
-        forced = list(self.grid.forced(witnesses[0]))
-        unsure = [
-            f"${self.grid.relation(tie).tex}$"
-            for tie in sizes.ties(witnesses[0])
-            if tie not in forced
-            and all(sizes.is_tied(tie, point) for point in witnesses)
-            and sum(not sizes.is_tied(tie, point) for point, _ in misses) > 8
-        ]
-        remark = f"values were found only where {' and '.join(unsure)}" if unsure else ""
-        return Evidence(True, None, tuple(map(self.grid.relation, forced)), remark)
+            return Evidence(obstacle=_obstacle(misses, self.problem))
+        return Evidence(True, forced=tuple(self.grid.forced(witnesses[0])))
 
     def _point(self, seed: int) -> Point:
         """Sizes without ties first, and then in turn small ones and any."""

@@ -60,25 +60,18 @@ class Grid:
     def smallest(self, count: int) -> list[tuple[int, ...]]:
         return list(islice(filter(self.allows, sorted(self.points, key=sum)), count))
 
-    def forced(self, witness: tuple[int, ...]) -> Iterator[Tie]:
+    def forced(self, witness: tuple[int, ...]) -> Iterator[t.Relation]:
         """The ties off which rank fails, though the hypotheses on the sizes hold."""
         points = [tuple(2 * k for k in witness), *self.points]
-        for tie in ties(witness):
-            off = [point for point in points if not is_tied(tie, point)]
+        for tie in [x for x in _possible_ties(len(witness)) if _is_tied(x, witness)]:
+            off = [point for point in points if not _is_tied(tie, point)]
             if not any(map(self.allows, off)) and any(map(self._is_stated, off)):
-                yield tie
-
-    def relation(self, tie: Tie) -> t.Relation:
-        first, *rest = (t.Dimension(self.names[k]) for k in tie)
-        return t.Relation("=", first, sum(rest[1:], rest[0]) if rest else t.ONE)
+                first, *rest = (t.Dimension(self.names[k]) for k in tie)
+                yield t.Relation("=", first, sum(rest[1:], rest[0]) if rest else t.ONE)
 
 
-def is_tied(tie: Tie, point: Sequence[int]) -> bool:
+def _is_tied(tie: Tie, point: Sequence[int]) -> bool:
     return point[tie[0]] == (sum(point[k] for k in tie[1:]) or 1)
-
-
-def ties(point: Sequence[int]) -> list[Tie]:
-    return [tie for tie in _possible_ties(len(point)) if is_tied(tie, point)]
 
 
 @cache

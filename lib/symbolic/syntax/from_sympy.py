@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 from operator import mul
@@ -22,6 +23,7 @@ _CALLS = {
     sp.exp: "exp", sp.log: "log", sp.Abs: "abs", sp.factorial: "factorial", sp.gamma: "gamma",
     sp.Trace: "tr", sp.Determinant: "det",
 }  # fmt: skip
+_NARROWER = ("even", "odd", "prime", "composite", "irrational", "noninteger")
 _ROUNDING = 1e-12  # relative
 _DIGITS = 9  # in a short decimal, which few floats are within rounding of by chance
 
@@ -50,6 +52,17 @@ def lifted_together(*values: Any) -> list[Any]:
     """The trees for the parts of one claim, whose tables must be counted in one way throughout."""
     reader = _Reader(sp.Tuple(*(value for value in values if isinstance(value, sp.Basic))))
     return [reader.read(x) if isinstance(x, sp.Basic) else t.written(x) for x in values]
+
+
+def lifted_after(earlier: Sequence[Any], value: Any) -> Any:
+    """The tree for one more line, which may not change how those before it were read."""
+    *again, line = lifted_together(*earlier, value)
+    if again != lifted_together(*earlier):
+        raise NotationError(
+            f"Beside {value!s:.60}, the lines above would be read in another way. Count each table "
+            "from the same place in every line, and make sizes with integer=True, positive=True."
+        )
+    return line
 
 
 class Subscriptable:
@@ -98,6 +111,8 @@ class _Reader:
                 self._learn(index, _size(high - low + 1), int(low))
         whole = {(index.size, first) for index, first in self.indices.values()}
         tops = {x for *_, high in limits for x in high.free_symbols - runners}
+        shaped = expr.atoms(sp.MatrixSymbol, sp.Identity, sp.ZeroMatrix, sp.OneMatrix)
+        self.sizes = tops.union(*(size.free_symbols for x in shaped for size in x.shape))
         size = _size(tops.pop() if len(tops) == 1 else sp.Symbol("n"))
         first = int(0 not in places and all(low != 0 for _, low, _ in limits))
         self.usual = whole.pop() if len(whole) == 1 else (size, first)  # where nothing says more
@@ -166,7 +181,7 @@ class _Reader:
             case sp.Float():
                 number = t.Number(abs(Fraction(str(expr))))
                 return -number if expr < 0 else number
-            case sp.Symbol() if expr.is_integer and expr.is_positive:
+            case sp.Symbol() if expr in self.sizes or (expr.is_integer and expr.is_positive):
                 properties_of(expr)  # refuses an assumption that would be lost
                 return t.Dimension(spelling(expr.name))
             case sp.Symbol():
@@ -317,6 +332,8 @@ def _size(size: sp.Expr) -> t.Size:
         raise NotationError("The checker cannot read an infinite range.")
     if unfit := [x for x in size.free_symbols if x.is_positive is False or x.is_integer is False]:
         raise NotationError(f"A size or an index is a positive whole number, unlike {unfit[0]}.")
+    for symbol in size.free_symbols:
+        properties_of(symbol)  # refuses an assumption that would be lost
     dimensions = {x: t.size_symbol(t.Dimension(spelling(x.name))) for x in size.free_symbols}
     return sp.expand(size.xreplace(dimensions))
 
@@ -325,9 +342,7 @@ def properties_of(symbol: sp.Basic) -> frozenset[str]:
     """The adjectives for what SymPy knows of a symbol."""
     if symbol.is_real is False or (symbol.is_complex and not symbol.is_real):
         raise NotationError(f"The checker's letters are real numbers, unlike {symbol}.")
-    if narrower := [
-        x for x in ("even", "odd", "prime", "irrational") if getattr(symbol, f"is_{x}")
-    ]:
+    if narrower := [x for x in _NARROWER if getattr(symbol, f"is_{x}")]:
         raise NotationError(f"The checker cannot use that {symbol} is {narrower[0]}.")
     sign = [word for word in t.SIGNS if getattr(symbol, f"is_{word}")]
     strict = [word for word in sign if not word.startswith("non")]

@@ -62,6 +62,8 @@ def properties(value: t.Written) -> set[str]:
         own = {"positive" if x > 0 else "negative" if x < 0 else "nonpositive"}
         tests = {"integer": x.denominator == 1, "binary": x in (0, 1), "probability": 0 < x < 1}
         own |= {name for name, holds in tests.items() if holds}
+    elif isinstance(value, t.Add) and min(value.signs) > 0:
+        own = set.intersection(*map(properties, value.terms)) - {"binary", "probability", "nonzero"}
     else:
         own = set(letter.properties if (letter := letter_of(value)) else ())
     return own.union(*(_IMPLIED.get(word, ()) for word in own))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import cache
 from inspect import signature
 from itertools import product
 from typing import TYPE_CHECKING
@@ -13,7 +14,8 @@ from lib.symbolic.syntax.laws import properties
 from lib.symbolic.syntax.text import sizes
 from lib.symbolic.syntax.text.functions import called, choose
 from lib.symbolic.syntax.text.grammar import Syntax, kind, texts
-from lib.symbolic.syntax.walk import find, letters, varying
+from lib.symbolic.syntax.text.scope import Support
+from lib.symbolic.syntax.walk import find, letters, substitute, varying
 
 if TYPE_CHECKING:
     from lib.symbolic.syntax.text.formulas import Reader
@@ -61,11 +63,35 @@ def density(reader: Reader, family: str, brackets: Syntax) -> t.Written:
     _, *wanted = signature(formula).parameters
     if len(parameters) != len(wanted):
         raise NotationError(f"After the outcome, a {family} density takes: {', '.join(wanted)}.")
-    if not set(support.split()) <= properties(outcome):
-        raise NotationError(
-            f"The formula of this density holds only if {outcome} is declared {support}."
-        )
-    return formula(outcome, *parameters)
+    made = formula(outcome, *parameters)
+    if support:
+        reader.scope.supports[made] = outcome, support
+    return made
+
+
+def require_supports(formula: t.Written, supports: Mapping[t.Written, Support]) -> None:
+    """Refuse a density's formula wherever its outcome may be outside the law's range."""
+
+    @cache
+    def outcomes(x: t.Written) -> frozenset[Support]:
+        found = frozenset({supports[x]} if x in supports else ()).union(*map(outcomes, x.children))
+        if isinstance(x, t.Integral) and any(x.variable in letters(y) for y, _ in found):
+            raise NotationError(
+                "An integral is over the whole line, and the formula of this density holds only "
+                "on a part of it. Use E[...] under the law."
+            )
+        if isinstance(x, t.At | t.Applied):
+            pairs = (x.parameters, x.arguments) if isinstance(x, t.Applied) else x.values[1:]
+            values = dict(zip(*pairs, strict=True))
+            found = frozenset((substitute(y, values), support) for y, support in found)
+        for outcome, support in found:
+            if not set(support.split()) <= properties(outcome):
+                raise NotationError(
+                    f"The formula of this density holds only if {outcome} is declared {support}."
+                )
+        return found
+
+    outcomes(formula)
 
 
 def is_event(brackets: Syntax) -> bool:

@@ -17,6 +17,7 @@ from lib.symbolic.syntax.text.grammar import Syntax, factors_of, fault, is_brack
 from lib.symbolic.syntax.text.letters import loose_indices
 from lib.symbolic.syntax.text.lexer import terminals
 from lib.symbolic.syntax.text.observations import defined_on_data
+from lib.symbolic.syntax.text.predicates import require_one_reading
 from lib.symbolic.syntax.text.scope import Meaning, Name, Scope, name_of, only_name
 from lib.symbolic.syntax.text.statements import ranges
 from lib.symbolic.syntax.text.tokens import (
@@ -165,9 +166,7 @@ def _described(
     if not rest and {"vector", "vectors", "matrix", "matrices"} & set(words):
         raise NotationError(f"Give the shape, {_ADVICE}.")
     shape = _shape(rest, scope, is_vector) if rest else ()
-    if shape and "nonzero" in properties:
-        advice = "Type `assume v != 0`, or `assume v_i != 0` for every entry."
-        raise NotationError(f"A nonzero vector or matrix has two readings. {advice}")
+    require_one_reading(shape, *properties)
     kind_ = kinds.pop() if kinds else None
     below = heads[0].name.below
     is_family = below and not heads[1:] and any(noun.endswith("s") for noun in nouns)
@@ -238,6 +237,7 @@ def _defined(head: Head, tokens: list[Token], scope: Scope) -> t.Written:
     reader = Reader(local)
     reader.outside = set(name.below)
     body = sizes.finished(reader.one(local.parse(tokens)))
+    scope.supports = local.supports
     name, typed = defined_on_data(name, head.arguments, typed, body, scope)
     parameters = tuple(map(_unsquared, typed))
     free = {index.name: index for index in free_indices(body)}

@@ -11,7 +11,7 @@ import sympy as sp
 from lib.symbolic.errors import NotationError
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import sizes
-from lib.symbolic.syntax.text.chances import moment_of
+from lib.symbolic.syntax.text.chances import moment_of, require_supports
 from lib.symbolic.syntax.text.functions import called, choose
 from lib.symbolic.syntax.text.grammar import (
     Syntax,
@@ -48,7 +48,10 @@ class Reader(Letters):
             if others:
                 raise fault(f"One formula belongs here, so `{others[0]}` cannot follow.", others[0])
         with at(syntax):
-            return self._sum(syntax) if kind(syntax) == "sum" else self._infix(syntax)
+            formula = self._sum(syntax) if kind(syntax) == "sum" else self._infix(syntax)
+            if self.scope.supports:
+                require_supports(formula, self.scope.supports)
+            return formula
 
     def _infix(self, comparison: Syntax) -> t.Written:
         left, sign, right, *others = comparison.children

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -89,7 +90,11 @@ class _Limits:
         self.partner = ""  # the j of i != j, which runs too unless it is in use outside
         self.top: t.Size | None = None
         listed: list[str] = []  # the i of i, j = 2, which starts where j does
-        for item in below.children[1].children:
+        items = below.children[1].children[::2]
+        if indices := re.fullmatch(r"1<=((?:[^<>=,]+,)+[^<>=,]+)<=[^<>=,]+", spelled(below)):
+            self.running = dict.fromkeys(indices[1].split(","))  # 1 <= i, j <= n
+            self.top, items = as_size(reader.one(items[-1].children[-1])), []
+        for item in items:
             if kind(item) == "sum":
                 listed += self._symbols(item)
                 self.running |= dict.fromkeys(listed)

@@ -59,7 +59,14 @@ def described(reader: Reader, parts: list[Syntax]) -> list[t.Statement]:
         if adjective not in ("iid", "independent"):
             if given or is_of:
                 raise NotationError(f"Nothing follows `{adjective}`. Start a new line.")
-            statements += [t.Property(reader.one(item), adjective) for item in items]
+            if adjective == "orthogonal" and items[1:]:
+                raise NotationError(
+                    "This could mean orthogonal to each other. Type that as `A'B = 0` or "
+                    "`E[xy] = 0`, or else say `A is orthogonal` of one matrix at a time."
+                )
+            for subject in map(reader.one, items):
+                require_one_reading(subject.shape, adjective)
+                statements.append(t.Property(subject, adjective))
             continue
         outcomes = reader.whole_letters(items)
         if adjective == "independent" and (is_of or (items[1:] and not is_tuple)):
@@ -71,6 +78,12 @@ def described(reader: Reader, parts: list[Syntax]) -> list[t.Statement]:
         else:
             statements.append(t.Draws(outcomes, adjective == "iid", given))
     return statements
+
+
+def require_one_reading(shape: t.Shape, *adjectives: str) -> None:
+    if "nonzero" in adjectives and shape not in ((), t.SINGLE):
+        advice = "Type `v != 0`, or `v_i != 0` for every entry, after `assume` if it is given."
+        raise NotationError(f"A nonzero vector or matrix has two readings. {advice}")
 
 
 def distributed(reader: Reader, parts: list[Syntax]) -> list[t.Statement]:

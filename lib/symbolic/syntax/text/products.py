@@ -174,10 +174,14 @@ class Products:
         grid, given = reader.items(brackets)
         arguments = [reader.one(item) for row in grid for item in row]
         is_raised = after and script_kind(after[0]) in ("RAISED", "FACTORIAL")
-        is_mean = name == "E" and brackets.children[0] == "(" and isinstance(arguments[0], t.Add)
-        if is_raised and (name == "log" or (is_mean and not given)):
+        is_open = name == "E" and not given and _may_reach_further(brackets, arguments[0])
+        if is_raised and (name == "log" or is_open):
             readings = f"`({name}(a + b))^2` or `{name}((a + b)^2)`"
             raise NotationError(f"{name}(a + b)^2 has two readings. Type {readings}.")
+        goes_on = is_open and run and is_bracket(run[0], scripted=True)
+        if goes_on and chances.unfixed(reader.one(run[0].children[0])):
+            readings = "`E[(a + b)(c + d)]` or `E[a + b] * (c + d)`"
+            raise NotationError(f"E(a + b)(c + d) has two readings. Type {readings}.")
         if name in ("Bias", "MSE") and len(arguments) == 1:
             arguments += self._estimated(grid[0][0])
         known = reader.whole_letters(given)
@@ -251,6 +255,12 @@ class Products:
 
 def _head(item: Syntax) -> str:
     return kind(item.children[0]) if kind(item) == "factor" else ""
+
+
+def _may_reach_further(brackets: Syntax, operand: t.Written) -> bool:
+    """Whether the brackets after an E may only group a sum, as in E(y - m)^2 or E[y - Ey]^2."""
+    is_centred = any(isinstance(term, t.Moment) for term in t.terms(operand))
+    return isinstance(operand, t.Add) and (brackets.children[0] != "[" or is_centred)
 
 
 def _wants_more(run: list[Syntax]) -> bool:

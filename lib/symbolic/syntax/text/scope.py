@@ -20,6 +20,7 @@ from lib.symbolic.syntax.walk import find, letters, walk
 
 # The arguments of a function: a letter and its number of indices for data, and None for the rest.
 Form = tuple[tuple[str, int] | None, ...]
+Support = tuple[t.Written, str]  # the outcome of a density, and what it must be
 
 
 class Name(NamedTuple):
@@ -141,6 +142,7 @@ class Scope:
         self.dummies: dict[str, t.Written] = {}  # the z of `let g(z)`, if it was not declared
         self.raised: set[str] = set()  # letters that were declared as x^{(i)}
         self.observed: dict[tuple[str, tuple[str, ...]], tuple[Form, ...]] = {}  # as in f(y_i; b)
+        self.supports: dict[t.Written, Support] = {}  # for the formula of each named density
         self.macros: dict[str, Macro] = {}
         formulas = list(formulas)
         for node in walk(*formulas):

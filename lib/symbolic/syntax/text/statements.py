@@ -200,6 +200,9 @@ class Statements:
                 if items[1:]:
                     raise fault("State independence as `x, y independent`, or of one pair.", start)
                 outcomes = reader.whole_letters([*items, parts[1]])
+                if outcomes[0].rows == outcomes[1].rows != 1:
+                    advice = "Type `a, b independent` or, for orthogonal columns, `a'b = 0`."
+                    raise fault(f"Between vectors, this sign has two readings. {advice}", parts[0])
                 return [Link(t.Independent(outcomes), *_place(start))]
             if items[1:] and len(parts) == 2 and not subject.children[1:]:  # a, b > 0
                 sign, right = parts[0], reader.one(parts[1])

@@ -183,7 +183,7 @@ class Optimum(Statement):
         return ()
 
 
-def is_limit(formula: Written) -> bool:
+def is_limit(formula: Written) -> TypeGuard[Relation]:
     return isinstance(formula, Relation) and formula.sign in LIMITS
 
 
