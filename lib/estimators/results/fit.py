@@ -52,7 +52,10 @@ class Fit(Estimates):
         return np.log(self.nobs) * self.n_parameters - 2 * self.loglik
 
     def summary(self) -> "Summary":
-        """The table with the usual measures of fit under it, which ``.statistics`` holds."""
+        """The table with the usual measures of fit under it, which ``.statistics`` holds.
+
+        Its ``text()``, ``html()`` and ``latex()`` give it as a string.
+        """
         self.require_single("summary")
         table, found = self.display(), self.measures() | self._overall_test()
         notes = [note for note in table.notes if note not in self.headline()]

@@ -127,3 +127,9 @@ def test_fits_side_by_side():
     assert lib.compare([short, long]).text() == repr(lib.compare(short, long))
     with pytest.raises(lib.InputError, match="fitted models"):
         lib.compare(short.coef)
+
+
+def test_a_summary_can_be_had_as_a_string():
+    summary = lib.ols("y ~ x", {"y": [1, 3, 2, 6], "x": [0, 0, 1, 1]}).summary()
+    for written in (summary.text(), summary.html(), summary.latex()):
+        assert "squared: 0.2857" in written  # 4/14
