@@ -38,6 +38,13 @@ CLIPPED = """() => {
     .filter((e) => (e.checkVisibility() ? sticksOut(e) : e.matches(".chain-reason")))
     .map((e) => e.querySelector("annotation")?.textContent ?? e.textContent);
 }"""
+BROKEN_WITH_ROOM_LEFT = """() => [...document.querySelectorAll(".derivation .chain-math")]
+  .filter((e) => e.offsetWidth < e.parentElement.clientWidth - 2)
+  .filter((e) => {
+    const parts = [...e.querySelectorAll(".katex-base")].map((x) => x.getBoundingClientRect());
+    return parts.some((part) => part.top >= parts[0].bottom);
+  })
+  .map((e) => e.textContent)"""
 OPEN_TOGGLES = """() => {
   for (const toggle of document.querySelectorAll("article details")) {
     toggle.classList.remove("practice-try");  // which would hide the derivation below it
@@ -103,9 +110,10 @@ def test_a_derivations_reason_that_is_cut_off_or_hidden_is_noticed(visit):
         assert reason.text_content() in page.evaluate(CLIPPED)
 
 
-def test_a_step_too_long_for_a_phone_breaks_before_its_equals_sign(visit):
+def test_a_step_breaks_only_if_it_must_and_first_before_its_equals_sign(visit):
     page = visit("chapters/07_partitioned_matrices")
     page.set_viewport_size(PHONE)
+    assert page.evaluate(BROKEN_WITH_ROOM_LEFT) == []
     step = page.locator(".derivation .chain-line", has_text="collect terms").filter(
         has=page.locator("annotation", has_text="A_{21} C_{11}")
     )
