@@ -15,8 +15,7 @@ def without_solution(problem: Problem) -> Problem:
     """What a student may see of a problem. Of a model proof, only its standard is kept."""
     standard: tuple[int, ...] = ()
     if problem.kind == "prove":
-        most, lines, crux, outright = leaps.standard(problem)
-        standard = (most, lines, crux, *outright)
+        standard = leaps.standard(problem).stored()
     return replace(problem, answer="", wrong="", why="", within="", standard=standard)
 
 

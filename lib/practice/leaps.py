@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -27,12 +27,16 @@ _MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 class Standard(NamedTuple):
-    """How much a model proof shows."""
+    """How much a model proof shows. Moves are slow to count, so each is counted when asked for."""
 
-    moves: int = 1  # the most in one step
-    lines: int = 1  # of working
-    crux: int = 0  # the most moves in a step that has every idea of a goal
-    outright: tuple[int, ...] = ()  # the goals that take one step
+    moves: Iterable[int]  # in each step
+    lines: int  # of working
+    crux: Iterable[int]  # the moves in each step that has every idea of a goal
+    outright: Iterable[int]  # the goals that take one step
+
+    def stored(self) -> tuple[int, ...]:
+        """What a handout keeps of it."""
+        return max(self.moves), self.lines, max(self.crux, default=0), *sorted({*self.outright})
 
 
 def gist(formula: t.Written) -> Hashable:
@@ -66,18 +70,17 @@ def model(problem: Problem) -> Report:
     return working.read(question(problem), problem.answer)
 
 
-@lru_cache(maxsize=200)
 def standard(problem: Problem) -> Standard:
     """How much working a proof has to show."""
     asked, proof = question(problem), model(problem)
     if not proof.steps:
-        most, lines, crux, *outright = problem.standard or Standard()[:3]
-        return Standard(most, lines, crux, tuple(outright))
+        most, lines, crux, *outright = problem.standard or (1, 1, 0)
+        return Standard([most], lines, [crux], outright)
     return Standard(
-        max(_size(asked, step, known) for step, known in with_lemmas(proof)),
+        (_size(asked, *each) for each in with_lemmas(proof)),
         _lines_of_working(asked, proof),
-        max((_size(asked, *x) for x in with_lemmas(proof) if _is_crux(asked, *x)), default=0),
-        tuple(sorted({k for each in with_lemmas(proof) for k in _asserted(asked, *each)})),
+        (_size(asked, *each) for each in with_lemmas(proof) if _is_crux(asked, *each)),
+        (k for each in with_lemmas(proof) for k in _asserted(asked, *each)),
     )
 
 
@@ -93,19 +96,18 @@ def first_leap(asked: Question, proof: Report) -> Line | None:
     """The first step that skips the work, if there is one."""
     printed = {gist(step.tree) for step in model(asked.problem).steps}
     # The model may end by stating its goal, but only after the lines that lead to it.
-    printed -= set(map(gist, asked.goals))
+    leading, above = printed - set(map(gist, asked.goals)), set[Hashable]()
     for step, known in with_lemmas(proof):
-        if gist(step.tree) not in {*printed, *map(gist, known)} and _is_leap(asked, step, known):
+        allowed = {*(printed if leading <= above else leading), *map(gist, known)}
+        if gist(step.tree) not in allowed and _is_leap(asked, step, known):
             return step
+        above.add(gist(step.tree))
     return None
 
 
 def is_thin(asked: Question, proof: Report) -> bool:
     """Whether a proof has under a third of the model's lines of working, and a large step."""
-    ours = _lines_of_working(asked, model(asked.problem))
-    if not model(asked.problem).steps:
-        ours = standard(asked.problem).lines
-    if _lines_of_working(asked, proof) >= math.ceil(ours / 3):
+    if _lines_of_working(asked, proof) >= math.ceil(standard(asked.problem).lines / 3):
         return False
     # Where definitions are all that there is to a goal, to write them out is the proof.
     needed = [moves(goal, asked.setting.given) for goal in asked.goals]
@@ -130,15 +132,16 @@ def _is_leap(asked: Question, step: Line, known: tuple[t.Statement, ...]) -> boo
     size, bar = _size(asked, step, known), standard(asked.problem)
     if known and _only_rearranges(step, known[-1]):
         return False
-    if _asserted(asked, step, known) - set(bar.outright):
+    if (asserted := _asserted(asked, step, known)) and asserted.difference(bar.outright):
         return True
     if size > 1 and _lines_skipped(asked, step) > max(1, bar.lines / 2):
         return True
+    if size < _SMALL:
+        return False
     # A fair route may take larger steps than the model's, so long as none does the whole job.
-    is_large = size > max(bar.moves, 2) and size >= max(
-        len(moves(x, step.given)) for x in asked.trees
-    )
-    if not is_large and not (size > max(bar.crux, 2) and _is_crux(asked, step, known)):
+    does_all = all(size >= len(moves(x, step.given)) for x in asked.trees)
+    is_large = does_all and all(size > x for x in bar.moves)
+    if not is_large and not (_is_crux(asked, step, known) and all(size > x for x in bar.crux)):
         return False
     assert isinstance(step.tree, t.Statement)
     # A line with no mean or variance in it leaves all the work on those still to do.

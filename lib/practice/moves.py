@@ -23,7 +23,7 @@ from lib.symbolic.syntax.walk import find, free_indices, letters, walk
 Move = Hashable  # a defined letter, an assumption, or the name of a kind of formula
 
 # Seconds. Most of these questions are false, and the prover may spend all that it is given on one.
-_GLANCE, _LOOK = 1.0, 3.0
+_LOOK = 1.2
 EXPANDING = "multiplying out"
 _PLURALS = {"log": "logarithms", "exp": "exponentials", "tr": "traces", "sqrt": "square roots"}
 _OPERATORS = {
@@ -63,7 +63,7 @@ def disguises(step: t.Statement, goal: t.Statement) -> bool:
 def follows_blindly(statement: t.Statement, given: tuple[t.Statement, ...]) -> bool:
     """Whether a statement follows by school algebra, with no look inside a letter or operator."""
     withheld = set(_moves_in(statement, *given)) - {EXPANDING}
-    return _holds_without(withheld, statement, given, _GLANCE)
+    return _holds_without(withheld, statement, given)
 
 
 def in_words(used: Sequence[Move], names: Mapping[t.Written, str]) -> str:
@@ -120,9 +120,7 @@ def _move(part: t.Written, whole: t.Written) -> Move:
     return next((name for kind, name in _OPERATORS.items() if isinstance(part, kind)), None)
 
 
-def _holds_without(
-    withheld: set[Move], step: t.Statement, given: tuple[t.Statement, ...], seconds: float = _LOOK
-) -> bool:
+def _holds_without(withheld: set[Move], step: t.Statement, given: tuple[t.Statement, ...]) -> bool:
     masks: dict[t.Written, t.Written] = {}
     # A mask must still come out of an expectation that is conditional on what it hides.
     fixed = {y for x in find(t.Moment, step) for each in x.given for y in letters(each)}
@@ -147,4 +145,4 @@ def _holds_without(
         goal, *rest = (masked(each) for each in (step, *(x for x in given if x not in withheld)))
     except NotationError:
         return False
-    return provable(goal, tuple(rest), seconds)  # type: ignore[arg-type]
+    return provable(goal, tuple(rest), _LOOK)  # type: ignore[arg-type]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from lib.practice import leaps, working
+from lib.practice import working
 from lib.practice.hints import next_line
 from lib.practice.question import question
 from lib.practice.statement import Problem
@@ -30,8 +30,6 @@ def _prepare(problem: Problem | None, text: str) -> dict[str, Any]:
         check_work("PP = P", "use regression")
     elif problem.is_algebra:
         problem.mark(problem.answer)
-        if problem.kind == "prove":
-            leaps.standard(problem)
     return {}
 
 

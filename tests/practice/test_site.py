@@ -115,7 +115,7 @@ def test_a_proof_is_marked_line_by_line_from_the_keyboard(chapter):
     expect(form.get_by_role("status")).to_be_empty()
     chapter.keyboard.press("Enter")
     expect(form.get_by_role("status")).to_contain_text("True so far")
-    chapter.keyboard.type("= 0")
+    form.get_by_role("textbox").fill("PM = 0")
     chapter.keyboard.press("Control+Enter")
     expect(form.get_by_role("status")).to_contain_text("True, but show more")
     form.get_by_role("textbox").fill("PM = P(I - P)\n= P - P^2\n= 0")
