@@ -172,3 +172,8 @@ def test_what_a_law_or_a_hypothesis_makes_finite_is_not_assumed(text):
 )
 def test_a_cauchy_mean_or_a_divergent_integral_proves_nothing(text):
     assert check_work(text).status == "undecided"
+
+
+def test_a_sum_that_skips_terms_assumes_that_they_exist():
+    report = check_work("sum_{i=3}^n y_i^2 >= 0", "let y_i be numbers, i = 1..n")
+    assert "assuming n ≥ 2" in str(report)

@@ -377,9 +377,10 @@ def _kept_letters(claim: Claim) -> frozenset[t.Letter]:
     A whole exponent stays too, since it alone allows a negative base.
     """
     named: list[Written] = []
+    sought = None if claim.goal in claim.given else claim.goal
     for x in walk(claim.goal, *claim.given):
         match x:
-            case t.Distributed(outcome, _, given) if letter_of(outcome) and x is not claim.goal:
+            case t.Distributed(outcome, _, given) if letter_of(outcome) and x is not sought:
                 named += [outcome, *given]
             case t.Moment(given=given) | t.Distributed(given=given) | t.ForAll(over=given):
                 named += given

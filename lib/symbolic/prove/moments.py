@@ -26,7 +26,10 @@ from lib.symbolic.syntax.tree import Letter
 
 ITERATED = "iterated expectations"
 OUTCOME = Letter("(outcome)")  # the variable of integration under a density
-_CONTINUOUS = {"normal", "uniform", "exponential", "gamma", "chi-squared", "density"}
+_GAMMAS = {"exponential", "gamma", "chi-squared"}
+_CONTINUOUS = {"normal", "uniform", "density", *_GAMMAS}
+_UNBOUNDED = {"normal", "Poisson", *_GAMMAS}
+_NO_MEAN = "a mean here need not exist, since "
 
 Given = frozenset[Source]
 Row = tuple[Place, ...]
@@ -283,7 +286,7 @@ class Moments(Integrals):
     # What is left.
 
     def _named_mean(self, scalars: str, given: Given, law: Law | None) -> Polynomial:
-        self._require_no_pole(scalars, given, law)
+        self._require_finite(scalars, given, law)
         term = monomial("", scalars)
         held = {x for x in self.sources(scalars) if x.letter not in self.random} | given
         if law:
@@ -297,16 +300,31 @@ class Moments(Integrals):
             equations=lambda mean: () if law else self._iterated(mean, scalars, given),
         )
 
-    def _require_no_pole(self, scalars: str, given: Given, law: Law | None) -> None:
-        """Refuse a mean like that of a ratio of normal draws, which is Cauchy."""
+    def _require_finite(self, scalars: str, given: Given, law: Law | None) -> None:
+        """Refuse a mean that a named law may make infinite, such as a Cauchy one."""
         families = {x.letter: x.family for x in ([law] if law else self.laws)}
-        for atom in [x for x in map(self.atoms.get, scalars) if x and x.operation == "reciprocal"]:
-            (divisor,) = atom.arguments
-            sources = self.unknown(divisor.atoms, given, law)
-            drawn = {families.get(source.letter) for source in sources}
-            is_draw = drawn == {"exponential"} and any(divisor == self._draw(*x) for x in sources)
-            if is_draw or (drawn & _CONTINUOUS and self.sign(divisor) >= NONZERO):
-                raise Undecided("a mean here need not exist, since its divisor may come near 0")
+
+        def varying(chars: str) -> str:
+            return "".join(char for char in chars if self.unknown(char, given, law))
+
+        for atom in [self.atoms[char] for char in scalars]:
+            sources = self.unknown(atom.inner, given, law)
+            drawn, way = {families.get(source.letter) for source in sources}, 1
+            if atom.operation == "reciprocal":
+                inner = self.only_atom(atom.arguments[0])
+                atom, way = (inner, -1) if inner and inner.operation == "exp" else (atom, 1)
+            match atom.form:
+                case "reciprocal", divisor if drawn & _CONTINUOUS:
+                    is_of_one = len(sources) == 1 and self._draw(*sources.pop()).scalar
+                    has_floor = not all(varying(term) for _, term in divisor)
+                    if (is_of_one and not has_floor) or self.sign(divisor) >= NONZERO:
+                        raise Undecided(_NO_MEAN + "its divisor may come near 0")
+                case (("exp" | "gamma") as name, argument) if drawn & _UNBOUNDED:
+                    chars = varying("".join(term for _, term in argument))
+                    is_linear = len(chars) == 1 and self._innermost(chars, "") == {chars}
+                    is_tame = name == "exp" and is_linear and not drawn & _GAMMAS
+                    if not is_tame and way in self.sign(argument):
+                        raise Undecided(_NO_MEAN + "a factor may outgrow the law's tail")
 
     def _iterated(self, mean: Polynomial, scalars: str, given: Given) -> Iterator[Polynomial]:
         """The equations that iterated expectations give for a new mean."""

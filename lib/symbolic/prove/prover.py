@@ -135,6 +135,8 @@ class Prover(Rank):
             square = value if rows == columns else self.product(self.transpose(value), value)
             if shown := self.why_invertible(square, columns):
                 return shown.reasons or ("its rank is full",)
+        if adjective == "singular" and subject.is_number:
+            return self._why(t.Relation("=", subject, t.ZERO))
         if adjective == "singular" and (shown := self.why_singular(value, rows)):
             return shown.reasons
         if adjective == "integer" and is_whole(subject):

@@ -104,11 +104,15 @@ def _least_sizes(claims: Sequence[t.Statement]) -> list[t.Statement]:
     """That n ≥ 2 wherever there is a y_2, and n - p ≥ 1 wherever that is a size."""
     shapes = [x.shape for x in find(t.Letter | t.Filled, *claims)]
     least = {size: 1 for shape in shapes for size in shape if not size.is_positive}
+    places: list[tuple[t.Written, t.Size]] = []
     for x in find(t.Indexed | t.Entry, *claims):
-        sizes = x.family.ranges if isinstance(x, t.Indexed) else x.matrix.shape
-        for place, size in zip(x.places, sizes, strict=False):
-            if isinstance(place, t.Number) and place.value > least.get(size, 1) and size.is_Symbol:
-                least[size] = int(place.value)
+        places += zip(x.places, x.children[0].sizes, strict=False)
+    for x in find(t.Relation, *claims):
+        if isinstance(x.lhs, t.Index) and isinstance(x.rhs, t.Number):  # a sum from i = 3 skips two
+            places.append((t.written(x.rhs.value - (x.sign in (">=", "<"))), x.lhs.size))
+    for place, size in places:
+        if isinstance(place, t.Number) and place.value > least.get(size, 1) and size.is_Symbol:
+            least[size] = int(place.value)
     return [t.written(size) >= k for size, k in least.items()]
 
 
