@@ -59,6 +59,7 @@ sphinx:
     nitpick_ignore_regex: [["py:.*", ".*"]]  # types in docstrings have no pages here
     nitpicky: true
     numfig: false
+    latex_domain_indices: false
     latex_elements:
       extraclassoptions: openany,oneside
       figure_align: H

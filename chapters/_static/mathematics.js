@@ -29,7 +29,11 @@
   }
 
   function render(tex, element) {
-    const macros = { "\\arraystretch": "1.25" }; // or the fractions in a matrix touch
+    const macros = {
+      "\\arraystretch": "1.25", // or the fractions in a matrix touch
+      "\\mid": "∣\\nobreak", // or a line may end inside E[y | x]
+    };
+    tex = tex.replace("{}=", "{}=\\nobreak "); // or a long step leaves its sign alone on a line
     katex.render(tex, element, { throwOnError: false, strict: false, macros });
   }
 

@@ -95,9 +95,15 @@ def _fit_to_phone(figure: Figure) -> None:
     panels = [(ax, spec) for ax in figure.axes if (spec := ax.get_subplotspec())]
     rows, columns = panels[0][1].get_topmost_subplotspec().get_geometry()[:2] if panels else (1, 1)
     if rows > 1 or columns == 1:
-        figure.set_size_inches(_PHONE_INCHES, height * (_PHONE_INCHES / width) ** 0.3)
+        height *= (_PHONE_INCHES / width) ** 0.3
+        for ax in figure.axes:
+            if (legend := ax.get_legend()) and not ax.get_title():  # it would cover the curves
+                legend.set_loc("lower center")
+                legend.set_bbox_to_anchor((0.5, 1))
+                height += legend.get_window_extent().height / figure.dpi
+        figure.set_size_inches(_PHONE_INCHES, height)
         return
-    stack = figure.add_gridspec(columns, 1)
+    stack = figure.add_gridspec(columns, 1, hspace=0.08)
     for ax, spec in panels:
         ax.set_subplotspec(stack[spec.get_topmost_subplotspec().colspan[0]])
         if len(ax.get_shared_y_axes().get_siblings(ax)) > 1:

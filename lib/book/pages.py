@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from lib.book.exercises import HEADING
-from lib.book.frames import RUN_FOR_SLIDER
+from lib.book.frames import RUN_FOR_SLIDER, size_in_pixels
 from lib.book.marks import EvidenceMark
 from lib.book.outline import BOX_TITLE, Outline, box_label, chapter_number
 from lib.book.practice import answer_cell, offer_to_try
@@ -22,6 +22,7 @@ from lib.book.register import Claim, Note, register
 
 _BOX = re.compile(r"^> \*\*(?P<title>(?P<kind>\w+).*?)\.?\*\* ?(?P<body>.*(?:\n>.*)*)", re.M)
 _TOGGLE = re.compile(r"<details>\s*<summary>(?P<title>\w+)</summary>(?P<body>.*?)</details>", re.S)
+_LISTING = re.compile(r"^<details><summary>(Code of .*?)</summary>")
 
 
 def as_myst(markdown: str, page: Path, outline: Outline) -> str:
@@ -97,7 +98,8 @@ def _cells(
             cell.outputs = [x for x in cell.outputs if "cover" not in x.get("metadata", {})]
             for data in (output.get("data", {}) for output in cell.outputs):
                 if "text/markdown" in data:
-                    data["text/markdown"] = _relink(data["text/markdown"], page, outline)
+                    text = _relink(data["text/markdown"], page, outline)
+                    data["text/markdown"] = _LISTING.sub(r"*\1:*", text) if printed else text
             for output in [] if printed else cell.outputs:
                 offer_to_try(output)
             _attach_caption(cell, printed)
@@ -112,7 +114,9 @@ def _attach_caption(cell: NotebookNode, printed: bool) -> None:
         caption = caption.removesuffix(RUN_FOR_SLIDER)
         picture = cell.outputs[-1].metadata["image/png"]
         if printed:
-            picture["width"] = f"{min(100, picture['width'] // 7)}%"
+            # A page has room for 700 by 800 pixels and a caption.
+            width, height = size_in_pixels(cell.outputs[-1].data["image/png"])
+            picture["width"] = f"{int(100 * width / 700 / max(1, width / 700, height / 800))}%"
         cell.metadata.mystnb = {
             "image": {"alt": picture["alt"]},
             "figure": {"caption": caption},

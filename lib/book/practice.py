@@ -16,7 +16,7 @@ from sphinx.errors import SphinxError
 from sphinx.util.docutils import SphinxDirective
 
 from lib.book.npm import runtime
-from lib.book.outline import page_paths
+from lib.book.outline import chapter_number, page_paths
 from lib.practice import Problem, ProblemSetError, boxes
 from lib.practice.catalogue import problems_of
 from lib.practice.question import question
@@ -27,9 +27,11 @@ def answer_cell(cell: NotebookNode, page: Path, *, printed: bool) -> NotebookNod
     problem = next(each for each in problems_of(page.stem) if f'"{each.name}"' in cell.source)
     if not printed:
         return new_markdown_cell(_directive("answer", problem))
-    asked = question(problem)
-    shown = {"text/latex": asked._repr_latex_()}
-    cell.outputs = [new_output("display_data", shown)] if asked.passages() else []
+    # The exercise has asked the question. Print adds only a faulty chain, or a proof's own letters.
+    has_letters = problem.kind in ("prove", "work out") and "$" in problem.ask
+    adds = problem.kind == "find the wrong step" or (has_letters and chapter_number(page))
+    shown = {"text/latex": question(problem)._repr_latex_()}
+    cell.outputs = [new_output("display_data", shown)] if adds else []
     cell.metadata.tags = ["remove-input"]
     return cell
 

@@ -22,6 +22,9 @@ def arrange_for_print(app: Sphinx, doctree: nodes.document) -> None:
     for box in list(doctree.findall(nodes.admonition)):
         # LaTeX gives a box no label, and would leave its title alone at the foot of a page.
         lead = [_latex(r"\par\needspace{6\baselineskip}"), nodes.target(ids=box["ids"])]
+        for target in box.parent.children[:]:
+            if isinstance(target, nodes.target) and target.get("refid") in box["ids"]:
+                box.parent.remove(target)  # or the label would be written twice
         box.parent.insert(box.parent.index(box), lead)
     for mark in doctree.findall(nodes.container):
         if "evidence" in mark["classes"]:

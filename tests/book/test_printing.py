@@ -1,13 +1,21 @@
 """The LaTeX that the PDF is made from. Writing it needs no TeX."""
 
+import re
+
+import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from lib.book.notebooks import book_root
+from lib.book.outline import Outline
+from lib.book.pages import as_page
 
 FIGURE = """
 import matplotlib.pyplot as plt
 from lib.book import show
 show(plt.subplots(figsize=(3.5, 2))[0], caption="Empty axes", alt="Nothing")
 """
+LISTING = "from lib.book import say, show_source; show_source(say)"
 SOLUTION = "<details><summary>Solution</summary>\n\nFirst answer.\n\n</details>"
 CHECK = """
 from lib.book import record
@@ -29,7 +37,9 @@ def test_print_has_a_preface_and_keeps_solutions_for_the_end(build, tmp_path):
     status = build(
         new_code_cell(CHECK, metadata={"tags": ["check"]}),
         new_code_cell(FIGURE, metadata={"tags": ["hide-input"]}),
-        new_markdown_cell(f"> **Exercise 21.1.** First question.\n\n{SOLUTION}"),
+        new_code_cell(FIGURE.replace("(3.5, 2)", "(7, 16)"), metadata={"tags": ["hide-input"]}),
+        new_code_cell(LISTING, metadata={"tags": ["remove-input"]}),
+        new_markdown_cell(f"(first)=\n\n> **Exercise 21.1.** First question.\n\n{SOLUTION}"),
         new_code_cell("print(111 * 111)", metadata={"tags": ["solution", "check"]}),
         new_markdown_cell("> **Exercise 21.2.** Second question, after Exercise 21.1."),
     )
@@ -43,8 +53,25 @@ def test_print_has_a_preface_and_keeps_solutions_for_the_end(build, tmp_path):
     assert r"\setcounter{chapter}{20}" in tex
     assert "computed" in tex
     assert "A finding" not in tex
+    assert tex.count(r"width=0.500\linewidth") == 2  # the tall figure is halved to fit the page
+    assert "Code of say in lib.book.figures" in tex
+    labels = re.findall(r"\\label\{.*?\}", tex)
+    assert len(labels) == len(set(labels))
     for place in ("chapters/21:exercise-21-1", "chapters/index:sources"):
         assert rf"\label{{\detokenize{{{place}}}}}" in tex
+
+
+def test_print_shows_a_faulty_chain_but_does_not_ask_a_question_twice():
+    def questions(name):
+        path = book_root() / "chapters" / f"{name}.ipynb"
+        page = as_page(nbformat.read(path, as_version=4), path, outline, printed=True)
+        return str([cell.outputs for cell in page.cells if ".mark(r" in cell.source])
+
+    outline = Outline(book_root())
+    assert "step 4" in questions("01_projection")
+    assert "Show that" not in questions("01_projection")
+    assert "reduced information" in questions("15_bradley_terry")
+    assert "covariance" not in questions("appendix/midterm")
 
 
 @pytest.mark.parametrize(
