@@ -130,7 +130,7 @@ DENSITY = "let u, b be numbers\nlet f(u; b) be a density\n"
         (RANDOM + "Var(y) >= 0", "finite: the moments"),
         (RANDOM + "assume E[y | x] = 0\nE[y/x] = 0", "finite: the moments"),
         (RANDOM + "assume E[x + y] = 0\nE[x] = -E[y]", "finite: the moments"),
-        (NORMAL + "E[x exp(y^2)] = 0", "finite: the moments"),
+        (NORMAL + "E[x log(1 + y^2)] = 0", "finite: the moments"),
         (DENSITY + "int 2 u f(u; b) du = 2 int u f(u; b) du", "finite: the integrals"),
         (RANDOM + "d/db E[exp(b y)] = E[y exp(b y)]", "differentiation inside an expectation"),
         ("use logit\nassume Y_i ~ Bernoulli(pi_i)\nE[Y_i | X] = pi_i", "holds given all of X"),
