@@ -32,7 +32,10 @@ class StepError(AssertionError):
 
     def __init__(self, number: int, reason: str, verdict: Verdict) -> None:
         super().__init__(as_text(explain_step(number, reason, verdict)))
-        self.number, self.verdict = number, verdict
+        self.number, self.reason, self.verdict = number, reason, verdict
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.number, self.reason, self.verdict)
 
 
 class Derivation(Report):

@@ -18,7 +18,7 @@ class Undecided(Exception):
 class Undeclared(NotationError):
     """The verdict would differ according to whether some letters are random."""
 
-    def __init__(self, message: str, letters: tuple[object, ...]) -> None:
+    def __init__(self, message: str, letters: tuple[object, ...] = ()) -> None:
         super().__init__(message)
         self.letters = letters
 

@@ -8,8 +8,11 @@ import sympy as sp
 from sympy import BlockMatrix, Identity, Inverse, MatMul, MatrixSymbol, Q, Trace, ZeroMatrix
 
 from lib.symbolic import (
+    Derivation,
+    E,
     NotationError,
     ShapeError,
+    StepError,
     check,
     define,
     equal,
@@ -182,3 +185,17 @@ def test_a_refuted_verdict_can_be_pickled():
     verdict = check(doubled * doubled, 2 * doubled)
     assert "so that" in repr(verdict)
     assert repr(pickle.loads(pickle.dumps(verdict))) == repr(verdict)
+
+
+@pytest.mark.parametrize(
+    "fail",
+    [
+        lambda: Derivation(scalar("a")).step(1, "a guess"),
+        lambda: check(E(scalar("a")), scalar("a")),
+    ],
+)
+def test_an_error_can_be_pickled(fail):
+    with pytest.raises((StepError, NotationError)) as raised:
+        fail()
+    copy = pickle.loads(pickle.dumps(raised.value))
+    assert (type(copy), str(copy)) == (raised.type, str(raised.value))
