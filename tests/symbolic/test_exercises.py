@@ -20,6 +20,7 @@ from lib.symbolic import (
     partial,
     scalar,
     scalars,
+    sqrt,
     symmetric,
     total,
     tr,
@@ -229,6 +230,12 @@ def test_an_answer_must_be_defined_wherever_the_question_is(answer):
     mark = Exercise((a + b) ** 2 - (a - b) ** 2, using=[a, b]).mark(answer)
     assert mark.outcome == "unfinished"
     assert "defined only" in repr(mark)
+
+
+def test_what_is_given_excuses_only_the_conditions_that_it_implies():
+    a, b = scalars("a b")
+    assert Exercise(sqrt(a**2), given=b > 0).mark("exp(log(a))").outcome == "unfinished"
+    assert Exercise(sqrt(a**2), given=a > b**2).mark("exp(log(a))").outcome == "right"
 
 
 def test_a_logarithm_is_split_only_where_each_part_is_defined():

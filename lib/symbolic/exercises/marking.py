@@ -147,12 +147,12 @@ class Task:
         return ""
 
     def _narrower(self, answer: t.Written) -> tuple[t.Statement, ...]:
-        """What an answer needs beyond the question, where nothing is given."""
+        """What an answer needs beyond the question and what is given."""
         question = self.question
-        if self.given or has(t.Moment, question):
+        if has(t.Moment, question):
             return ()
-        own, asked = (needs(t.Relation("=", question, x)) for x in (question, answer))
-        if not own:
+        own, asked = (needs(t.Relation("=", question, x), self.given) for x in (question, answer))
+        if not (own := (*self.given, *own)):
             return tuple(x for x in asked if not provable(x, (), 1))
         # One domain is often hard to derive from another, so ask for a value that tells them apart.
         signs = [x for x in asked if x not in own and isinstance(x, t.Relation) and x.sign != "!="]
