@@ -53,6 +53,11 @@ def opened(formula: Written) -> Written:
         case t.Distributed(outcome, t.Distribution("density", (f,)), given, independent):
             density = opened(f)  # its first argument is a dummy, and means the outcome
             if isinstance(density, t.Function):
+                if letter_of(density.arguments[0]) is None:
+                    raise NotationError(
+                        f"The first argument of ${f.tex}$ stands for the outcome, so it must be a "
+                        "letter. Put any shift or scale among the parameters, after the semicolon."
+                    )
                 density = replace(density, arguments=(opened(outcome), *density.arguments[1:]))
             law = t.Distribution("density", (density,))
             return t.Distributed(opened(outcome), law, tuple(map(opened, given)), independent)

@@ -46,6 +46,27 @@ def status(text, setting=SETTING):
         "let v_ij be the squared entries of A ;; v_ij = A_ij",
         "let f(a) be a positive function ;; f(a) > 0",
         "let f(a; b) be the log density ;; f(a; b) > 0",
+        r"assume x \perp y \quad \text{conditional on } z ;; Cov(x, y) = 0",
+        r"assume x, y independent \quad \text{within clusters} ;; Cov(x, y) = 0",
+        r"assume a = b \quad \text{up to a constant} ;; a - b = 0",
+        "assume a = b  (roughly) ;; a - b = 0",
+        r"a = a \color{red}{+ 1}",
+        r"a - b = a \underbrace{- b}_{\text{loss}}",
+        r"t - \underbrace{a + b}_{s} = t - a - b",
+        "t {a + b} = t a + t b",
+        r"{AB}^\top = B'A'",
+        "A = A %x% B",
+        "A = A %^% 2",
+        "0.5.5 = 0.25",
+        r"\frac{d}{da}[a^2] a + a^2 \frac{d}{da}[a] = 3a^2",
+        r"\frac{d}{da}(a + 1) \cdot a = 2a + 1",
+        r"\nabla_a (a^2) a = 3a^2",
+        "d/da a^2 d/da a^3 = 6a^3",
+        r"assume x ~ \Gamma^{-1}(3, 1) ;; E[x] = 3",
+        r"assume x ~ \chi_2 ;; E[x] = 2",
+        r"assume x ~ \chi(2) ;; E[x] = 2",
+        r"assume x ~ \chi^2_2(1) ;; E[x] = 1",
+        r"assume x ~ U\{1, 6\} ;; Var(x) = 25/12",
     ],
 )
 def test_words_that_would_change_the_claim_are_refused(text):
@@ -63,6 +84,8 @@ def test_words_that_would_change_the_claim_are_refused(text):
         r"a - \textcolor{red}{b + a} = -b",
         r"\sum_{i,j=1}^{n-1} A_{ij} = \sum_{i=1}^{n-1} \sum_{j=1}^n A_{ij}",
         "a + a = a + a  (0.5)",
+        r"e^\boldsymbol{a + b} = exp(a) + b",
+        r"t^\textcolor{red}{a + b} = t^a + b",
     ],
 )
 def test_all_of_a_line_is_checked(text):
@@ -79,7 +102,7 @@ def test_all_of_a_line_is_checked(text):
         r"a b \overset{(a)}{=} b a \quad (t > 0)",
         r"\text{By symmetry } a b = b a",
         r"\text{The first term: } a b = b a",
-        r"assume E[x | z] = 0 \quad \text{(zero conditional mean)} ;; E[x] = 0",
+        "assume E[x | z] = 0  # zero conditional mean ;; E[x] = 0",
         "assume x ->p 1 as n -> infinity ;; 2x ->p 2 as n -> infinity",
         r"a^2 \ge 0 \quad \forall a \in \mathbb{R}",
         "let v_i be the i-th row of A ;; A'A = sum_i v_i v_i'",
@@ -87,6 +110,23 @@ def test_all_of_a_line_is_checked(text):
     ],
 )
 def test_a_remark_changes_nothing(text):
+    assert status(text) == "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"t + \underbrace{a - b}_{s} = t - \underbrace{(b - a)}_{-s}",
+        r"\log{t + t} = \log(2t)",
+        r"Var(x) = E[x^2] - {E[x]}^2",
+        "d/da (1 - a) a = 1 - 2a",
+        "d/da (1/2) * a * a = a",
+        "d/da [a^2] b = 2ab",
+        "(d/da a^2) a + a^2 (d/da a) = 3a^2",
+        r"assume x ~ \chi_3^2 ;; assume y ~ chi2(3) ;; assume z ~ N_1\{3, 1\} ;; E[x + y + z] = 9",
+    ],
+)
+def test_what_has_one_reading_is_read(text):
     assert status(text) == "proved"
 
 

@@ -56,7 +56,7 @@ class Derivatives:
             return None
         if top[1:] and top[0].children[0] == "d" and self.reader.is_declared("d"):
             raise NotationError(r"d is a letter here, so write a derivative with \partial.")
-        body = self.product(top[1:]) if top[1:] else self._differentiated()
+        body = self.product(top[1:]) if top[1:] else self._differentiated(variables)
         return self.reader.scripted(derivative(body, variables), scripts)
 
     def _slash(self) -> int:
@@ -68,13 +68,22 @@ class Derivatives:
         below = factors_of(items[k + 1].children[0]) if is_bracket(items[k + 1]) else items[k + 1 :]
         return k if below[1:] and is_d(below[0]) else 0
 
-    def _differentiated(self) -> t.Written:
+    def _differentiated(self, variables: tuple[t.Written, ...]) -> t.Written:
         body = []
         while self.run and kind(self.run[0]) != "EVALUATE":
             body.append(self.run.popleft())
         if not body:
             raise NotationError("Put brackets round what is differentiated, as in `d/db (-b'b)`.")
-        return self.product(body)
+        whole, moving = self.product(body), letters(*variables)
+        # In a product rule, d/da [f] g and d/da f d/da g are meant to stop after f.
+        _, *later = [x for x in t.factors(whole) if letters(x) & moving] or [whole]
+        if later and body[1:]:
+            is_closed = _is_set_apart(*body[:2]) and letters(self.product(body[:1])) & moving
+            if is_closed or any(isinstance(x, t.Derivative) for x in later):
+                raise NotationError(
+                    "d/da [f] g has two readings. Type `d/da (f g)` or `(df/da) g`."
+                )
+        return whole
 
     def _variables(self, run: deque[Syntax], order: int) -> tuple[t.Written, ...]:
         found: list[t.Written] = []
@@ -102,12 +111,11 @@ class Derivatives:
 
     def _gradient(self, sign: Syntax) -> t.Written:
         scripts = {script_kind(each): each for each in sign.children[1:]}
-        body = self._differentiated()
-        options: tuple[t.Written, ...] = getattr(body, "parameters", ())
-        if isinstance(body, t.Function) and "LOWERED" not in scripts and _order(sign) == 1:
+        named = (self.reader.one(scripts["LOWERED"].children[1]),) if "LOWERED" in scripts else ()
+        body = self._differentiated(named)
+        if isinstance(body, t.Function) and not named and _order(sign) == 1:
             return self._gradient_at(body)
-        if "LOWERED" in scripts:
-            options = (self.reader.one(scripts["LOWERED"].children[1]),)
+        options: tuple[t.Written, ...] = named or getattr(body, "parameters", ())
         if len(options) != 1 or letter_of(options[0]) is None or _order(sign) > 2:
             raise NotationError(_GRADIENT)
         (variable,) = options
@@ -153,6 +161,12 @@ def _beside_parameters(formula: t.Written) -> Sequence[t.Written]:
     if isinstance(formula, t.Defined):
         return list(letters(formula))
     return formula.arguments if isinstance(formula, t.Applied) else formula.children
+
+
+def _is_set_apart(first: Syntax, second: Syntax) -> bool:
+    """Whether brackets may mark what is differentiated, unlike those of (1 - a) a or (Xb)'Y."""
+    is_plain_sum = is_bracket(first, "(") and not factors_of(first.children[0])
+    return is_bracket(first) and (not is_plain_sum or kind(second) == "TIMES")
 
 
 def is_d(item: Syntax) -> bool:

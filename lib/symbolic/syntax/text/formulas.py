@@ -67,7 +67,7 @@ class Reader(Letters):
                 pending.append(part)
                 continue
             signs.append(-1 if terms and pending.pop(0) == "-" else 1)
-            term = Products(self, part.children).product(pending.count("-"))
+            term = Products(self, part.children).product(pending.count("-"), signs[-1] < 0)
             is_first_sum = isinstance(term, t.Add) and not terms
             if part is not syntax.children[-1] or terms:
                 is_grouped = len(part.children) == 1 and is_bracket(part.children[0])

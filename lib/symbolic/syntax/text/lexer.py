@@ -52,7 +52,7 @@ _KINDS = {
 } | dict.fromkeys(ADJECTIVES, "ADJECTIVE")
 _ENDS_A_FACTOR = {"LETTER", "NUMBER", "ONES", "CLOSE", "RIGHT", "ENDBAR"}
 _ENDS_A_FACTOR |= {"PRIME", "SUFFIX", "FACTORIAL", "LABEL"}
-_NUMBER_IN_DOUBT = re.compile(r"([eE][-+]?\d)| \d+(?![\d_'])| ?\\frac\{\d+\}\{\d+\}")
+_NUMBER_IN_DOUBT = re.compile(r"([eE][-+]?\d)|\.\d| \d+(?![\d_'])| ?\\frac\{\d+\}\{\d+\}")
 _ADVICE = {
     "or": "A statement with `or` cannot be checked. Take each case under its own `assume`.",
     "%": "Write a percentage as a decimal, and put a space before a comment.",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from functools import lru_cache
 
 import sympy as sp
@@ -102,12 +103,14 @@ def distributed(reader: Reader, parts: list[Syntax]) -> list[t.Statement]:
     shared = [x for x in find(t.Letter, law) if x in varying(law) and x.kind == "random"]
     if words and outcomes[1:] and (given or shared):
         raise NotationError("Independence of two letters is read only with no condition.")
-    held = tuple(dict.fromkeys([*given, *([] if free_indices(law) else shared)]))
+    held = tuple(dict.fromkeys([*given, *shared]))
+    # People say "iid" of N(x_i'b, 1) too. Taken literally, it would make all the x_i'b equal.
+    is_identical = "iid" in words and not free_indices(law)
     statements: list[t.Statement] = []
     for outcome in outcomes:
         is_drawn = bool(words and free_indices(outcome))
         statements.append(t.Distributed(outcome, _fitted(law, outcome), given, is_drawn))
-        statements += [t.Draws((outcome,), True, held)] * (is_drawn and "iid" in words)
+        statements += [t.Draws((outcome,), True, held)] * (is_drawn and is_identical)
     whole = tuple(letter_of(x) or x if free_indices(x) else x for x in outcomes)
     return statements + [t.Independent(whole)] * bool(words and outcomes[1:])
 
@@ -120,17 +123,26 @@ def _two_moments(
     if len(values) != 2 or not free_indices(outcome):
         raise NotationError("Write this as `y_i ~ iid(mean, variance)`.")
     moments = (t.Moment("E", (outcome,), given), t.Moment("V", (outcome,), given))
-    return [t.Draws((outcome,), True, given), *map(relation, "==", moments, values)]
+    return [
+        t.Draws((outcome,), not free_indices(*values), given),
+        *map(relation, "==", moments, values),
+    ]
 
 
 def distribution(reader: Reader, side: Syntax, is_limit: bool = False) -> t.Distribution | None:
     factors = factors_of(side)
     head = texts(*factors[:1])
     family = FAMILIES.get(head[0]) if head else None
+    # Any other script makes another law, as in the inverse gamma, and so do the braces of U{1, 6}.
+    is_chi, scripts = head[:1] == [r"\chi"], "".join(head[1:])
     if family == "chi-squared" and not factors[1:] and (name := name_of(factors[0])):
         lowered = [x.children[1] for x in name.scripts if x.children[0] == "_"]
-        return t.Distribution(family, tuple(map(reader.one, lowered)))
-    if family and len(factors) == 2 and is_bracket(factors[1]):
+        is_usual = name.above == "2" * is_chi
+        return t.Distribution(family, tuple(map(reader.one, lowered))) if is_usual else None
+    usual = "[_^]2" if is_chi else "(_[^^]+)?" if family == "normal" else ""
+    openings = "([" if family == "uniform" else r"([\{"
+    is_named = len(factors) == 2 and re.fullmatch(usual, scripts)
+    if family and is_named and is_bracket(factors[1], openings):
         parameters = reader.arguments(factors[1].children[0])
         if family == "normal" and len(parameters) == 2 and parameters[0].shape:
             parameters[1] = sizes.sized(parameters[1], parameters[0].rows)

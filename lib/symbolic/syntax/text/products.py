@@ -14,6 +14,7 @@ from lib.symbolic.syntax.text.functions import USUAL, called
 from lib.symbolic.syntax.text.grammar import (
     Syntax,
     at,
+    factors_of,
     fault,
     is_bracket,
     kind,
@@ -35,7 +36,7 @@ class Products:
         self.reader = reader
         self.run = deque(run)
 
-    def product(self, negations: int = 0) -> t.Written:
+    def product(self, negations: int = 0, is_subtracted: bool = False) -> t.Written:
         """The whole run. A minus sign before it goes on its first factor."""
         run, factors, last = self.run, list[t.Written](), None
         if not run:
@@ -50,6 +51,7 @@ class Products:
             is_negative = kind(run[0]) == "SIGN" and run.popleft() == "-"
             last = run[0]
             with at(last):
+                _require_seen(last, not (factors or negations or is_subtracted or len(run) > 1))
                 value = self._unit()
                 if sign is None and factors and not value.is_number:
                     self._refuse_as_transpose(last, factors[-1])
@@ -251,6 +253,24 @@ class Products:
         if not isinstance(variable, t.Letter) or variable.columns != 1:
             raise NotationError(f"Integrate over a declared number or column, unlike {variable}.")
         return t.Integral(body, variable)
+
+
+def _require_seen(factor: Syntax, is_alone: bool) -> None:
+    """LaTeX prints no braces, so c{a + b} looks like ca + b, and {ab}^2 like ab^2."""
+    if _head(factor) != "braces":
+        return
+    braces, *scripts = factor.children
+    if kind(inside := braces.children[1].children[0]) != "sum":
+        return
+    first, *rest = factors_of(inside) or inside.children
+    is_function = _head(first) == "FUNCTION" or spelled(first) in USUAL
+    is_call = is_function and len(rest) == 1 and is_bracket(rest[0])
+    is_scripted = any(script_kind(x) != "LABEL" for x in scripts)
+    if (inside.children[1:] and not is_alone) or (is_scripted and rest and not is_call):
+        raise NotationError(
+            "LaTeX prints no brackets for these braces, so they have two readings. Put round "
+            "brackets inside them, or leave them out."
+        )
 
 
 def _head(item: Syntax) -> str:

@@ -25,15 +25,6 @@ JOINS = re.compile(rf"(?:(?:which |or )?{_JOINING} ?)+")
 LEADS_IN = re.compile(rf"(?:{_any_of(_CITING)}|\w+ing\b).*|.*(?:\b{_JOINING}|[:,.])")
 #: A formula after these words is a reason or a condition, and not a claim of its own.
 CITES = re.compile(_any_of(f"{_CITING} where with provided assuming if when unless or"))
-#: These make an assumption weaker than its formula.
-WEAKENS = re.compile(
-    r"\b"
-    + _any_of(
-        r"given_\w+ some pairwise conditionally approx\w* asymptotically except otherwise "
-        r"in_(distribution|law|probability|expectation|the_limit) on_average large or unless "
-        r"distinct differ where odd even group"
-    )
-)
 #: Labels that make = something other than equality.
 NOT_EQUALITY = re.compile(r"[dlap.*]|law|(in)?dist\w*|approx\w*|asy\w*")
 

@@ -17,6 +17,7 @@ from lib.symbolic.syntax.text.tokens import (
     TextError,
     Token,
     argument,
+    as_one,
     as_typed,
     first_outside_brackets,
     peek,
@@ -131,9 +132,9 @@ class _Splitter:
             stream.extendleft(argument(stream, token))
         elif text == r"\cancelto":
             argument(stream, token)
-        elif text == r"\textcolor":  # its braces are no brackets
+        elif text == r"\textcolor":
             argument(stream, token)
-            stream.extendleft(reversed(argument(stream, token)))
+            stream.extendleft(reversed(as_one(argument(stream, token), self.row.tokens)))
         elif text == GROWING:
             self.growing = token
         elif text.startswith("#"):
@@ -314,11 +315,9 @@ class _Splitter:
                 return
             words = {each.text for each in some}
             is_assumed = texts_of(self.row.tokens[:1]) == ["assume"]
-            is_exact = not _LIMITS & {*texts_of(self.row.tokens)}
-            weakens = is_assumed and is_exact and remarks.WEAKENS.search(remarks.plain_words(some))
-            if weakens or (words & VERBS and (is_assumed or words & {"or", "unless"})):
+            if is_assumed or (words & VERBS and words & {"or", "unless"}):
                 raise TextError(
-                    "These words seem to limit the statement, but only `for i != j` and the like "
+                    "These words may limit the statement, but only `for i != j` and the like "
                     "can. Put # before a remark.",
                     place,
                 )

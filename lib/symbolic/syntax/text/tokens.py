@@ -24,7 +24,7 @@ _SKIPPED = [
     rf"_\{{ *{_GROWS} *\}}",
     r"(?:(?<! ) {2,}|\\q?quad *)\([1-9]\d*(?:\.\d+)?\)(?= *(?:$|\\\\|\$\$))",  # equation number
     r"^ *(?:\d+\.|\(\d+\)(?! *\()|Step \d+[:.]|•) +(?![-+*/=<>^])",  # an item's number
-    r"(?<!\d)%(?!\*%).*|\{#[\w:-]+\}|\bQED\b",
+    r"(?<!\d)%(?![^\s%]{1,2}%).*|\{#[\w:-]+\}|\bQED\b",
     r"[^\S\n]+|\\[ \t]|\\(?=\n)|[`\ufeff\u200b-\u200f\u2060-\u2063\xad]",
 ]
 _PATTERN = re.compile(
@@ -37,7 +37,7 @@ _PATTERN = re.compile(
             r"(?P<limit>(?:-->|->|[→⟶])(?:[pPdDᵖᵈₚ]| [pd](?= ))(?![a-z]))",
             r"\n|#\d|#.*|\\\\\*?(?:\[-?[\d.]+ ?[a-z]{2}\])?|\\operatorname\*|\\[A-Za-z]+|\\.",
             r"[A-Za-z]+|[0-9]+\.[0-9]+|[0-9]+|\.\.\.?|\.[0-9]+",
-            r"(?<=\S)!(?== )|\$\$|%\*%|<=>|\+/?-|==>|-->|\*\*|[<>!:=]=|=>|->|<-(?= )|.",
+            r"(?<=\S)!(?== )|\$\$|%[^\s%]{1,2}%|<=>|\+/?-|==>|-->|\*\*|[<>!:=]=|=>|->|<-(?= )|.",
         ]
     ),
     re.MULTILINE,
@@ -172,6 +172,13 @@ def argument(stream: deque[Token], command: Token, opening: str = "{") -> list[T
             return inside
         inside.append(token)
     raise TextError(f"This `{opening}` is never closed. Add `{v.OPENING[opening]}`.", first)
+
+
+def as_one(styled: list[Token], before: list[Token]) -> list[Token]:
+    """What a font or a colour covers. It keeps its braces only if it is itself an argument."""
+    if styled and before and before[-1].text in ("^", "_", r"\sqrt"):
+        return [styled[0].reading("{"), *styled, styled[-1].reading("}")]
+    return styled
 
 
 def first_outside_brackets(tokens: Iterable[Token], wanted: Collection[str]) -> int | None:

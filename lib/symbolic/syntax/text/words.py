@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 
 from lib.symbolic.syntax.text import vocabulary as v
 from lib.symbolic.syntax.text.rows import VERBS
-from lib.symbolic.syntax.text.tokens import TextError, Token, argument
+from lib.symbolic.syntax.text.tokens import TextError, Token, argument, as_one
 
 SUFFIXES = ("hat", "bar", "tilde", "dot", "star")
 OPERATORS = ("sum", "prod", "int", "partial")
@@ -35,7 +35,7 @@ def without_fonts(tokens: Iterable[Token]) -> list[Token]:
         elif text.isalpha() and font.text in v.UPRIGHT and text not in _GRAMMAR:
             kept.append(font._replace(text=rf"\mathrm{{{text}}}" if text[1:] else text))
         else:
-            stream.extendleft(reversed(inside))
+            stream.extendleft(reversed(as_one(inside, kept)))
     return kept
 
 
