@@ -20,6 +20,13 @@ addEventListener("load", () => {
   document.querySelectorAll(`article :is(${kinds})`).forEach((box) => observer.observe(box));
 });
 
+// A wrapped line of Python must continue to the right of where it starts.
+addEventListener("DOMContentLoaded", () => {
+  for (const code of document.querySelectorAll("article pre")) {
+    code.classList.toggle("nested", /^ {8}/m.test(code.textContent));
+  }
+});
+
 // Show the box that a link leads to, while the pointer or the keyboard is on the link.
 addEventListener("DOMContentLoaded", () => {
   const card = Object.assign(document.createElement("div"), { id: "preview", role: "tooltip" });
