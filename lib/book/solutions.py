@@ -57,8 +57,13 @@ class _Fold:
         self.capturing.close()
         shown, self.shown = self.shown, None
         if body := shown and _as_markdown(shown):
-            summary = "<summary>Worked solution</summary>"
-            display(Markdown(f"<details>{summary}\n\n{body}\n\n</details>"))
+            title = "Worked solution" if _has_working(shown) else "Check of the solution"
+            display(Markdown(f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"))
+
+
+def _has_working(shown: CapturedIO) -> bool:
+    """Whether a cell showed more than the mark of its evidence."""
+    return bool(shown.stdout) or any("evidence" not in x.metadata for x in shown.outputs)
 
 
 def _as_markdown(shown: CapturedIO) -> str:
