@@ -12,7 +12,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import combinations, count, pairwise, product
 from math import prod
-from typing import Any
+from typing import Any, TypeVar
 
 import sympy as sp
 
@@ -42,6 +42,8 @@ from lib.symbolic.prove.polynomials import (
 from lib.symbolic.prove.rewriting import Rewriter, Rule
 from lib.symbolic.syntax.tree import Letter, Shape, Size, rational, written
 
+Result = TypeVar("Result")
+
 _BAND = 2**16  # characters for each class of atoms; a higher class is rewritten into lower ones
 _FIRST = 256
 _LARGEST_WRITTEN_OUT = 4  # of a trace at an explicit size
@@ -69,6 +71,13 @@ class Algebra:
         self._named: dict[Hashable, str] = {}
         self._serial = count(_FIRST)
         self._schemas: defaultdict[int, list[Schema]] = defaultdict(list)
+        self._results: dict[Hashable, Any] = {}
+
+    def remembered(self, key: Hashable, work: Callable[[], Result]) -> Result:
+        """The result of some work, which is done again only if there is a newer rule."""
+        if (key := (key, *self.rewriter.rules[-1:])) not in self._results:
+            self._results[key] = work()
+        return self._results[key]
 
     # Making atoms.
 
@@ -337,6 +346,9 @@ class Algebra:
         inside = {old: new for old, new in values.items() if old in used}
         if not inside:
             return self.alone(char)
+        return self.remembered((char, *inside.items()), lambda: self._rebuilt(atom, inside))
+
+    def _rebuilt(self, atom: Atom, inside: dict[Any, Any]) -> Polynomial:
         self.budget.tick()
         if atom.own:
             arriving = [x for x in inside.values() if isinstance(x, Place)]

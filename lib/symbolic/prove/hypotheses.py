@@ -113,7 +113,7 @@ class Hypotheses(Translator):
         return Writer(self, phrases).formula(value, shape)
 
     def tex(self, value: Polynomial, size: t.Size = sp.S.One) -> str:
-        tex = self.phrase(value, (size, size)).tex
+        tex = self.remembered(("tex", value, size), lambda: self.phrase(value, (size, size)).tex)
         return f"${tex}$" if len(tex) < LONGEST_QUOTED else "one expression"
 
     def prepared(self, formula: Written) -> Written:

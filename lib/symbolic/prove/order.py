@@ -170,6 +170,11 @@ class Order(Definite):
 
     def _sign_of(self, formula: Written, scope: Scope, depth: int = 1) -> Shown:
         """The sign of a number. For a matrix it is that of every quadratic form in it."""
+        known = len(self.facts), len(self.properties), len(self.bounds)
+        key = formula, depth, *scope.items(), *known
+        return self.remembered(key, lambda: self._found_sign(formula, scope, depth))
+
+    def _found_sign(self, formula: Written, scope: Scope, depth: int) -> Shown:
         shown = self._as_written(formula, scope)
         if len(shown.sign) > 1:
             value = self.translate(formula, scope)

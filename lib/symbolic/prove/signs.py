@@ -85,9 +85,13 @@ class Signs(Fractions):
                     return found
         return found
 
-    def _facts_about(self, value: Polynomial) -> Iterator[tuple[Polynomial, Sign]]:
-        atoms = [self.atoms[char] for char in sorted(value.atoms)]
-        for char, atom in zip(sorted(value.atoms), atoms, strict=True):
+    def _facts_about(self, value: Polynomial) -> list[tuple[Polynomial, Sign]]:
+        chars = "".join(sorted(value.atoms))
+        return self.remembered(("facts", chars, len(self.facts)), lambda: [*self._facts(chars)])
+
+    def _facts(self, chars: str) -> Iterator[tuple[Polynomial, Sign]]:
+        atoms = [self.atoms[char] for char in chars]
+        for char, atom in zip(chars, atoms, strict=True):
             if atom.operation in ("dimension", "position"):
                 yield monomial(scalars=char) - ONE, NONNEGATIVE
             elif atom.operation in ("normal_cdf", "before") or self.tie(char):

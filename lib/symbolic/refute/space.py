@@ -100,6 +100,8 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
             count = 0
         elif letter in problem.conditioners:
             count = choices.pick(("space", letter, "coins"), (0, 1, 1), usual=int(bool(axes)))
+        elif any(_is_own_mean(letter, each) for each in problem.equations):
+            count = 0
         elif letter in solved:
             needed = (len(cells) // len(units)).bit_length()
             layout.is_tangled = choices.pick(("space", letter, "tangled"), (False, True))
@@ -129,6 +131,12 @@ def laid_out(problem: Problem, sizes: Sizes, choices: Choices) -> dict[Letter, L
                     layout.borrowed[unit] += loans[unit][:room]
         layouts[letter], holders[letter] = layout, [letter]
     return layouts
+
+
+def _is_own_mean(letter: Letter, equation: t.Statement) -> bool:
+    """Whether an equation is E[C | X] = C, so that C can vary only with the coins of X."""
+    means = [x for x in equation.children if isinstance(x, t.Moment) and x.operands == (letter,)]
+    return letter in equation.children and any(x.operator == "E" for x in means)
 
 
 def _sample(letter: Letter, draws: list[t.Draws]) -> tuple[tuple[int, ...], bool, list[Letter]]:
