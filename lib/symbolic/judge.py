@@ -14,7 +14,7 @@ from lib.symbolic.budget import SECONDS, Budget, require_seconds
 from lib.symbolic.claim import Claim
 from lib.symbolic.errors import NotationError, Undecided, Undeclared, WrongLimit
 from lib.symbolic.prove import Prover
-from lib.symbolic.refute import Evidence, forced_ties, search
+from lib.symbolic.refute import Evidence, fails_at_once, forced_ties, search
 from lib.symbolic.render.small_print import in_prose
 from lib.symbolic.setting import Setting
 from lib.symbolic.syntax import tree as t
@@ -69,6 +69,15 @@ def provable(goal: Statement, given: Sequence[Statement] = (), seconds: float = 
     """Whether the prover alone gets there. With no search for a witness, this is no verdict."""
     with suppress(NotationError, Undecided, RecursionError):
         return _Trial(goal, given, (), seconds).holds(())
+    return False
+
+
+def proves(goal: Statement, given: Sequence[Statement], seconds: float) -> bool:
+    """Whether `judge` proves a guess. Most guesses are false, and need no counterexample shown."""
+    with suppress(NotationError, Undecided, RecursionError):
+        trial = _Trial(goal, given, (), seconds)
+        is_false = fails_at_once(trial.claim(), trial.budget)
+        return not is_false and bool(judge(goal, given, (), seconds))
     return False
 
 

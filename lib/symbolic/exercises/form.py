@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from lib.symbolic.judge import judge
+from lib.symbolic.judge import proves
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import letter_of, shown, unlabelled
@@ -165,7 +165,7 @@ def _flat(formula: t.Written) -> tuple[t.Written, ...]:
 def _projects(formula: t.Written) -> bool:
     if formula.is_number or formula.rows != formula.columns or letter_of(formula):
         return False
-    return bool(judge(t.Relation("=", formula.T * formula, formula), seconds=1))
+    return proves(t.Relation("=", formula.T * formula, formula), (), seconds=1)
 
 
 @lru_cache(maxsize=5_000)

@@ -16,7 +16,7 @@ from lib.symbolic.exercises.form import (
     simplifies,
     working,
 )
-from lib.symbolic.judge import judge, judge_step, needs, provable
+from lib.symbolic.judge import judge, judge_step, needs, provable, proves
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row
 from lib.symbolic.render.small_print import in_prose, small_print, stated
 from lib.symbolic.syntax import tree as t
@@ -197,7 +197,7 @@ def _slip(verdict: Verdict) -> str:
         factor = f"a factor of ${size.tex}$"
         repairs = {f"lost {factor}": answer * size, f"{factor} too many": answer / size}
         for fault, mended in repairs.items():
-            if judge(t.Relation("=", question, mended), verdict.hypotheses, seconds=0.25):
+            if proves(t.Relation("=", question, mended), verdict.hypotheses, 0.25):
                 return f"Your answer has {fault}."
     return ""
 

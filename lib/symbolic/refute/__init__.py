@@ -6,6 +6,6 @@ whether a statement holds there.
 """
 
 from lib.symbolic.refute.evidence import Counterexample, Evidence
-from lib.symbolic.refute.search import forced_ties, search
+from lib.symbolic.refute.search import fails_at_once, forced_ties, search
 
-__all__ = ["Counterexample", "Evidence", "forced_ties", "search"]
+__all__ = ["Counterexample", "Evidence", "fails_at_once", "forced_ties", "search"]

@@ -44,7 +44,17 @@ class Trial:
 def search(claim: Claim, budget: Budget, thorough: bool = False) -> Evidence:
     """Look for values at which a claim's hypotheses hold, and among them for a counterexample."""
     with localcontext(reals.DIGITS):
-        return _Search(Problem(claim), budget).run(*(_THOROUGH if thorough else _QUICK))
+        trials = _Search(Problem(claim), budget)
+        found = trials.run(*(_THOROUGH if thorough else _QUICK))
+        if isinstance(found, Evidence):
+            return found
+        return report.refutation(trials.problem, trials.shrunk(found))
+
+
+def fails_at_once(claim: Claim, budget: Budget) -> bool:
+    """Whether the quick search finds a counterexample, which is then not made small."""
+    with localcontext(reals.DIGITS):
+        return isinstance(_Search(Problem(claim), budget).run(*_QUICK), Trial)
 
 
 def forced_ties(claim: Claim) -> tuple[t.Relation, ...]:
@@ -57,7 +67,8 @@ class _Search:
     def __init__(self, problem: Problem, budget: Budget) -> None:
         self.problem, self.budget, self.grid = problem, budget, sizes.grid_of(problem)
 
-    def run(self, fewest: int, enough: int, seconds: float) -> Evidence:
+    def run(self, fewest: int, enough: int, seconds: float) -> Evidence | Trial:
+        """The first trial that fails, or else what the others showed."""
         if not self.grid.best(1):
             return Evidence(obstacle="at no sizes do the matrices have the ranks that they need")
         witnesses: list[Point] = []
@@ -79,7 +90,7 @@ class _Search:
                 misses[(*culprits, type(obstacle))[0]] += 1
                 continue
             if trial.failure is not None:
-                return report.refutation(self.problem, self.shrunk(trial))
+                return trial
             witnesses.append(point)
             if len(witnesses) >= enough or not self.problem.can_refute:
                 break

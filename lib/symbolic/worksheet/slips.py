@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 
 from lib.symbolic.budget import Budget
 from lib.symbolic.errors import NotationError, Undecided
-from lib.symbolic.judge import judge
+from lib.symbolic.judge import proves
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import find, letters
@@ -29,7 +29,7 @@ def slip(verdict: Verdict) -> str:
         for left, right, message in islice(_attempts(claim.lhs, claim.rhs), _MOST_TRIES):
             budget.tick()
             with suppress(NotationError):
-                if judge(t.Relation("=", left, right), verdict.hypotheses, (), _SECONDS / 4):
+                if proves(t.Relation("=", left, right), verdict.hypotheses, _SECONDS / 4):
                     return message
     return ""
 
