@@ -80,8 +80,12 @@ addEventListener("DOMContentLoaded", () => {
   button.addEventListener("click", async (event) => {
     event.preventDefault();
     const notebook = (await (await fetch(button.href)).text()).replace(
-      /\]\(([\w./-]+)\.(?:ipynb|md)(?:#[^)\s]*)?\)/g,
-      (_, page) => `](${new URL(`${page}.html`, location)})`,
+      /(?:\[(\w+ \d+\.\d+))?\]\(([\w./-]+)\.(?:ipynb|md)(?:#[^)\s]*)?\)/g,
+      (_, box, page) => {
+        const address = new URL(`${page}.html`, location);
+        if (!box) return `](${address})`;
+        return `[${box}](${address}#${box.toLowerCase().replace(/\W/g, "-")})`;
+      },
     );
     const href = URL.createObjectURL(new Blob([notebook], { type: "application/x-ipynb+json" }));
     const download = button.pathname.split("/").pop();

@@ -78,6 +78,8 @@ def _words(node: nodes.Node) -> Iterator[str]:
         yield f"${node.astext()}$"
     elif isinstance(node, nodes.Text):
         yield str(node)
+    elif isinstance(node, nodes.raw) and 'class="chain-reason"' in node.astext():
+        yield ", "  # on the page, only the layout parts a step from its reason
     elif isinstance(node, nodes.Element):
         skipped = _is_passage(node) or isinstance(node, nodes.raw | nodes.comment)
         if not skipped and not _UNSEARCHED & {*node["classes"], *node.get("container_classes", [])}:
