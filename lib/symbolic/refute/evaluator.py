@@ -360,7 +360,10 @@ class Scope:
         bells = [each for each in find(t.Call, x.body) if each.function == "normal_pdf"]
         centre = 0
         for bell in [each for each in bells if x.variable in letters(each)][:1]:
-            origin = self.child({x.variable: dict.fromkeys(cells, 0)})
+            bound = [each.variable for each in find(t.Integral, x)]
+            origin = self.child(
+                {y: dict.fromkeys(matrices.flat(self.cells(y, at)), 0) for y in bound}
+            )
             first = {**dict.fromkeys(free_indices(bell), 1), **at}
             centre = -poly.standard_part(origin.scalar(bell.argument, first))
 
