@@ -17,7 +17,8 @@ def _any_of(words: str) -> str:
 _CITING = "by since as because from using recall note"
 _JOINING = _any_of(
     "implies implying that_is i_e iff but while whereas giving gives yields yielding similarly "
-    "likewise also equivalently so hence thus therefore then and now that have get"
+    "likewise also equivalently so hence thus therefore then and now that have get means meaning "
+    "shows consequently in_other_words"
 )
 #: After a formula, these words lead to another statement.
 JOINS = re.compile(rf"(?:(?:which |or )?{_JOINING} ?)+")

@@ -145,7 +145,10 @@ class _Splitter:
             if v.RELATIONS & {*texts_of(inside := argument(stream, token))} and text == r"\tag":
                 self._reason(token, inside)
         elif not self.open and self._begins_aside(token):
-            self._reason(token, [token, *self._rest(_ROW_ENDS)], " ")
+            rest = [token, *self._rest(_ROW_ENDS)]
+            end = _end_of_aside(rest)
+            stream.extendleft(reversed(rest[end:]))
+            self._reason(token, rest[:end], " ")
         elif text in _STACKS:
             self._stacked(token)
         elif text in v.TEXT and not self.open and self._is_remark():
@@ -313,12 +316,10 @@ class _Splitter:
             if _compares_indices(limit := [each for each in some if each.text not in asides]):
                 self.row.tokens += [place.reading("for"), *limit]
                 return
-            words = {each.text for each in some}
-            is_assumed = texts_of(self.row.tokens[:1]) == ["assume"]
-            if is_assumed or (words & VERBS and words & {"or", "unless"}):
+            if _may_limit(self.row.tokens, some):
                 raise TextError(
-                    "These words may limit the statement, but only `for i != j` and the like "
-                    "can. Put # before a remark.",
+                    "These words may limit the statement, but only `for i != j`, a bar for "
+                    "'given' or an `assume` line above can. Put # before a remark.",
                     place,
                 )
         reason = as_typed(some).removeprefix(mark).strip() if mark else remarks.words_of(some)
@@ -339,10 +340,12 @@ class _Splitter:
             sign += [*map(command.reading, "_{"), *label, command.reading("}")]
         elif texts_of(sign) == ["~"]:
             sign += [command.reading({"ind": "independent"}.get(name, name or "?"))]
-        elif texts_of(sign) == ["="] and _changes_equality(label):
+        elif texts_of(self.row.tokens[:1]) == ["assume"] or (
+            texts_of(sign) == ["="] and _changes_equality(label)
+        ):
             raise TextError(
-                "This label changes what `=` means. State a law with `~`, a limit with `->p` or "
-                "`->d`, and a condition with `for i != j`. Put # before a reason.",
+                "This label may change what its sign means. State a law with `~`, a limit with "
+                "`->p` or `->d`, and a condition with `for i != j`. Put # before a reason.",
                 command,
             )
         self.stream.extendleft(reversed(sign))
@@ -369,6 +372,25 @@ def _second_statement(remark: list[Token]) -> int | None:
     words, is_set_off = remarks.plain_words(remark[:at]), r"\quad" in typed[at : at + 2]
     is_cited = remarks.CITES.match(words) and "," not in typed[at - 2 : at + 1]
     return at if remarks.JOINS.fullmatch(words) or (is_set_off and not is_cited) else None
+
+
+def _end_of_aside(rest: list[Token]) -> int:
+    """Where the working goes on, as after (by symmetry) = b, or since a > 0, so b = c."""
+    at = first_outside_brackets(rest, {"so", *(_OPERATORS if rest[0].text in v.OPENING else ())})
+    if at is None or (rest[at].text == "so" and not v.RELATIONS & {*texts_of(rest[at:])}):
+        return len(rest)
+    return at
+
+
+def _may_limit(statement: list[Token], remark: list[Token]) -> bool:
+    """Whether words may change a statement: any after an assumption, and some after a step."""
+    typed, words = texts_of(statement), texts_of(remark)
+    is_optimum = bool(re.search("arg(max|min)|imises", "".join(typed).replace("\\", "")))
+    is_about_law = "~" in typed and re.match(
+        r"given|conditional|i.?i.?d|independent", remarks.plain_words(remark)
+    )
+    is_condition = VERBS & {*words} and (is_optimum or {"or", "unless"} & {*words})
+    return typed[:1] == ["assume"] or bool(is_about_law or is_condition)
 
 
 def _is_aside(tokens: list[Token]) -> bool:

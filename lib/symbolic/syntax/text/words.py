@@ -26,6 +26,8 @@ def without_fonts(tokens: Iterable[Token]) -> list[Token]:
             continue
         inside = argument(stream, font)
         text = inside[0].text if len(inside) == 1 else ""
+        if font.text.endswith("cancel") and VERBS & {each.text for each in inside}:
+            raise TextError("State what is true. A denial cannot be checked.", font)
         if text == "1" and font.text in v.BOLD:
             kept.append(font._replace(text=r"\ones"))
         elif text in ("E", "V") and font.text in v.UPRIGHT | {r"\mathbb", r"\mathsf"}:
