@@ -92,7 +92,7 @@ def _left_to_do(asked: Question, report: Report, answer: t.Written) -> str:
         kinds = t.Moment | t.Derivative | t.Integral
         if left := in_prose(x for x in shown(answer) if isinstance(x, kinds) and x not in defined):
             return f"Now work out {left}."
-    is_midway = asked.using is None and outline(answer) in map(outline, lines)
+    is_midway = asked.using is None and outline(answer) in map(outline, lines[:-1])
     return "It can still be simplified." if is_midway or simplifies(answer) else ""
 
 

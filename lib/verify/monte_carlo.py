@@ -1,5 +1,6 @@
 """Seeded simulation, and checks that weigh a simulated average against its standard error."""
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -58,7 +59,8 @@ def simulate(
     rng = np.random.default_rng(seed)
     sizes = [min(batch or 1, reps - done) for done in range(0, reps, batch or 1)]
     results = []
-    with tqdm(total=reps, delay=3, leave=False, unit="rep") as progress:
+    # On stderr, JupyterLab would keep a red band where the bar was.
+    with tqdm(total=reps, delay=3, leave=False, unit="rep", file=sys.stdout) as progress:
         for size in sizes:
             results.append(experiment(rng, size) if batch else experiment(rng))
             progress.update(size)

@@ -65,3 +65,24 @@ def test_no_proof_is_passed_by_its_goal_or_by_padding(page):
         if all(getattr(goal, "sign", "") == "=" for goal in goals):
             tries = ["\n".join(form.format(x.lhs, x.rhs) for x in goals) for form in forms]
         assert [text for text in tries if problem.mark(text)] == []
+
+
+@pytest.mark.parametrize(
+    ("page", "name", "typed", "outcome"),
+    [
+        ("14_logit", "precinct-totals", "sum_i (Y_i - N_i pi_i) x_ik", "right"),
+        ("14_logit", "interaction-slope", "(b_1 + b_3 m) q (1 - q)", "right"),
+        ("15_bradley_terry", "home-advantage-score", "-q + y", "right"),
+        (
+            "14_logit",
+            "precinct-totals",
+            "sum_i x_ik (Y_i/pi_i - (N_i - Y_i)/(1 - pi_i)) pi_i (1 - pi_i)",
+            "unfinished",
+        ),
+    ],
+)
+def test_the_order_of_terms_does_not_decide_whether_a_formula_is_finished(
+    page, name, typed, outcome
+):
+    (problem,) = (each for each in problems_of(page) if each.name == name)
+    assert problem.mark(typed).outcome == outcome
