@@ -141,10 +141,12 @@ class Products:
         run, body, symbol = self.run, list[Syntax](), summed_symbol(sign)
         while run:
             following = run[kind(run[0]) in ("TIMES", "SLASH")]
-            if body and _head(following) == "REPEAT" and not _wants_more(body):
-                if summed_symbol(following) == symbol:
+            is_sum = _head(following) == "REPEAT"
+            if body and (is_sum or kind(run[0]) == "TIMES") and not _wants_more(body):
+                if is_sum and summed_symbol(following) == symbol:
                     break
-                if sign.children[0] == r"\prod" and symbol not in texts(*run):
+                is_past = (is_sum or symbol in texts(*body)) and symbol not in texts(*run)
+                if sign.children[0] == r"\prod" and is_past:
                     raise fault("Put brackets round all that the product covers.", sign)
             body.append(run.popleft())
         return body
