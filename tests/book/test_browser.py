@@ -132,17 +132,17 @@ def test_a_step_breaks_only_if_it_must_and_first_before_its_equals_sign(visit):
     assert left[0]["x"] < equals["x"] < last["x"]
 
 
-@pytest.mark.parametrize("theme", ["light", "dark"])
 @pytest.mark.parametrize(
     "name", ["08_frisch_waugh_lovell", "appendix/ledger", "appendix/reference"]
 )
-def test_the_pages_that_have_every_style_have_enough_contrast(page, visit, name, theme):
-    page.emulate_media(color_scheme=theme)
-    visit(f"chapters/{name}")
-    expect(page.locator("html")).to_have_attribute("data-theme", theme)
+def test_the_pages_that_have_every_style_have_enough_contrast(visit, name):
+    page = visit(f"chapters/{name}")
     page.evaluate(OPEN_TOGGLES)
-    page.evaluate(MARK_SAMPLES)
-    assert serious_faults(page, ".sample", runOnly=["color-contrast"]) == []
+    for theme in ("light", "dark"):
+        page.emulate_media(color_scheme=theme)
+        expect(page.locator("html")).to_have_attribute("data-theme", theme)
+        page.evaluate(MARK_SAMPLES)
+        assert serious_faults(page, ".sample", runOnly=["color-contrast"]) == [], theme
 
 
 def test_the_examples_in_the_reference_fit_a_laptop(visit):

@@ -22,6 +22,7 @@ READ = """(html) => {
   const links = all("[href], [src]").map((e) => [
     e.getAttribute("href") ?? e.getAttribute("src"),
     e.matches("article a") ? e.textContent : "",
+    e.matches("article li strong a"),
   ]);
   const anchors = [["", page.querySelector("article h1").textContent]];
   anchors.push(...all("[id]").map((e) => [e.id, at(e)]));
@@ -36,6 +37,7 @@ class Link(NamedTuple):
     target: Path
     anchor: str
     lands_on: str | None  # None if it is dead
+    is_headword: bool
 
 
 @pytest.fixture(scope="module")
@@ -49,13 +51,14 @@ def pages(browser, site):
 def links(pages):
     anchors, found = {path: dict(page["anchors"]) for path, page in pages.items()}, []
     for path, page in pages.items():
-        for address, words in page["links"]:
+        for address, words, is_headword in page["links"]:
             url = urlsplit(urljoin(path.as_uri(), address))
             if url.scheme == "file":
                 target, anchor = Path(url2pathname(url.path)), unquote(url.fragment)
                 other_file = "" if target.exists() else None
                 lands_on = anchors[target].get(anchor) if target in anchors else other_file
-                found.append(Link(path.stem, " ".join(words.split()), target, anchor, lands_on))
+                words = " ".join(words.split())
+                found.append(Link(path.stem, words, target, anchor, lands_on, is_headword))
     return found
 
 
@@ -83,6 +86,16 @@ def test_no_reference_is_left_as_plain_text(pages):
     reference = re.compile(rf"(?:{NUMBERED_KINDS}) \d+\.\d+")
     plain = [(path.stem, x) for path, y in pages.items() for x in reference.findall(y["unlinked"])]
     assert plain == []
+
+
+def test_each_line_of_the_sheet_leads_to_where_its_claim_is_stated(links):
+    claims = [each for each in register().values() if isinstance(each, Claim) and each.name]
+    on_the_sheet = [link for link in links if link.page == "formulas" and link.is_headword]
+    assert len(on_the_sheet) > 50
+    for claim, link in zip(claims, on_the_sheet, strict=True):
+        assert link.target.stem == OUTLINE.chapters[claim.chapter].stem
+        assert claim.stated_in, claim.id
+        assert letters(claim.stated_in) in letters(link.lands_on)
 
 
 def test_each_claims_mark_lands_on_its_row_of_the_ledger(links):

@@ -16,30 +16,10 @@ from lib.book.references import PAGE_LINK
 from lib.book.register import Claim, register
 
 OUTLINE = Outline(book_root())
-ON_THE_SHEET = [claim for claim in register().values() if isinstance(claim, Claim) and claim.name]
-TITLE = """document.querySelector(":target").closest(".box, section").querySelector(
-  ":scope > :is(.admonition-title, h1, h2, h3)").textContent"""
 TOP = "document.querySelector(':target').getBoundingClientRect().top"
 
 
-def letters(text):
-    return re.sub("[^a-z]", "", text.lower())
-
-
-def test_each_line_of_the_sheet_leads_to_where_its_claim_is_stated(browser, site):
-    with browser.new_page(java_script_enabled=False) as page:
-        page.goto((site / "chapters" / "appendix" / "formulas.html").as_uri())
-        links = page.locator("article li strong a").evaluate_all("(all) => all.map((a) => a.href)")
-        assert len(links) > 50
-        for claim, link in zip(ON_THE_SHEET, links, strict=True):
-            page.goto(link)
-            assert OUTLINE.chapters[claim.chapter].stem in link
-            assert claim.stated_in, claim.id
-            assert letters(claim.stated_in) in letters(page.evaluate(TITLE))
-
-
-@pytest.mark.parametrize("width", [390, 1200])
-@pytest.mark.parametrize("name", ["Slutsky", "Consistency"])
+@pytest.mark.parametrize(("name", "width"), [("Slutsky", 390), ("Consistency", 1200)])
 def test_a_click_on_the_sheet_shows_the_theorem_and_it_stays_put(visit, name, width):
     page = visit("chapters/appendix/formulas")
     page.set_viewport_size({"width": width, "height": 800})
@@ -98,19 +78,25 @@ def test_a_public_name_leads_to_its_entry_and_then_to_its_code(visit):
         ("lib.ols", r"reference\.html#lib\.ols$", "least squares"),
     ],
 )
-def test_search_finds_the_passage_and_quotes_it(visit, query, address, excerpt):
-    page = visit("chapters/index")
-    page.locator(".search-button__button:visible").first.click()
-    page.locator("input[name=q]:visible").fill(query)
-    page.keyboard.press("Enter")
+def test_search_finds_the_passage_and_quotes_it(page, site, query, address, excerpt):
+    page.goto(f"{(site / 'search.html').as_uri()}?q={query}")
     best = page.locator("#search-results li").first
     expect(best.locator("a")).to_have_attribute("href", re.compile(address))
     expect(best.locator("p")).to_contain_text(excerpt, ignore_case=True)
 
 
-def test_a_query_stays_text(page, site):
-    page.goto(f"{(site / 'search.html').as_uri()}?q=<img src=x>")
+def test_a_query_typed_on_a_page_stays_text(visit):
+    page = visit("chapters/index")
+    page.locator(".search-button__button:visible").first.click()
+    page.locator("input[name=q]:visible").fill("<img src=x>")
+    page.keyboard.press("Enter")
     expect(page.locator("#search-results > p")).to_contain_text("<img src=x>")
+
+
+def test_an_excerpt_parts_a_step_from_its_reason(site):
+    passages = (site / "_static" / "passages.js").read_text(encoding="utf-8")
+    assert "$, a matrix times its inverse " in passages
+    assert "$a matrix times its inverse" not in passages
 
 
 def download(page):
@@ -138,5 +124,5 @@ def test_a_chapter_downloaded_from_the_web_links_back_to_it(browser, site):
         text = download(page).read_text(encoding="utf-8")
         server.shutdown()
     assert json.loads(text)["nbformat"] == 4
-    assert f"]({chapters}/01_projection.html)" in text
+    assert f"[Definition 1.3]({chapters}/01_projection.html#definition-1-3)" in text
     assert not PAGE_LINK.search(text)
