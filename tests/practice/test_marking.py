@@ -140,3 +140,13 @@ def test_an_expectation_that_is_left_in_is_unfinished():
     setting = "let y be a random number\nassume E[y] = 1"
     problem = Problem("1", "1", "work out", "E[2y + 1]", setting)
     assert [problem.mark(x).outcome for x in ("2 E[y] + 1", "3")] == ["unfinished", "right"]
+
+
+def test_a_question_of_one_letter_shares_the_line_of_its_answer():
+    problem = Problem("1", "1", "work out", "c", "let a be a number\nlet c = a + a")
+    assert "c = 2 a" in repr(problem.mark("2a")).splitlines()
+
+
+def test_a_law_in_a_counterexample_has_its_parameter_as_mathematics():
+    setting = "let y be a random number\nassume y ~ Poisson(e)"
+    assert "is Poisson(e)" in repr(Problem("1", "1", "work out", "E[y]", setting).mark("1"))

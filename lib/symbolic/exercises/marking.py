@@ -25,6 +25,8 @@ from lib.symbolic.syntax.walk import dimensions, find, has, letters, shown
 from lib.symbolic.verdict import Verdict
 from lib.symbolic.worksheet.slips import slip
 
+_SHORT_QUESTION = 6  # characters, up to which a question shares a line with its first step
+
 
 @dataclass(frozen=True, repr=False)
 class Mark(Report):
@@ -97,7 +99,11 @@ class Task:
         if objection := self._extra_assumption(verdicts):
             return Mark("wrong", objection)
         rows = [Row(x.claim, why, continues=True) for x, why in zip(verdicts, reasons, strict=True)]
-        board, answer = Chain([Row(self.question), *rows]), verdicts[-1].rhs
+        if len(repr(self.question)) <= _SHORT_QUESTION:
+            rows[0] = rows[0]._replace(continues=False)
+        else:
+            rows.insert(0, Row(self.question))
+        board, answer = Chain(rows), verdicts[-1].rhs
         if missing := self._missing([self.question, *(verdict.rhs for verdict in verdicts)]):
             advice = Paragraph(missing, "True, but not finished.")
             return Mark("unfinished", [advice], None, [board])

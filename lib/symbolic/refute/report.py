@@ -93,7 +93,9 @@ def _members(scope: Scope, letters: list[t.Letter]) -> Iterator[tuple[Written, M
 def _law(v: poly.Variable, scalar: Callable[[Scalar], Any]) -> str:
     if poly.variables(v.parameters):
         return f"{v.family or 'Bernoulli'}, with the parameters that the outcome gives"
-    return f"{v.family or 'Bernoulli'}({', '.join(str(scalar(x)) for x in v.parameters)})"
+    values = (sp.sympify(scalar(x)) for x in v.parameters)
+    shown = (str(x) if x.is_Rational else f"${sp.latex(x)}$" for x in values)
+    return f"{v.family or 'Bernoulli'}({', '.join(shown)})"
 
 
 def _expression(function: t.Function, scope: Scope, scalar: Callable[[Scalar], Any]) -> Any:
