@@ -199,6 +199,26 @@ def test_formulas_that_would_be_misread_are_refused(formula, cause):
 
 
 @pytest.mark.parametrize(
+    ("term", "advice"),
+    [
+        ("I(x > np.median(x))", "write median or np.nanmedian"),
+        ("I(z - np.percentile(x, 25))", "write np.nanpercentile"),
+        ("pd.cut(x, np.quantile(x, [0, 0.5, 1]))", "np.nanquantile"),
+        ("I(x / np.corrcoef(x, z)[0, 1])", "Drop those rows"),
+    ],
+)
+def test_a_summary_that_a_gap_spoils_is_named(term, advice):
+    with pytest.raises(InputError, match=f"gives NaN.* in 1 of 8 rows.*{advice}"):
+        last_column(f"y ~ {term}", x=DATA.x.mask(DATA.x == 9))
+
+
+@pytest.mark.parametrize("median", ["median", "np.nanmedian"])
+def test_the_summaries_that_are_advised_skip_a_gap(median):
+    centred = last_column(f"y ~ I(x - {median}(x))", x=DATA.x.mask(DATA.x == 9))
+    assert centred.tolist() == [-3, -2, -1, 0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
     "values",
     [
         ["1,5", "2,5"] * 4,

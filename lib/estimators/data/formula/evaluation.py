@@ -140,6 +140,8 @@ class Evaluator:
             return function(*map(functions.as_number, args), **options)
         args = [[*map(functions.as_label, arg)] if name == "isin" else arg for arg in args]
         value = function(*_plain(args, name), **{k: _plain(v) for k, v in options.items()})
+        if not _has_rows(value, self._scope.n):
+            _require_summary(value, node.func, inputs)
         return self._foreign(value, [] if name in functions.FILLING else inputs)
 
     def _transform(self, node: ast.Call, function: Any, args: list[Any], options: Any) -> Any:
@@ -195,6 +197,23 @@ class Evaluator:
             value = copy.deepcopy(value)
         self._remembered[node] = value
         return value
+
+
+def _require_summary(value: Any, function: ast.expr, inputs: list[Any]) -> None:
+    """Refuse a summary such as ``np.median(x)`` that the gaps in its column have made NaN."""
+    if not isinstance(value, float | np.ndarray) or not np.any(lost := pd.isna(value)):
+        return
+    gaps = np.any([pd.DataFrame(column).isna().any(axis=1) for column in inputs], axis=0)
+    if gaps.any() and (np.all(lost) or np.ndim(value) > 1):  # np.unique(x) merely lists its NaN
+        name = getattr(function, "id", None) or getattr(function, "attr", "it")
+        others = [name] * (name in functions.SUMMARIES)
+        others += [f"np.nan{name}"] * hasattr(np, f"nan{name}")
+        advice = others and f"To skip those rows, write {' or '.join(others)} in its place."
+        raise InputError(
+            f"{ast.unparse(function)} gives NaN, because what it summarises is missing or "
+            f"undefined in {gaps.sum():,} of {len(gaps):,} rows. "
+            + (advice or "Drop those rows first, or work the number out beforehand.")
+        )
 
 
 def _has_rows(value: Any, n: int) -> bool:
