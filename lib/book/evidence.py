@@ -11,7 +11,7 @@ from IPython.display import display
 
 from lib.book.marks import EvidenceMark, split_fine_print
 from lib.book.register import Claim, Note, register
-from lib.book.theorems import PART, WHOLE, Proof, concluded, extent, proof_of
+from lib.book.theorems import PART, STEPS, WHOLE, Proof, concluded, extent, proof_of
 from lib.practice.derivations import as_task
 from lib.symbolic import Derivation, Mark, Verdict
 from lib.symbolic.worksheet import Report
@@ -96,6 +96,8 @@ def _file(
             folded.append(fine_print)
             if bundle["text/markdown"]:
                 display(bundle, raw=True, metadata=_to_try(claim, check))
+    if PART in labels and (rest := _in_words(claim)):
+        folded.append(f"*Argued in words:* {rest}.")
     findings = "\n\n".join(dict.fromkeys(filter(None, folded)))
     _UNMARKED.append(_Record({"id": claim, **evidence}, labels, findings))
     if get_ipython() is None:
@@ -108,7 +110,7 @@ def _show_mark() -> None:
     _UNMARKED.clear()
     finished = {each.evidence["id"] for each in records if WHOLE in each.labels}
     labels = [
-        label
+        _as_marked(label, each.evidence["id"])
         for each in records
         for label in each.labels
         if label != PART or each.evidence["id"] not in finished
@@ -116,6 +118,16 @@ def _show_mark() -> None:
     if records:
         mark = EvidenceMark(labels, [each.findings for each in records])
         display(mark, metadata={"evidence": [each.evidence for each in records]})
+
+
+def _as_marked(label: str, claim: str) -> str:
+    """A mark says "proved in part" only if the ledger will, and not on the way to a whole proof."""
+    return STEPS if label == PART and not _in_words(claim) else label
+
+
+def _in_words(claim: str) -> str:
+    """The part of a claim that no cell proves."""
+    return entry.in_words if isinstance(entry := register().get(claim), Claim) else ""
 
 
 def _to_try(claim: str, check: Check) -> dict[str, object]:
