@@ -119,6 +119,7 @@ class Appendices:
             defined: dict[str, str] = {}  # a definition stands until its chapter changes it
             for claim in members:
                 printed = [part for part in parts(claim) if not part.is_case]
+                printed = [printed[claim.sheet_part - 1]] if claim.sheet_part else printed
                 shown = [
                     (x.assumptions(short=True), r", \quad ".join(x.formulas())) for x in printed
                 ]

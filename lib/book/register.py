@@ -41,6 +41,8 @@ class Claim:
     ``stated_in`` is the name of its box, or a heading. A ``name`` puts it on the formula sheet,
     which prints the theorem. A claim with none, such as a definition, gives its own ``formula``
     (LaTeX) and what it ``assumes``. ``letters`` explains any that the table of notation lacks.
+    The sheet prints only the theorem's ``sheet_part``, counted from 1, if there is one. With
+    ``names_assumptions`` it gives each by its comment. The ledger always prints everything.
     """
 
     id: str
@@ -54,6 +56,8 @@ class Claim:
     name: str = ""
     formula: str = ""
     letters: str = ""
+    sheet_part: int = 0
+    names_assumptions: bool = False
     stated_in: str = ""
     on_slides: bool = True
 

@@ -54,6 +54,7 @@ class Part:
     definitions: tuple[t.Defined, ...]  # those that it makes itself
     is_case: bool  # a special case, which is proved but left off the formula sheet
     shown: frozenset[t.Written] = frozenset()  # what the claim states from the same assumptions
+    names: tuple[tuple[str, str], ...] = ()  # assumptions, each with what the sheet calls it
 
     @property
     def given(self) -> tuple[t.Statement, ...]:
@@ -79,7 +80,7 @@ class Part:
         declared = declarations([*trees, *self.given], True, PARAMETERS if short else ())
         phrases = [stated([x]) for x in (*self.given, *needed)]
         if short:
-            names = _standard_names()
+            names = _standard_names() | dict(self.names)
             short_forms = (names.get(x, x) for x in (*declared.split("; "), *phrases))
             return "; ".join(dict.fromkeys(filter(None, short_forms)))
         return "; ".join(filter(None, [declared, ", ".join(phrases)]))
@@ -92,8 +93,13 @@ class Part:
 
 @cache
 def _standard_names() -> dict[str, str]:
-    assumed = [line for line in read_work(_STANDARD_MODEL).lines if line.kind == "assume"]
-    return {stated([line.tree]): line.reason for line in assumed} | _STANDARD_LETTERS
+    return dict(_named(read_work(_STANDARD_MODEL))) | _STANDARD_LETTERS
+
+
+def _named(sheet: Report) -> tuple[tuple[str, str], ...]:
+    """Each assumption that has a comment, with that comment."""
+    assumed = (line for line in sheet.lines if line.kind == "assume" and line.reason)
+    return tuple((stated([line.tree]), line.reason) for line in assumed)
 
 
 @cache
@@ -117,7 +123,8 @@ def _part(claim: Claim, text: str, is_case: bool) -> Part:
     setting = "\n".join(text.splitlines()[: sheet.steps[0].number - 1])
     made = [line.tree for line in sheet.lines if line.kind == "let"]
     definitions = tuple(x for x in made if isinstance(x, t.Defined))
-    return Part(setting, tuple(sheet.steps), definitions, is_case)
+    names = _named(sheet) if claim.names_assumptions else ()
+    return Part(setting, tuple(sheet.steps), definitions, is_case, names=names)
 
 
 def goals(claim: Claim) -> list[Line]:
