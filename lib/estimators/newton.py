@@ -3,6 +3,7 @@ r"""Newton's method, :math:`\theta \leftarrow \theta + (-H)^{-1} S`, behind ever
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -166,22 +167,23 @@ def _line_search(
     return None
 
 
+def newton_direction(hessian: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """Where a full step of Newton's method goes."""
+    direction = solve_definite(-hessian, score)  # (−H)⁻¹S, if the graph is concave here
+    return _uphill(hessian, score) if direction is None else direction
+
+
 def dense_solver(hessian: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """Return the function that turns a score into the Newton direction :math:`(-H)^{-1}S`.
+    """Return the function that turns a score into the Newton direction :math:`(-H)^{-1}S`."""
+    return partial(newton_direction, hessian)
 
-    Where the log-likelihood is not concave, that direction may lead downhill. The
-    eigenvalues of :math:`-H` are then replaced by their absolute values.
-    """
 
-    def solve(score: np.ndarray) -> np.ndarray:
-        if (direction := solve_definite(-hessian, score)) is not None:
-            return direction
-        scale = balance(hessian)
-        curvatures, axes = np.linalg.eigh(hessian / scale / scale[:, None])
-        curvatures = np.maximum(np.abs(curvatures), 1e-10)
-        return axes @ (axes.T @ (score / scale) / curvatures) / scale
-
-    return solve
+def _uphill(hessian: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """The direction with the eigenvalues of −H made positive, since Newton's may lead downhill."""
+    scale = balance(hessian)
+    curvatures, axes = np.linalg.eigh(hessian / scale / scale[:, None])
+    curvatures = np.maximum(np.abs(curvatures), 1e-10)
+    return axes @ (axes.T @ (score / scale) / curvatures) / scale
 
 
 def balance(hessian: np.ndarray) -> np.ndarray:

@@ -15,6 +15,24 @@ from lib.estimators.results.linear import OLSFit
 from lib.estimators.results.uncertainty import BasisUncertainty
 
 
+def coefficients(y: Array, X: Array, XtX_inverse: Array) -> Array:
+    """The solution of the normal equations."""
+    Xty = times(X.mT, y)  # X'y
+    return times(XtX_inverse, Xty)  # (X'X)⁻¹X'y
+
+
+def residuals(y: Array, X: Array, coef: Array) -> Array:
+    """What the fit leaves of y."""
+    fitted = times(X, coef)  # Py
+    return y - fitted  # My = (I − P)y
+
+
+def residual_standard_error(resid: Array, n: int, p: int) -> Any:
+    """s, which unlike s² neither overflows nor underflows."""
+    root_rss = length(resid)  # √(e'e)
+    return root_rss / (n - p) ** 0.5  # s, where s² = e'e / (n − p)
+
+
 @np.errstate(over="ignore", invalid="ignore")
 def least_squares(
     y: Array, X: Array, names: Sequence[Any] | None = None, precision: Array | None = None
@@ -22,10 +40,8 @@ def least_squares(
     """Solve the normal equations X'X b = X'y."""
     # B is X itself, unless some columns nearly repeat others. Collinear ones are refused.
     basis = find_basis(X, X.mT @ X, names, precision)
-    B, inverse = basis.B, basis.bread  # (B'B)⁻¹
-    coef = times(inverse, times(B.mT, y))
-    resid = y - times(B, coef)
-    return refined(y, X, basis, coef, resid)
+    coef = coefficients(y, basis.B, basis.bread)
+    return refined(y, X, basis, coef, residuals(y, basis.B, coef))
 
 
 def variance(solution: Solution, design: Design, cov: str) -> BasisUncertainty:
@@ -37,7 +53,7 @@ def variance(solution: Solution, design: Design, cov: str) -> BasisUncertainty:
             f"With {n} rows and {p} columns the fit passes through every point, and no degrees "
             "of freedom are left to estimate the error variance. Use more rows than columns."
         )
-    s = length(resid) / (n - p) ** 0.5  # s² = e'e / (n − p)
+    s = residual_standard_error(resid, n, p)
     if cov == "classical":
         return BasisUncertainty(basis.bread, basis.root, basis.T, df=n - p, s=s)
     e = resid / np.where(s > 0, s, 1)[..., None]

@@ -3,6 +3,7 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 
 from lib.book import counterexample, evidence, prove, record, show_source
+from lib.book.marks import EvidenceMark
 from lib.book.register import Claim, register
 from lib.symbolic import Derivation, Exercise, check, dimensions, explicit, matrix
 from lib.verify import assert_close, assert_mean
@@ -69,6 +70,19 @@ def test_the_cell_that_finishes_a_proof_says_proved(filed, monkeypatch):
     assert filed == ["proved in part", "proved", "steps checked"]
 
 
+@pytest.mark.parametrize(
+    ("in_words", "first", "last"),
+    [("", "steps checked", "proved"), ("the rest", "proved in part", "proved in part")],
+)
+def test_a_mark_claims_no_gap_that_a_later_cell_fills(shown, monkeypatch, in_words, first, last):
+    claim = Claim(last, 1, "", "proved", (THEOREM,), in_words=in_words)
+    monkeypatch.setitem(register(), last, claim)
+    for working in ("AAB = ABA = BAA", "(A + B)(A - B) = AA - BB"):
+        prove(last, working, quiet=True)
+    assert [EvidenceMark.read(mark).labels for mark in shown] == [[first], [last]]
+    assert ("*Argued in words:* the rest." in shown[1]) == bool(in_words)
+
+
 @pytest.mark.parametrize("failed", [FALSE, Derivation(A), Exercise(A + A).mark(A), True])
 def test_only_a_check_that_passed_is_recorded(filed, failed):
     with pytest.raises((AssertionError, TypeError)):
@@ -128,11 +142,14 @@ def test_a_quiet_record_shows_only_its_mark(shown):
     assert "swap the terms" in mark.split("</summary>")[1]
 
 
-def test_a_listing_has_the_code_without_its_docstring(shown):
-    def twice(x):
+def test_a_listing_has_the_code_without_its_docstring_or_annotations(shown):
+    def twice(x: float) -> float:
         """Double
         a number."""
         return 2 * x
 
-    show_source(twice)
-    assert "```python\ndef twice(x):\n    return 2 * x\n```" in shown[0]
+    show_source(twice, "Look for the 2.")
+    assert (
+        "</summary>\n\nLook for the 2.\n\n```python\ndef twice(x):\n    return 2 * x\n```"
+        in shown[0]
+    )

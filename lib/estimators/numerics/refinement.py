@@ -23,10 +23,15 @@ class Solution(NamedTuple):
     gamma: Array
 
 
+def corrected(coef: Array, resid: Array, X: Array, XtX_inverse: Array) -> Array:
+    """Regressing the residuals on X should give zero. What it does give is the error in `coef`."""
+    Xte = times(X.mT, resid)  # X'e, which is zero but for rounding
+    return coef + times(XtX_inverse, Xte)
+
+
 def refined(y: Array, X: Array, basis: Basis, gamma: Array, resid: Array) -> Solution:
     """Turn γ into b = Tγ, and correct both it and the residuals for rounding."""
-    # Regressing the residuals on B should give zero. What it does give is the error in γ.
-    gamma = gamma + times(basis.bread, times(basis.B.mT, resid))
+    gamma = corrected(gamma, resid, basis.B, basis.bread)
     coef = gamma if basis.T is None else times(basis.T, gamma)
     if not np.abs(coef).max() < 1e307 or (basis.T is not None and _underflows(basis.T, gamma)):
         raise out_of_range("The fit")

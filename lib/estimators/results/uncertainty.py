@@ -21,6 +21,11 @@ from lib.estimators.numerics.arrays import (
 from lib.estimators.numerics.basis import transformed
 
 
+def delta_method(G: Array, V: Array) -> Array:
+    """The covariance of a function of estimates, from its Jacobian and their covariance."""
+    return G @ V @ G.mT  # GVG'
+
+
 class Uncertainty:
     """A covariance matrix and its degrees of freedom, which are infinite for the normal."""
 
@@ -97,7 +102,7 @@ class BasisUncertainty(Uncertainty):
         if (((se > 0) & (se < 1e-154)) | (se > 1e154)).any():
             raise out_of_range("A variance")
         H = self.in_basis(G) * np.where(se == 0, 0, self.s)[..., None]
-        covariance = H @ self.V @ H.mT
+        covariance = delta_method(H, self.V)
         return covariance / 2 + covariance.mT / 2
 
     def errors(self, G: Any) -> Array:
@@ -143,7 +148,7 @@ class BasisUncertainty(Uncertainty):
             return None
         restate = (U / singular[..., None, :]).mT
         H = restate @ (H / size[..., None])
-        return H @ self.V @ H.mT, times(restate, gap / size / self.s)
+        return delta_method(H, self.V), times(restate, gap / size / self.s)
 
 
 class NewOutcomes(Uncertainty):
