@@ -13,14 +13,9 @@ from lib.estimators.covariance import choose_covariance
 from lib.estimators.data.design import Design, build_design
 from lib.estimators.guards.separation import require_counts, require_overlap
 from lib.estimators.newton import Maximum, NotConvergedError, Point, dense_solver, maximize
-from lib.estimators.numerics.arrays import (
-    ROWS_FOR_BLAS,
-    Array,
-    inverse_root,
-    row_blocks,
-    weighted_gram,
-)
+from lib.estimators.numerics.arrays import Array, inverse_root, weighted_gram
 from lib.estimators.numerics.basis import find_basis, transformed
+from lib.estimators.numerics.cores import cores_for, each_block, product
 from lib.estimators.numerics.warm_start import stride_for, warm_start
 from lib.estimators.results.effects import Curve
 from lib.estimators.results.generalized import GLMFit
@@ -68,7 +63,7 @@ class GLMLikelihood:
 
     def information(self, beta: Array) -> Array:
         """The expected information X'WX."""
-        return weighted_gram(self.B, self.model.weight(self.B @ beta))
+        return weighted_gram(self.B, self.model.weight(product(self.B, beta)))
 
     def as_least_squares(self, beta: Array) -> tuple[Array, Array]:
         """The rows √w x and the Pearson residuals, whose products are the rows' scores."""
@@ -80,11 +75,8 @@ class GLMLikelihood:
 
     def _totals(self, beta: Array, *sums: Callable[[Array, Array, Array], Any]) -> list[Any]:
         """Each is a sum over rows, so it is taken a block at a time while that is in the cache."""
-        totals: list[Any] = [np.float64(0)] * len(sums)
-        for rows, block in row_blocks(self.B, ROWS_FOR_BLAS):
-            for k, function in enumerate(sums):
-                totals[k] = totals[k] + function(beta, self.y[rows], block)
-        return totals
+        parts = each_block(lambda rows: [f(beta, self.y[rows], self.B[rows]) for f in sums], self.B)
+        return [sum(terms, np.float64(0)) for terms in zip(*parts, strict=True)]
 
 
 def fit_glm(model: Model, y: Any, X: Any, cov: str | None, cluster: Any) -> GLMFit:
@@ -97,7 +89,8 @@ def fit_glm(model: Model, y: Any, X: Any, cov: str | None, cluster: Any) -> GLMF
         )
     if not model.binary:
         require_counts(design)
-    return GLMFit(*_find_maximum(model, design), design, cov)
+    with cores_for(design.X):
+        return GLMFit(*_find_maximum(model, design), design, cov)
 
 
 @np.errstate(all="ignore")
@@ -124,11 +117,11 @@ def _find_maximum(model: Model, design: Design) -> tuple[GLMLikelihood, Maximum,
         except NotConvergedError as error:
             path, converged = error.path, False
         beta, information = latest[0], -latest[1]  # Newton's method does not evaluate its last step
-        moves = np.abs(sample.B @ (path.theta - beta))
+        moves = np.abs(product(sample.B, path.theta - beta))
         if not (moves.max() <= unmoved and model.canonical):
             information = sample.information(path.theta)
             # Under separation the decrement dies away too, but the steps do not.
-            converged &= (moves < 1e-4 * (1 + np.abs(sample.B @ beta))).all()
+            converged &= (moves < 1e-4 * (1 + np.abs(product(sample.B, beta)))).all()
         if converged and (root := inverse_root(information)) is not None:
             bread = root @ root.T
             if (bread.diagonal() * information.diagonal()).max() < 1e5:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from lib.errors import InputError
 from lib.estimators.data import frames
 from lib.estimators.numerics.arrays import Array
+from lib.estimators.numerics.cores import copied, product
 
 EPSILON = float(np.finfo(float).eps)
 #: What R, Stata, SAS, SQL and spreadsheets write for a missing number, in lower case.
@@ -138,7 +139,7 @@ def matrix(values: Any, name: str) -> tuple[Array, list[Any] | None, Array]:
     Use `incomplete` to find the rows that are not finite.
     """
     if _is_real_array(values) and values.ndim > 1:
-        X = values.astype(float)
+        X = copied(values, float)
         return X, None, np.full(X.shape[-1], precision(values.dtype, X))
     names: list[Any] | None = None
     if frames.is_table(values):
@@ -175,7 +176,7 @@ def matrix(values: Any, name: str) -> tuple[Array, list[Any] | None, Array]:
 def incomplete(X: Array, name: str) -> frames.Mask:
     """Which rows of a matrix have a missing value. An infinite value is refused."""
     # An average cannot overflow, so only a gap spoils it.
-    gaps = ~np.isfinite(X @ np.full(X.shape[1], 0.5 / max(X.shape[1], 1)))
+    gaps = ~np.isfinite(product(X, np.full(X.shape[1], 0.5 / max(X.shape[1], 1))))
     if np.count_nonzero(gaps):
         for j in np.flatnonzero(np.isinf(X[gaps]).any(axis=0)):
             numeric(X[:, j], f"Column {j} of {name}")

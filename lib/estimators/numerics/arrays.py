@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas, lapack
 
+from lib.estimators.numerics.cores import each_block
+
 Array = NDArray[Any]
 
 _BYTES_PER_BLOCK = 2**19
-ROWS_FOR_BLAS = 8192  # products with fewer rows are slower per row
 # SciPy's LAPACK is quicker to call than NumPy's. But each brings its own threads, which fight
 # for the cores if both are woken, so a matrix large enough for threads goes to NumPy.
 _THREADED = 64
@@ -30,12 +31,10 @@ def gram(X: Array) -> Array:
     return X.mT @ X
 
 
-def weighted_gram(X: Array, weights: Array) -> Array:
+def weighted_gram(X: Array, weights: Array) -> Any:
     """X'WX = Σ wᵢxᵢxᵢ', for weights wᵢ ≥ 0."""
-    total: Any = 0.0
-    for rows, block in row_blocks(X, ROWS_FOR_BLAS):
-        total += gram(block * np.sqrt(weights[..., rows, None]))
-    return total
+    roots = np.sqrt(weights)[..., None]
+    return sum(each_block(lambda rows: gram(X[..., rows, :] * roots[..., rows, :]), X))
 
 
 def quadratic_forms(X: Array, A: Array) -> Array:
