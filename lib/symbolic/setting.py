@@ -35,6 +35,10 @@ from lib.symbolic.ties import ties
 # An equation, the letter that it moves and that letter's value, and the rivals to that letter.
 Link = tuple[t.Relation, Written | None, Written | None, frozenset[Letter]]
 
+# Properties that tie one entry of a matrix to another.
+_TIED = {"symmetric", "diagonal", "orthogonal", "idempotent"}
+_TIED |= {x for x in t.MATRIX_PROPERTIES if x.endswith("definite")}
+
 
 @lru_cache(maxsize=20_000)
 def opened(formula: Written) -> Written:
@@ -91,10 +95,6 @@ def _derivative(body: Written, typed: Written) -> Written:
         raise NotationError(
             f"Differentiate with respect to a letter or an entry, not ${typed.tex}$."
         )
-    if letter.shape and letter.properties & {"symmetric", "diagonal", "orthogonal", "idempotent"}:
-        raise NotationError(
-            f"The entries of ${letter.tex}$ cannot move one at a time, so it has no one derivative."
-        )
     return t.Derivative(body, (variable,))
 
 
@@ -118,6 +118,7 @@ class Setting:
             x = x.map(visit)
             match x:
                 case t.Derivative(body, variables):
+                    self._require_free_entries(variables)
                     return t.Derivative(self._following(body, variables), variables)
                 case t.At(body, olds, news):
                     return t.At(self._following(body, olds), olds, news)
@@ -199,6 +200,17 @@ class Setting:
                 rivals = frozenset(y for y in letters(x) - moving if _could_solve(x, y))
                 unclear |= rivals
                 yield x, None, None, rivals
+
+    def _require_free_entries(self, variables: Sequence[Written]) -> None:
+        """Refuse to move a matrix whose entries are tied, as declared or as assumed."""
+        for letter in filter(lambda x: x.shape[1:], letters(*variables)):
+            stated = [x for x in self.given if isinstance(x, t.Property) and x.subject == letter]
+            is_mirrored = any({*x.children} == {letter, letter.T} for x in self._equations())
+            if is_mirrored or _TIED & {*letter.properties, *(x.adjective for x in stated)}:
+                raise NotationError(
+                    f"The entries of ${letter.tex}$ cannot move one at a time, so it has no one "
+                    "derivative. To treat them as free, declare it a plain or an invertible matrix."
+                )
 
     def _require_fixed_law(
         self, body: Written, moving: frozenset[Letter], carried: frozenset[Letter]

@@ -21,6 +21,8 @@ def status(text, setting=SETTING):
 @pytest.mark.parametrize(
     "text",
     [
+        r"assume x = 0 \quad \text{(zero mean, not pointwise)} ;; E[x^2] = 0",
+        r"assume a = b \quad \text{(by assumption, if } t > 1) ;; a - b = 0",
         r"assume x \overset{d}{=} y ;; Var(x - y) = 0",
         r"assume x \stackrel{\mathcal{L}}{=} y ;; Var(x - y) = 0",
         r"assume A_ij \overset{i \ne j}{=} 0 ;; tr(A) = 0",
@@ -118,6 +120,9 @@ def test_all_of_a_line_is_checked(text):
         r"assume x ~ N(0, 1) ;; 2x ~ N(0, 4) \quad \text{since } 2 \text{ is given}",
         r"\text{The first term: } a b = b a",
         "assume E[x | z] = 0  # zero conditional mean ;; E[x] = 0",
+        r"assume E[x | z] = 0 \quad \text{(zero conditional mean)} ;; E[x] = 0",
+        r"assume E[x | z] = 0 && \text{by strict exogeneity (A3)} ;; E[x] = 0",
+        r"assume 2a = b \qquad \text{The first-order condition.} ;; a = b/2",
         "assume x ->p 1 as n -> infinity ;; 2x ->p 2 as n -> infinity",
         r"a^2 \ge 0 \quad \forall a \in \mathbb{R}",
         "let v_i be the i-th row of A ;; A'A = sum_i v_i v_i'",
@@ -199,3 +204,17 @@ def test_a_file_is_read_as_it_is_shown(suffix, body, expected, tmp_path, capsys)
 @pytest.mark.parametrize("body", [r"\beq AB = BA \eeq", "So $AB = BA$.", r"\input{more}"])
 def test_a_formula_outside_the_displays_is_said_to_be_unchecked(body, tmp_path, capsys):
     assert "line 4 was not checked" in marked("tex", body, tmp_path, capsys)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "let S be symmetric n x n",
+        "let S be positive definite n x n",
+        "let S be n x n ;; assume S is symmetric",
+        "let S be n x n ;; assume S = S'",
+    ],
+)
+def test_tied_entries_are_not_moved_one_at_a_time(setting):
+    assert status(f"{setting} ;; d/dS_12 S_21 = 0") == "unreadable"
+    assert status(f"{setting} ;; let w be n x 1 ;; d/dw w'Sw = 2Sw") == "proved"

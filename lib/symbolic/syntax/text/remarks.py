@@ -26,6 +26,19 @@ JOINS = re.compile(rf"(?:(?:which |or )?{_JOINING} ?)+")
 LEADS_IN = re.compile(rf"(?:{_any_of(_CITING)}|\w+ing\b).*|.*(?:\b{_JOINING}|[:,.])")
 #: A formula after these words is a reason or a condition, and not a claim of its own.
 CITES = re.compile(_any_of(f"{_CITING} where with provided assuming if when unless or"))
+#: Beside an assumption, these only name it. Any other words could make it say more or less.
+NAMES = re.compile(
+    "(?:{} ?)+".format(
+        _any_of(
+            r"the our by strict (a|gm|mlr|slr|ols|assumption)_?\d assumption hypothesis definition "
+            r"model linear(ity)? regression exogene?(ous|ity) homos[ck]edastic(ity)? spherical "
+            r"errors? normal(ity)? equations? gauss_markov zero_conditional_mean zero_mean "
+            r"mean_zero constant_variance full_(column_)?rank no_(perfect_)?(multi)?collinearity "
+            r"first_order_conditions? foc unbiased(ness)? orthogonality symmetr(y|ic) "
+            r"idempoten(t|ce|cy)"
+        )
+    )
+)
 #: Labels that make = something other than equality.
 NOT_EQUALITY = re.compile(r"[dlap.*]|law|(in)?dist\w*|approx\w*|asy\w*")
 

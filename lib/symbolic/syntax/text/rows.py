@@ -383,14 +383,17 @@ def _end_of_aside(rest: list[Token]) -> int:
 
 
 def _may_limit(statement: list[Token], remark: list[Token]) -> bool:
-    """Whether words may change a statement: any after an assumption, and some after a step."""
+    """Whether words may change a statement: most after an assumption, and some after a step."""
     typed, words = texts_of(statement), texts_of(remark)
+    if typed[:1] == ["assume"]:
+        label = re.sub(r"[-(),.\s]+", " ", remarks.words_of(remark).lower()).strip()
+        return not remarks.NAMES.fullmatch(label)
     is_optimum = bool(re.search("arg(max|min)|imises", "".join(typed).replace("\\", "")))
     is_about_law = "~" in typed and re.match(
         r"given|conditional|i.?i.?d|independent", remarks.plain_words(remark)
     )
     is_condition = VERBS & {*words} and (is_optimum or {"or", "unless"} & {*words})
-    return typed[:1] == ["assume"] or bool(is_about_law or is_condition)
+    return bool(is_about_law or is_condition)
 
 
 def _is_aside(tokens: list[Token]) -> bool:
