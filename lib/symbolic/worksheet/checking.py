@@ -13,7 +13,7 @@ from lib.symbolic.render.small_print import in_prose
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import TextError
 from lib.symbolic.syntax.text.tokens import Token
-from lib.symbolic.syntax.walk import letter_of, letters
+from lib.symbolic.syntax.walk import dimensions, letter_of, letters
 from lib.symbolic.verdict import Verdict
 from lib.symbolic.worksheet.printing import declaration
 from lib.symbolic.worksheet.reading import Setting, read_work
@@ -68,6 +68,9 @@ def check_work(
             chains.append([])
         try:
             verdict = next(settled, None) or _judged(line, chains[-1], [*lemmas.values()], seconds)
+            if not verdict and (bounds := _bounds_on_sizes(line)):
+                bounded = replace(line, given=(*line.given, *bounds))
+                verdict = _judged(bounded, chains[-1], [*lemmas.values()], seconds)
             if verdict.status == "refuted" and _CONDITION.match(line.reason):
                 raise NotationError(
                     "The step fails without the condition beside it, which is read as a remark. "
@@ -107,6 +110,13 @@ def _judged(line: Line, chain: list[Verdict], lemmas: list[Verdict], seconds: fl
     except Exception as fault:  # one student's line must not stop the marking of a whole class
         reason = f"the checker failed on this step, by a fault of its own ({fault!r:.100})"
         return Verdict("undecided", line.tree, line.given, reason)
+
+
+def _bounds_on_sizes(line: Line) -> list[t.Statement]:
+    """A matrix of full rank is no wider than it is tall, even in a step that leaves it out."""
+    used, sizes = letters(line.tree, *line.given), {*dimensions(line.tree, *line.given)}
+    absent = [x for x in line.full_rank if x not in used and {*dimensions(x)} <= sizes]
+    return [t.Relation(">=", t.written(x.rows), t.written(x.columns)) for x in absent]
 
 
 def _require_way_back(line: Line, seconds: float) -> None:

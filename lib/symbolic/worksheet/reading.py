@@ -147,8 +147,10 @@ class _Sheet:
 
     def _steps(self, row: Row, links: list[Link]) -> None:
         """A reason belongs to the last step that begins before it."""
+        known = dict.fromkeys(x.node for each in self.scope.meanings.values() for x in each)
+        full = tuple(x for x in known if isinstance(x, t.Letter) and "full rank" in x.properties)
         steps = [
-            Line(x.line, "step", x.statement, "", x.continues, self.given, back=x.back)
+            Line(x.line, "step", x.statement, "", x.continues, self.given, None, x.back, full)
             for x in links
         ]
         if not steps:

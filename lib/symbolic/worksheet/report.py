@@ -29,6 +29,7 @@ class Line:
     given: tuple[t.Statement, ...] = ()
     verdict: Verdict | None = None
     back: tuple[tuple[t.Statement, ...], ...] = ()  # the right and left of an "if and only if"
+    full_rank: tuple[t.Letter, ...] = ()  # the letters above that were declared so
 
 
 @dataclass(frozen=True, repr=False)

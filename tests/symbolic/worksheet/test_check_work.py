@@ -153,3 +153,17 @@ def test_the_command_goes_on_past_a_bad_file(tmp_path, capsys):
         main(["mark", str(tmp_path / "missing.txt"), str(wide), str(good)])
     verdicts = re.findall(r"(?m)\.txt: (\w+)$", capsys.readouterr().out)
     assert verdicts == ["proved", "unreadable", "unreadable", "proved"]
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("use regression\ntr(M) = n - p\n>= 0", "proved"),
+        ("let X be full rank n x 3\nn >= 3", "proved"),
+        ("use regression\nn > p", "refuted"),
+        ("use regression\nlet X be n x p\nn >= p", "refuted"),
+        ("let A be n x p\nn >= p\nlet X be full rank n x p", "refuted"),
+    ],
+)
+def test_full_rank_bounds_the_sizes_in_the_lines_below_it(text, status):
+    assert check_work(text).status == status
