@@ -182,7 +182,9 @@ class _Trial:
         )
 
     def _unsaid_conditions(self) -> Iterator[str]:
-        """A law with a random letter in its parameters was read as conditional on all of it."""
+        """Which letters were moved by a hypothesis, and on what a law was read as conditional."""
+        for follower, variable in self.setting.followers(self.verdict.claim):
+            yield f"${follower.tex}$ moves with ${variable.tex}$"
         is_about_chance = has(t.Moment | t.Distribution, self.goal)
         for law in find(t.Distributed, *self.setting.given) if is_about_chance else ():
             if unsaid := [x for x in held_by(law) if x in self.letters.random - {*law.given}]:
@@ -282,6 +284,8 @@ def judge_step(
     Given ab = 0, one step may divide by a and another by b. Each is sound, and the chain is not.
     """
     verdict = judge(goal, given, [*lemmas, *before], seconds)
+    if verdict.status == "refuted" and before:
+        verdict = _where_the_start_is_defined(before[0], verdict, [*lemmas, *before], seconds)
     if not (verdict and before):
         return verdict
     whole = ends([*before, verdict])
@@ -301,3 +305,20 @@ def judge_step(
         reason = f"taking this step together with those before it, {_NO_WITNESS}"
         return replace(verdict, status="undecided", reason=reason)
     return verdict
+
+
+def _where_the_start_is_defined(
+    first: Verdict, step: Verdict, lemmas: Sequence[Verdict], seconds: float
+) -> Verdict:
+    """A counterexample counts only where the chain's first formula exists.
+
+    In tr(M) = n - p >= 0, the inverse in M rules out n < p.
+    """
+    own = domain.conditions(step.claim, *step.hypotheses)
+    extra = [x for x in domain.conditions(first.lhs) if x in first.needs and x not in own]
+    if not extra:
+        return step
+    narrow = judge(step.claim, [*step.hypotheses, *extra], lemmas, seconds)
+    if narrow.status == "refuted":
+        return narrow
+    return replace(narrow, hypotheses=step.hypotheses, needs=(*narrow.needs, *extra))

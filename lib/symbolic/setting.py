@@ -108,6 +108,7 @@ class Setting:
     @lru_cache(maxsize=64)
     def of(typed: tuple[Statement, ...]) -> Setting:
         plain = Setting(tuple(map(opened, typed)))  # type: ignore[arg-type]
+        plain._require_identical_laws()
         return Setting(tuple(plain.limited(plain.read(each)) for each in typed))
 
     def read(self, typed: Statement) -> Statement:
@@ -134,7 +135,9 @@ class Setting:
                     return t.Integral(self._following(body, [variable]), variable)
                 case t.Moment(operator, operands, given, t.Distributed() as law):
                     self._require_unconstrained(law, letters(*operands))
-                    moved = tuple(self._following(each, [law.outcome]) for each in operands)
+                    moved = tuple(
+                        self._following(y, [law.outcome], is_drawn=True) for y in operands
+                    )
                     return t.Moment(operator, moved, given, law)
             return x
 
@@ -160,21 +163,40 @@ class Setting:
         equations = [x for x in inner if t.is_equation(x) and not compares_indices(x)]
         return [x for x in equations if not has(t.Derivative, x) or letters_of(x.children)]
 
-    def _following(self, body: Written, variables: Sequence[Written]) -> Written:
+    def _following(
+        self, body: Written, variables: Sequence[Written], is_drawn: bool = False
+    ) -> Written:
         """Write out the letters that a hypothesis makes functions of some variables."""
         moving = letters(*variables)
         links = list(self._links(moving))
         carried = [rivals if x is None else letters(x) for _, x, _, rivals in links]
         self._require_fixed_law(body, moving, frozenset().union(*carried))
-        for count, (equation, follower, _, rivals) in enumerate(links, 1):
+        for count, (equation, follower, value, rivals) in enumerate(links, 1):
             used = letters(_written_out(body, links[count:]))
-            is_mixed = follower is not None and letters(follower) <= used and bool(used & moving)
-            if rivals & used or (rivals and is_mixed):
+            is_unclear = bool(rivals & used)
+            if follower is not None and value is not None and letters(follower) <= used:
+                # An equation may only name a point, as lambda = y does, or model the data.
+                is_point = letter_of(value) in moving
+                defines = follower is equation.lhs and not _is_random(follower)
+                is_mixed = bool(used & moving)
+                is_unclear |= is_mixed and bool(rivals)
+                is_unclear |= not is_drawn and (is_point or (is_mixed and not defines))
+            if is_unclear:
                 raise _ambiguous(equation, variables[0])
         for link, tied in ties(self.given, moving):
             if tied & letters(body) - moving:
                 raise _ambiguous(link, variables[0])
         return _written_out(body, links)
+
+    def followers(self, typed: Statement) -> Iterator[tuple[Written, Written]]:
+        """Each letter that a hypothesis moved in a derivative or an optimum, and with what."""
+        for x in find(t.Derivative | t.Optimum, opened(typed)):
+            body, variables = (
+                (x.objective, [x.letter]) if isinstance(x, t.Optimum) else (x.body, x.variables)
+            )
+            for _, follower, *_ in self._links(letters(*variables)):
+                if follower is not None and letters(follower) <= letters(body):
+                    yield follower, variables[0]
 
     def _links(self, moving: frozenset[Letter]) -> Iterator[Link]:
         """Each equation that the variables reach, with the letter that it moves and its value.
@@ -245,6 +267,20 @@ class Setting:
             raise NotationError(f"The parameters of ${law.tex}$ depend on its own outcome.")
 
     # What is random.
+
+    def _require_identical_laws(self) -> None:
+        """Refuse "iid" for a law that changes with its index, unless what it rests on is iid."""
+        samples = [x for x in self.given if isinstance(x, t.Draws) and x.identical]
+        drawn = letters(*(x for sample in samples for x in sample.outcomes))
+        for law in [x for x in self.given if isinstance(x, t.Distributed)]:
+            own = law.distribution
+            parts = walk(own, into=lambda x: () if letter_of(x) in drawn else x.children)
+            changes = {*parts} & {*free_indices(own)}
+            if changes and letter_of(law.outcome) in drawn:
+                raise NotationError(
+                    f"The law ${law.tex}$ changes from draw to draw, so ${law.outcome.tex}$ "
+                    "alone is not i.i.d. Call it independent, or name all that is drawn with it."
+                )
 
     def _require_whole(self, independence: t.Independent) -> None:
         """Independence within each row is that of the whole letters only if rows are draws."""
@@ -340,6 +376,10 @@ def _could_solve(equation: t.Relation, letter: Letter) -> bool:
     """Whether an equation has as many entries as a letter, and so might determine it."""
     room = Counter([*equation.gap.shape, *(index.size for index in free_indices(equation))])
     return Counter(size for size in letter.sizes if size != 1) <= room
+
+
+def _is_random(formula: Written) -> bool:
+    return any(letter.kind == "random" for letter in letters(formula))
 
 
 def _ambiguous(link: Statement, variable: Written) -> NotationError:

@@ -218,3 +218,38 @@ def test_a_formula_outside_the_displays_is_said_to_be_unchecked(body, tmp_path, 
 def test_tied_entries_are_not_moved_one_at_a_time(setting):
     assert status(f"{setting} ;; d/dS_12 S_21 = 0") == "unreadable"
     assert status(f"{setting} ;; let w be n x 1 ;; d/dw w'Sw = 2Sw") == "proved"
+
+
+@pytest.mark.parametrize("point", ["t = s", "s = t", "s - t = 0", "2t = s"])
+@pytest.mark.parametrize("sign", "<>")
+def test_an_equation_that_may_name_a_point_moves_no_letter(point, sign):
+    text = f"let s be a positive number ;; assume {point} ;; d^2/dt^2 (s log(t) - t) {sign} 0"
+    assert status(text) == "unreadable"
+
+
+def test_data_do_not_move_with_a_coefficient_that_fits_them():
+    text = "assume Y = X beta ;; d^2/dbeta dbeta' (Y - X beta)'(Y - X beta) = 0"
+    assert status(text, "use regression") == "unreadable"
+
+
+def test_the_small_print_names_a_letter_that_a_hypothesis_moved():
+    report = check_work("assume b = a^2\nd/da (a b) = 3a^2", SETTING)
+    assert report.status == "proved"
+    assert "b moves with a" in " ".join(str(report).split())
+
+
+@pytest.mark.parametrize(
+    ("draws", "verdict"),
+    [("y_i iid", "unreadable"), ("y_i iid given x", "unreadable"), ("(x_i, y_i) iid", "proved")],
+)
+def test_draws_from_changing_laws_are_not_iid_by_themselves(draws, verdict):
+    text = f"assume y_i | x_i ~ N(x_i, 1) ;; assume {draws} ;; E[y_i] = E[y_1]"
+    assert status(text, "let x_i, y_i be random numbers, i = 1..n") == verdict
+
+
+def test_a_chain_is_judged_where_its_first_formula_exists():
+    report = check_work("a^4/a^2 = a^2 > 0", SETTING)
+    assert report.status == "proved"
+    assert "≠ 0" in str(report)
+    assert status("a^4/a^2 = a^2 ;; a^2 > 0") == "refuted"
+    assert status("a^2 = a^4/a^2 = a^2 > 0") != "proved"
