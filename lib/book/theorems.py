@@ -9,7 +9,8 @@ from itertools import combinations, pairwise
 
 from lib.book.register import Claim, register
 from lib.symbolic import Derivation, NotationError, Verdict, check_work
-from lib.symbolic.judge import ends, judge, needs, provable
+from lib.symbolic.chains import ends
+from lib.symbolic.judge import judge, needs, provable
 from lib.symbolic.render.small_print import declarations, stated
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t

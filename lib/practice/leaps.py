@@ -15,9 +15,10 @@ from lib.practice.question import Question, question
 from lib.practice.quoting import only_quotes
 from lib.practice.reasons import cited_results
 from lib.practice.statement import Problem
+from lib.symbolic.chains import ends
 from lib.symbolic.exercises.form import contains, outline
 from lib.symbolic.exercises.form import working as unpadded
-from lib.symbolic.judge import ends, provable
+from lib.symbolic.judge import provable
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.walk import find, letters
 from lib.symbolic.worksheet import Line, Report

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from lib.symbolic.budget import SECONDS
+from lib.symbolic.chains import ends, judge_step
 from lib.symbolic.errors import NotationError, ShapeError
-from lib.symbolic.judge import ends, judge, judge_step
+from lib.symbolic.judge import judge
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row, as_text
 from lib.symbolic.render.small_print import small_print
 from lib.symbolic.syntax import tree as t

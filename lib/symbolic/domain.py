@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
@@ -30,6 +32,20 @@ def conditions(*formulas: Written) -> tuple[Statement, ...]:
     for formula in formulas:
         found += [*_carried(formula, conditions(*unlabelled(formula))), *_own(formula)]
     return tuple(dict.fromkeys(found))
+
+
+def may_lapse(condition: Statement) -> bool:
+    """Whether a large sample may surely break a condition: any on each draw, or one on a sign."""
+    word = getattr(condition, "sign", None) or getattr(condition, "adjective", "")
+    return bool(free_indices(condition)) or word not in ("!=", "invertible")
+
+
+def at_every_outcome(condition: Any) -> Any:
+    """The search takes "not zero" to hold if it does at one outcome, and a sign to hold at all."""
+    if isinstance(condition, t.ForAll):
+        return replace(condition, statement=at_every_outcome(condition.statement))
+    is_nonzero = isinstance(condition, Relation) and condition.sign == "!="
+    return condition.lhs**2 > 0 if is_nonzero else condition
 
 
 def _carried(formula: Written, inner: tuple[Statement, ...]) -> Iterator[Statement]:

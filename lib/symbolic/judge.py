@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
 from itertools import islice, product
 from typing import Any
 
@@ -13,7 +12,7 @@ from lib.symbolic import domain
 from lib.symbolic.budget import SECONDS, Budget, require_seconds
 from lib.symbolic.claim import Claim
 from lib.symbolic.errors import NotationError, Undecided, Undeclared, WrongLimit
-from lib.symbolic.prove import Prover
+from lib.symbolic.prove import Prover, require_lasting
 from lib.symbolic.refute import Evidence, fails_at_once, forced_ties, search
 from lib.symbolic.render.small_print import in_prose
 from lib.symbolic.setting import Setting
@@ -22,12 +21,22 @@ from lib.symbolic.syntax.distinct import require_distinct
 from lib.symbolic.syntax.laws import held_by
 from lib.symbolic.syntax.solving import compares_indices
 from lib.symbolic.syntax.tree import Letter, Relation, Statement, Written
-from lib.symbolic.syntax.walk import dimensions, find, free_indices, has, letter_of, shown, walk
+from lib.symbolic.syntax.walk import (
+    dimensions,
+    find,
+    free_indices,
+    general_member,
+    has,
+    letter_of,
+    shown,
+    varying,
+    walk,
+)
 from lib.symbolic.verdict import Verdict
 
 _MOST_LEMMAS = 6  # the latest ones, so that time grows linearly with the number of lines
 _MOST_DEFINED = 8  # values shown beside a counterexample
-_NO_WITNESS = (
+NO_WITNESS = (
     "no values were found at which the hypotheses hold and every inverse and quotient exists. "
     "If there are none, the claim is about nothing, and anything could be derived from it"
 )
@@ -121,7 +130,7 @@ class _Trial:
         if evidence.counterexample:
             return self._refuted(evidence)
         if not evidence.witnessed:
-            raise Undecided(evidence.obstacle or _NO_WITNESS)
+            raise Undecided(evidence.obstacle or NO_WITNESS)
         if ties := in_prose(evidence.forced or self._forced_with_lemmas(proved.needs)):
             return replace(proved, general=False, reason=f"only where {ties}")
         return replace(proved, general=_is_general(self.claim()))
@@ -170,6 +179,8 @@ class _Trial:
         latest = list({x.claim: x for x in self.lemmas}.values())[-_MOST_LEMMAS:]
         usable = [x for x in latest if x and {*x.needs} <= {*self.conditions}]
         lemmas = list(self._general(usable))
+        if t.is_limit(self.goal):
+            self._require_lasting(prover, added, budget)
         proof = prover.prove(self.goal, lemmas)
         return replace(
             self.verdict,
@@ -180,6 +191,26 @@ class _Trial:
             because=proof.because,
             finite=proof.finite,
         )
+
+    def _require_lasting(self, prover: Prover, needs: Sequence[Statement], budget: Budget) -> None:
+        """What a limit assumes of the data must be possible in a sample of any size."""
+        assert isinstance(self.goal, Relation)
+        claim = prover.claim
+        plain = [self.setting.limited(self.setting.read(x)) for x in needs]
+        of_data = [x for x in plain if varying(x) & claim.random and domain.may_lapse(x)]
+        for condition in [x for x in of_data if not free_indices(x)]:
+            require_lasting(prover, self.goal, condition)
+        if of_each := [x for x in of_data if free_indices(x)]:
+            # A moment makes the search give the draws a law, and not one value.
+            drawn = next(x for x in find(Letter, *of_each) if x in claim.random)
+            mean = t.Moment("E", (general_member(drawn),))
+            given = (*claim.given, *map(domain.at_every_outcome, of_each))
+            surely = replace(claim, goal=Relation("=", mean, mean), given=given)
+            if not search(surely, budget.share(0.6)).witnessed:
+                raise Undecided(
+                    f"no law was found that meets the hypotheses and has {in_prose(of_each)} for "
+                    "every draw, without which a large sample leaves the formula undefined"
+                )
 
     def _unsaid_conditions(self) -> Iterator[str]:
         """Which letters were moved by a hypothesis, and on what a law was read as conditional."""
@@ -250,75 +281,3 @@ def _is_general(claim: Claim) -> bool:
     caps += [x.children[::-1] for x in relations if x.sign[0] in ">="]
     is_bounded = any(isinstance(x, t.Dimension) and t.rational(top) is not None for x, top in caps)
     return not (is_explicit or is_written_out or is_bounded)
-
-
-# Chains.
-
-
-def ends(steps: Sequence[Verdict | Relation]) -> Relation:
-    """What a chain concludes: its first formula against its last."""
-    links: list[Any] = [step if isinstance(step, Relation) else step.claim for step in steps]
-    return Relation(reduce(_joined, (link.sign for link in links)), links[0].lhs, links[-1].rhs)
-
-
-def _joined(first: str, second: str) -> str:
-    signs = {first, second} - {"="}
-    if len(signs) <= 1 and (first, second) not in (("!=", "!="), ("->d", "->d"), ("->p", "->p")):
-        return signs.pop() if signs else "="
-    if signs in ({"<", "<="}, {">", ">="}):
-        return min(signs)
-    raise NotationError(
-        f"A chain with both {first} and {second} says nothing about its two ends. Start a new one."
-    )
-
-
-def judge_step(
-    before: Sequence[Verdict],
-    goal: Relation,
-    given: Sequence[Statement] = (),
-    lemmas: Sequence[Verdict] = (),
-    seconds: float = SECONDS,
-) -> Verdict:
-    """Judge one more link of a chain, whose ends must hold without what its middle assumes.
-
-    Given ab = 0, one step may divide by a and another by b. Each is sound, and the chain is not.
-    """
-    verdict = judge(goal, given, [*lemmas, *before], seconds)
-    if verdict.status == "refuted" and before:
-        verdict = _where_the_start_is_defined(before[0], verdict, [*lemmas, *before], seconds)
-    if not (verdict and before):
-        return verdict
-    whole = ends([*before, verdict])
-    own = domain.conditions(whole, *given)
-    used = tuple(dict.fromkeys(x for step in (*before, verdict) for x in step.needs))
-    if not (extra := [x for x in used if x not in own]):
-        return verdict
-    overall = judge(whole, given, lemmas, seconds)
-    if overall:
-        return verdict
-    assumed = in_prose(extra)
-    if overall.status == "refuted":
-        return replace(
-            overall, reason=f"the lines on the way assume {assumed}, which need not hold"
-        )
-    if not judge(Relation("=", whole.lhs, whole.lhs), [*given, *used], seconds=seconds):
-        reason = f"taking this step together with those before it, {_NO_WITNESS}"
-        return replace(verdict, status="undecided", reason=reason)
-    return verdict
-
-
-def _where_the_start_is_defined(
-    first: Verdict, step: Verdict, lemmas: Sequence[Verdict], seconds: float
-) -> Verdict:
-    """A counterexample counts only where the chain's first formula exists.
-
-    In tr(M) = n - p >= 0, the inverse in M rules out n < p.
-    """
-    own = domain.conditions(step.claim, *step.hypotheses)
-    extra = [x for x in domain.conditions(first.lhs) if x in first.needs and x not in own]
-    if not extra:
-        return step
-    narrow = judge(step.claim, [*step.hypotheses, *extra], lemmas, seconds)
-    if narrow.status == "refuted":
-        return narrow
-    return replace(narrow, hypotheses=step.hypotheses, needs=(*narrow.needs, *extra))

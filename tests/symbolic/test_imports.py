@@ -18,6 +18,7 @@ LAYERS = [
     {"prove", "refute"},
     {"verdict", "instances"},
     {"judge"},
+    {"chains"},
     {"checking", "derivation"},
     {"worksheet"},
     {"exercises"},

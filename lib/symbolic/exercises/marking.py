@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from lib.symbolic.chains import judge_step
 from lib.symbolic.derivation import explain_step, link
 from lib.symbolic.errors import ShapeError
 from lib.symbolic.exercises.form import (
@@ -16,7 +17,7 @@ from lib.symbolic.exercises.form import (
     simplifies,
     working,
 )
-from lib.symbolic.judge import judge, judge_step, needs, provable, proves
+from lib.symbolic.judge import judge, needs, provable, proves
 from lib.symbolic.render.report import Chain, Paragraph, Passage, Report, Row
 from lib.symbolic.render.small_print import in_prose, small_print, stated
 from lib.symbolic.syntax import tree as t

@@ -7,6 +7,7 @@ Underneath are polynomials, rewriting and atoms. Beside them are derivatives (ta
 formulas (from the normal form back to a tree), and the arguments for optima, laws and limits.
 """
 
+from lib.symbolic.prove.limits import require_lasting
 from lib.symbolic.prove.prover import Prover
 
-__all__ = ["Prover"]
+__all__ = ["Prover", "require_lasting"]

@@ -64,6 +64,23 @@ def prove_limit(algebra: Rank, goal: t.Relation) -> Proof:
     return expansion.proof(noise)
 
 
+def require_lasting(algebra: Rank, goal: t.Relation, condition: t.Statement) -> None:
+    """A statistic under a root or a logarithm must have a limit that keeps it there.
+
+    Otherwise the root of a negative mean, squared, would cancel and tend to that mean.
+    """
+    subject = condition.children[0]
+    series = Expansion(algebra, _sample_size(algebra)).of(algebra.value(subject))
+    limit = series.at(series.lead)
+    sign = algebra.definite(limit, subject.rows).sign
+    if -1 in sign or (0 in sign and goal.sign == "->d"):
+        raise Undecided(
+            f"${condition.tex}$ must hold as the sample grows, but the limit of ${subject.tex}$, "
+            f"suitably scaled, is {algebra.tex(limit, subject.rows)}, which is not known to be "
+            "positive"
+        )
+
+
 def _require_agreement(algebra: Rank, n: sp.Symbol) -> None:
     """Refuse an assumed limit of a number to which the other hypotheses give another limit."""
     for assumed in filter(t.is_limit, algebra.remaining):

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lib.symbolic.budget import SECONDS, require_seconds
+from lib.symbolic.chains import ends, judge_step
 from lib.symbolic.errors import NotationError, Undeclared
-from lib.symbolic.judge import ends, judge, judge_step
+from lib.symbolic.judge import judge
 from lib.symbolic.render.small_print import in_prose
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import TextError

@@ -167,3 +167,12 @@ def test_the_command_goes_on_past_a_bad_file(tmp_path, capsys):
 )
 def test_full_rank_bounds_the_sizes_in_the_lines_below_it(text, status):
     assert check_work(text).status == status
+
+
+@pytest.mark.parametrize(
+    "limit",
+    ["(1/n) sum_i log(Y_i) ->p E[log(Y_1)]", "(1/n) sum_i Y_i (Y_i - 1)/Y_i ->p E[Y_1] - 1"],
+)
+@pytest.mark.parametrize(("law", "status"), [("Poisson", "undecided"), ("Exponential", "proved")])
+def test_an_average_has_no_limit_if_its_terms_may_be_undefined(limit, law, status):
+    assert check_work(f"assume Y_i ~ {law}(1/2) iid\n{limit}", "use likelihood").status == status
