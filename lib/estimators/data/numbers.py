@@ -139,7 +139,7 @@ def matrix(values: Any, name: str) -> tuple[Array, list[Any] | None, Array]:
     Use `incomplete` to find the rows that are not finite.
     """
     if _is_real_array(values) and values.ndim > 1:
-        X = copied(values, float)
+        X = copied(values)
         return X, None, np.full(X.shape[-1], precision(values.dtype, X))
     names: list[Any] | None = None
     if frames.is_table(values):

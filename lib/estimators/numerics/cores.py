@@ -57,8 +57,8 @@ def product(X: np.ndarray, v: np.ndarray) -> np.ndarray:
     return np.concatenate(each_block(lambda rows: X[rows] @ v, X))
 
 
-def copied(X: np.ndarray, dtype: type) -> np.ndarray:
-    """A copy of a matrix, with entries of the given type."""
-    copy: np.ndarray = np.empty_like(X, dtype)
+def copied(X: np.ndarray) -> np.ndarray:
+    """A float64 copy of a matrix."""
+    copy: np.ndarray = np.empty_like(X, float)
     each_block(lambda rows: np.copyto(copy[..., rows, :], X[..., rows, :]), X)
     return copy

@@ -5,13 +5,11 @@ borrow the Hessian of a sample of the rows, and Newton's method then needs only 
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from lib.estimators.numerics.arrays import Array, inverse_root
-from lib.estimators.numerics.cores import copied
 
 
 def stride_for(n: int, p: int) -> int:
@@ -32,9 +30,7 @@ def warm_start(sample: Any, pilot: Any, rough: Array, bread: Array, close: float
     if beta is None or (root := inverse_root(pilot.information(beta))) is None:
         return None
     inverse = root @ root.T * (len(pilot.y) / len(sample.y))
-    # These steps spend their time reading X, and seven digits are enough for them.
-    coarse = replace(sample, y=sample.y.astype(np.float32), B=copied(sample.B, np.float32))
-    return _approach(lambda b: coarse.score(b.astype(np.float32)), beta, inverse, rows, close / 4)
+    return _approach(sample.score, beta, inverse, rows, close / 4)
 
 
 def _approach(
