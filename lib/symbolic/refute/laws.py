@@ -20,6 +20,7 @@ _TINY, _HUGE = F(1, 10**9), 10**9
 LINE = (1, -1, 2, -2, 3, HALF, -3, F(-1, 3), 5, F(7, 4), -_HUGE, _HUGE)
 HALF_LINE = (1, 2, 3, HALF, 4, F(1, 3), 5, F(7, 4), _TINY, _HUGE)
 UNIT_INTERVAL = (HALF, F(1, 3), F(2, 3), F(1, 4), F(4, 5), F(1, 7), _TINY, 1 - _TINY)
+OF_COUNTS = ("Poisson", "binomial")
 _COUNTS = (0, 1, 2, 3, 4, 5, 0, _HUGE)
 _MOST_TOSSES = 3
 

@@ -109,6 +109,9 @@ def failure(
         used = [scope.tables.get(x, {}) for x in find(Letter, statement, *conditions)]
         noises = poly.variables((x for table in used for x in table.values()), "draw", "arbitrary")
     is_generic = word in ranges.GENERIC
+    if is_generic and any(v.family in laws.OF_COUNTS for v in noises):
+        # Each value of a count has a positive chance, so one good outcome shows nothing.
+        return Failure(scope, at, whole or []), False
     for pins in _probes(noises, with_extremes=whole is not None and not is_generic):
         if any(failure(each, scope.pinned(pins), at)[0] for each in conditions):
             continue

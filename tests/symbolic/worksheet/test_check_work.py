@@ -176,3 +176,13 @@ def test_full_rank_bounds_the_sizes_in_the_lines_below_it(text, status):
 @pytest.mark.parametrize(("law", "status"), [("Poisson", "undecided"), ("Exponential", "proved")])
 def test_an_average_has_no_limit_if_its_terms_may_be_undefined(limit, law, status):
     assert check_work(f"assume Y_i ~ {law}(1/2) iid\n{limit}", "use likelihood").status == status
+
+
+@pytest.mark.parametrize("hypothesis", ["Y != 0", "Y != 9", "Y^2 != Y"])
+@pytest.mark.parametrize(
+    ("law", "status"),
+    [("Poisson(5)", "undecided"), ("Binomial(10, 1/2)", "undecided"), ("N(5, 1)", "proved")],
+)
+def test_ruling_out_a_value_of_a_count_would_change_its_mean(law, hypothesis, status):
+    setting = f"let Y be a random number\nassume Y ~ {law}\nassume {hypothesis}"
+    assert check_work("E[Y] = 5", setting).status == status
