@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -46,6 +46,23 @@ def at_every_outcome(condition: Any) -> Any:
         return replace(condition, statement=at_every_outcome(condition.statement))
     is_nonzero = isinstance(condition, Relation) and condition.sign == "!="
     return condition.lhs**2 > 0 if is_nonzero else condition
+
+
+def maybe_whole_powers(goal: Statement, given: Sequence[Statement]) -> Iterator[t.Power]:
+    """The powers whose exponents are not plainly whole, but may be by some hypothesis."""
+    pinned = letters(*filter(_may_make_whole, find(Statement, *given)))
+    for power in find(t.Power, goal):
+        if letters(power.exponent) & pinned and not is_whole(power.exponent):
+            yield power
+
+
+def _may_make_whole(hypothesis: Statement) -> bool:
+    match hypothesis:
+        case t.Distributed(_, law):
+            return law.family in ("Bernoulli", "binomial", "Poisson", "finite")
+        case t.Property(_, adjective):
+            return adjective in ("integer", "binary")
+    return t.is_equation(hypothesis)
 
 
 def _carried(formula: Written, inner: tuple[Statement, ...]) -> Iterator[Statement]:

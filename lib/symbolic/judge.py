@@ -131,7 +131,12 @@ class _Trial:
             return self._refuted(evidence)
         if not evidence.witnessed:
             raise Undecided(evidence.obstacle or NO_WITNESS)
-        if ties := in_prose(evidence.forced or self._forced_with_lemmas(proved.needs)):
+        if evidence.forced:
+            raise Undecided(
+                f"its matrices have the ranks that they need only where {in_prose(evidence.forced)}"
+                ". If that is what you mean, assume it"
+            )
+        if ties := in_prose(self._forced_with_lemmas(proved.needs)):
             return replace(proved, general=False, reason=f"only where {ties}")
         return replace(proved, general=_is_general(self.claim()))
 
@@ -174,6 +179,7 @@ class _Trial:
         return prover, tuple(added)
 
     def _proved(self, claim: Claim, budget: Budget) -> Verdict:
+        self._require_signed_bases(claim, budget)
         prover, added = self.prover(claim, budget)
         # A lemma may be used only if it assumes nothing that this statement does not.
         latest = list({x.claim: x for x in self.lemmas}.values())[-_MOST_LEMMAS:]
@@ -191,6 +197,16 @@ class _Trial:
             because=proof.because,
             finite=proof.finite,
         )
+
+    def _require_signed_bases(self, claim: Claim, budget: Budget) -> None:
+        """a^c needs a > 0, unless the hypotheses make c whole. Then that would be a new one."""
+        for power in domain.maybe_whole_powers(self.goal, self.setting.given):
+            if not Prover(claim, budget, [self.verdict.claim]).is_evident(power.base >= 0):
+                raise Undecided(
+                    f"the hypotheses may make ${power.exponent.tex}$ a whole number, and then "
+                    f"${power.base.tex}$ may be negative. Declare the exponent an integer, or "
+                    "assume that the base is positive"
+                )
 
     def _require_lasting(self, prover: Prover, needs: Sequence[Statement], budget: Budget) -> None:
         """What a limit assumes of the data must be possible in a sample of any size."""

@@ -70,7 +70,9 @@ def opened(formula: Written) -> Written:
             for variable in variables:
                 result = _derivative(result, variable)
             return result
-    plain = formula.map(opened)
+    plain: Any = formula.map(opened)
+    if hasattr(plain, "given"):  # to know [X_1, X_2] is to know each part
+        plain = replace(plain, given=tuple(x for each in plain.given for x in _blocks(each)))
     named = plain.letters if isinstance(plain, t.At) else getattr(plain, "given", ())
     if others := [each for each in named if letter_of(each) is None]:
         raise NotationError(
@@ -78,6 +80,12 @@ def opened(formula: Written) -> Written:
             f"and not ${others[0].tex}$."
         )
     return plain
+
+
+def _blocks(formula: Written) -> list[Written]:
+    if not isinstance(formula, t.Blocks):
+        return [formula]
+    return [x for block in formula.children for x in _blocks(block) if letters(x)]
 
 
 def _derivative(body: Written, typed: Written) -> Written:

@@ -90,8 +90,6 @@ def test_a_true_claim_is_not_refuted(name):
 @pytest.mark.parametrize(
     ("lhs", "rhs", "given", "told"),
     [
-        (P * inv(X * X.T) * X * X.T, identity(n), [], "only where n = p"),
-        (inv(u * u.T) * u, u / (u.T * u), [], "only where n = 1"),
         (A.T.T, A, [equal(n, 3)], "fixed sizes"),
         (A.T.T, A, [N < 3], "fixed sizes"),
         (written_out(total(Y[row], row), {n: 2}), Y[1] + Y[2], [], "fixed sizes shown only"),
@@ -125,10 +123,23 @@ def test_a_plain_zero_does_not_join_two_shapes():
         Derivation(P * X - X).step(0, "cancel").step(A - A, "cancel")
 
 
+@pytest.mark.parametrize(
+    ("lhs", "rhs", "size"),
+    [(P * inv(X * X.T) * X * X.T, identity(n), p), (inv(u * u.T) * u, u / (u.T * u), 1)],
+)
+def test_a_size_that_an_inverse_forces_must_be_assumed(lhs, rhs, size):
+    verdict = check(lhs, rhs)
+    assert verdict.status == "undecided"
+    assert f"only where n = {size}" in " ".join(repr(verdict).split())
+    assert check(lhs, rhs, equal(n, size)).status == "proved"
+
+
 def test_an_answer_may_not_assume_its_way_to_the_end():
     square = X * X.T * inv(X * X.T)
-    assert Exercise(P).mark(square).outcome == "wrong"
-    assert Exercise(P).mark([P * square, identity(n)]).outcome == "wrong"
+    for answer in (square, [P * square, identity(n)]):
+        mark = Exercise(P).mark(answer)
+        assert mark.outcome == "undecided"
+        assert "only where n = p" in " ".join(repr(mark).split())
     assert Exercise(a * A, given=equal(a * b * A, 0)).mark([a * b * A / b, 0]).outcome == "wrong"
 
 

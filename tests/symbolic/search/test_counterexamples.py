@@ -112,7 +112,7 @@ def test_a_better_point_meets_the_hypotheses():
 def test_a_tie_that_rank_forces_is_named():
     both = blocks([[X, Z]])
     verdict = check(both * inv(both.T * both) * both.T * both, both, invertible(both * both.T))
-    assert (verdict.status, verdict.general) == ("proved", False)
+    assert verdict.status == "undecided"
     assert "n = p + q" in verdict.reason
 
 

@@ -186,3 +186,51 @@ def test_an_average_has_no_limit_if_its_terms_may_be_undefined(limit, law, statu
 def test_ruling_out_a_value_of_a_count_would_change_its_mean(law, hypothesis, status):
     setting = f"let Y be a random number\nassume Y ~ {law}\nassume {hypothesis}"
     assert check_work("E[Y] = 5", setting).status == status
+
+
+@pytest.mark.parametrize("text", ["betahat = X'(XX')^-1 Y", "P^-1 P = I"])
+def test_an_inverse_does_not_make_the_design_square_unless_that_is_assumed(text):
+    report = check_work(text, "use regression")
+    assert report.status == "undecided"
+    assert "only where n = p" in " ".join(str(report).split())
+    assert check_work(text, "use regression\nassume n = p").status == "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "let a, c be numbers\nassume c = 2\n{}\n(a^c)^(1/c) = a",
+        "let a, c be numbers\nassume c = 1/2\n{}\n(a^2)^c = a^(2c)",
+        "let a, c be numbers\nassume c is an integer\n{}\na^c > 0",
+        "let a, c be random numbers\nassume c ~ Bernoulli(1/2)\n{}\na^c > 0",
+        "let a, c be random numbers\nassume c ~ Poisson(1)\n{}\na^c > 0",
+    ],
+)
+def test_an_exponent_that_is_assumed_whole_does_not_make_its_base_positive(text):
+    assert check_work(text.format("")).status in ("undecided", "refuted")
+    assert check_work(text.format("assume a > 0")).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("Pr(Y_i = 1 | x_i) = E[Y_i | x_i]", "proved"),
+        ("Pr(Y_i = 0) = 1 - Pr(Y_i = 1)", "proved"),
+        ("Pr(Y_i = 0) = E[Y_i]", "refuted"),
+    ],
+)
+def test_a_probability_may_be_equated_with_a_mean(text, status):
+    assert check_work(text, "use logit").status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("E[(X_1'M_2 X_1)^-1 X_1'M_2 Y | X] = beta_1", "proved"),
+        ("E[(X_1'X_1)^-1 X_1'Y | X] = beta_1 + (X_1'X_1)^-1 X_1'X_2 beta_2", "proved"),
+        ("E[(X_1'X_1)^-1 X_1'Y | X] = beta_1", "refuted"),
+    ],
+)
+def test_to_be_given_a_partitioned_matrix_is_to_be_given_its_parts(text, status):
+    model = "assume Y = X_1 beta_1 + X_2 beta_2 + epsilon\nassume E[epsilon | X] = 0"
+    assert check_work(text, f"use partitioned regression\n{model}").status == status

@@ -187,7 +187,7 @@ def finite_law(reader: Reader, clauses: list[Syntax]) -> list[t.Statement]:
     chances = parameters[1::2]
     if sum(map(_terms_when_expanded, chances)) > _MOST_TERMS:
         raise NotationError("These chances are too long to add up. Give each a shorter formula.")
-    if len(events) > 1 or sp.cancel(sum(each.expr for each in chances)) != 1:
+    if len(events) > 1 or find(t.Moment, *chances) or sp.cancel(sum(x.expr for x in chances)) != 1:
         return []
     (outcome, condition), law = events.pop(), t.Distribution("finite", tuple(parameters))
     return [t.Distributed(outcome, law, condition)]

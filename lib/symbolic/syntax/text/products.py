@@ -163,7 +163,9 @@ class Products:
             return reader.scripted(ratio.children[0] if texts(*below) == ["e"] else ratio, scripts)
         if name == "logit" and texts(*scripts) == ["^", "-", "1"]:
             name, scripts = "expit", []
-        if not run or kind(run[0]) != "factor" or "-" in texts(*scripts):
+        if "-" in texts(*scripts):
+            raise NotationError("An inverse function is not read. For a reciprocal, write 1/f(x).")
+        if not run or kind(run[0]) != "factor":
             raise NotationError(f"Give {name} an argument, as in `{name}(x)`.")
         if name == "Pr":
             if not is_bracket(run[0], scripted=True):
