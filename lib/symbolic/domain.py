@@ -48,12 +48,22 @@ def at_every_outcome(condition: Any) -> Any:
     return condition.lhs**2 > 0 if is_nonzero else condition
 
 
-def maybe_whole_powers(goal: Statement, given: Sequence[Statement]) -> Iterator[t.Power]:
-    """The powers whose exponents are not plainly whole, but may be by some hypothesis."""
+def unassumable(goal: Statement, given: Sequence[Statement]) -> Iterator[Relation]:
+    """The signs that must be shown, since on paper the formula has a value without them.
+
+    A negative base has whole powers and odd roots, Γ(−1/2) exists, and so does choose(1, 2). All
+    but the first obey the usual identities there, so they matter only to a claim about a sign.
+    """
     pinned = letters(*filter(_may_make_whole, find(Statement, *given)))
-    for power in find(t.Power, goal):
-        if letters(power.exponent) & pinned and not is_whole(power.exponent):
-            yield power
+    calls = [(x.function, x.argument) for x in find(t.Call, goal)]
+    is_of_sign = "abs" in dict(calls) or not (t.is_equation(goal) or t.is_limit(goal))
+    is_of_sign &= isinstance(goal, Relation | t.Property)
+    for base, exponent in (x.children for x in find(t.Power, goal) if x.base.is_number):
+        power = t.rational(exponent)
+        is_odd_root = is_of_sign and power is not None and power.denominator % 2 == 1
+        if not is_whole(exponent) and (is_odd_root or letters(exponent) & pinned):
+            yield base >= 0
+    yield from (x >= 0 for name, x in calls if is_of_sign and name in ("factorial", "gamma"))
 
 
 def _may_make_whole(hypothesis: Statement) -> bool:

@@ -179,7 +179,7 @@ class _Trial:
         return prover, tuple(added)
 
     def _proved(self, claim: Claim, budget: Budget) -> Verdict:
-        self._require_signed_bases(claim, budget)
+        self._require_signs(claim, budget)
         prover, added = self.prover(claim, budget)
         # A lemma may be used only if it assumes nothing that this statement does not.
         latest = list({x.claim: x for x in self.lemmas}.values())[-_MOST_LEMMAS:]
@@ -198,14 +198,12 @@ class _Trial:
             finite=proof.finite,
         )
 
-    def _require_signed_bases(self, claim: Claim, budget: Budget) -> None:
-        """a^c needs a > 0, unless the hypotheses make c whole. Then that would be a new one."""
-        for power in domain.maybe_whole_powers(self.goal, self.setting.given):
-            if not Prover(claim, budget, [self.verdict.claim]).is_evident(power.base >= 0):
+    def _require_signs(self, claim: Claim, budget: Budget) -> None:
+        for sign in dict.fromkeys(domain.unassumable(self.goal, self.setting.given)):
+            if not Prover(claim, budget, [self.verdict.claim]).is_evident(sign):
                 raise Undecided(
-                    f"the hypotheses may make ${power.exponent.tex}$ a whole number, and then "
-                    f"${power.base.tex}$ may be negative. Declare the exponent an integer, or "
-                    "assume that the base is positive"
+                    f"it can work with this formula only where ${sign.tex}$, but the formula may "
+                    "have a value elsewhere too. Assume that, if it is what you mean"
                 )
 
     def _require_lasting(self, prover: Prover, needs: Sequence[Statement], budget: Budget) -> None:

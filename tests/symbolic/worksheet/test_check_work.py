@@ -234,3 +234,21 @@ def test_a_probability_may_be_equated_with_a_mean(text, status):
 def test_to_be_given_a_partitioned_matrix_is_to_be_given_its_parts(text, status):
     model = "assume Y = X_1 beta_1 + X_2 beta_2 + epsilon\nassume E[epsilon | X] = 0"
     assert check_work(text, f"use partitioned regression\n{model}").status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "hypothesis"),
+    [
+        ("choose(k, 2) > 0", "k >= 2"),
+        ("choose(k, m) > 0", "k >= m"),
+        ("Binomial(m; k, 1/2) > 0", "k >= m"),
+        ("Gamma(a) > 0", "a > 0"),
+        ("abs(Gamma(a)) = Gamma(a)", "a > 0"),
+        ("(a^3)^(1/3) >= 0", "a > 0"),
+        ("(a^3)^(1/3) = abs(a)", "a > 0"),
+    ],
+)
+def test_a_sign_is_not_proved_by_narrowing_a_formula_that_has_other_values(text, hypothesis):
+    setting = "let a be a number\nlet k, m be nonnegative integers"
+    assert check_work(text, setting).status == "undecided"
+    assert check_work(text, f"{setting}\nassume {hypothesis}").status == "proved"
