@@ -13,8 +13,8 @@ from lib.symbolic.errors import NotationError
 from lib.symbolic.judge import NO_WITNESS, judge
 from lib.symbolic.render.small_print import in_prose
 from lib.symbolic.syntax import tree as t
+from lib.symbolic.syntax.text.chances import unfixed
 from lib.symbolic.syntax.tree import Relation, Statement
-from lib.symbolic.syntax.walk import varying
 from lib.symbolic.verdict import Verdict
 
 
@@ -54,7 +54,7 @@ def judge_step(
     whole = ends([*before, verdict])
     own = domain.conditions(whole, *given)
     used = tuple(dict.fromkeys(x for step in (*before, verdict) for x in step.needs))
-    lapsing = [x for x in used if t.is_limit(whole) and domain.may_lapse(x) and _is_of_data(x)]
+    lapsing = [x for x in used if t.is_limit(whole) and domain.may_lapse(x) and unfixed(x)]
     if not (extra := [x for x in used if x not in own or x in lapsing]):
         return verdict
     overall = judge(whole, given, lemmas, seconds)
@@ -72,10 +72,6 @@ def judge_step(
         reason = f"taking this step together with those before it, {NO_WITNESS}"
         return replace(verdict, status="undecided", reason=reason)
     return verdict
-
-
-def _is_of_data(condition: Statement) -> bool:
-    return any(x.kind != "constant" for x in varying(condition))
 
 
 def _where_the_start_is_defined(

@@ -9,7 +9,7 @@ from typing import Any
 
 from lib.symbolic.setting import opened
 from lib.symbolic.syntax import tree as t
-from lib.symbolic.syntax.laws import properties
+from lib.symbolic.syntax.laws import DRAWS, properties
 from lib.symbolic.syntax.tree import ZERO, Relation, Statement, Written
 from lib.symbolic.syntax.walk import (
     find,
@@ -69,7 +69,7 @@ def unassumable(goal: Statement, given: Sequence[Statement]) -> Iterator[Relatio
 def _may_make_whole(hypothesis: Statement) -> bool:
     match hypothesis:
         case t.Distributed(_, law):
-            return law.family in ("Bernoulli", "binomial", "Poisson", "finite")
+            return law.family == "finite" or "integer" in DRAWS.get(law.family, ())
         case t.Property(_, adjective):
             return adjective in ("integer", "binary")
     return t.is_equation(hypothesis)

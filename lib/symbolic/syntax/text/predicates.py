@@ -17,7 +17,7 @@ from lib.symbolic.syntax.text.grammar import Syntax, factors_of, is_bracket, kin
 from lib.symbolic.syntax.text.products import Products
 from lib.symbolic.syntax.text.scope import name_of
 from lib.symbolic.syntax.text.vocabulary import FAMILIES, LAWS
-from lib.symbolic.syntax.walk import find, free_indices, letter_of, varying
+from lib.symbolic.syntax.walk import find, free_indices, has, letter_of, varying
 
 _SIGNS = {r"\succ": ">", r"\prec": "<"}
 _MOST_TERMS = 5_000  # that SymPy is asked to multiply out
@@ -187,7 +187,7 @@ def finite_law(reader: Reader, clauses: list[Syntax]) -> list[t.Statement]:
     chances = parameters[1::2]
     if sum(map(_terms_when_expanded, chances)) > _MOST_TERMS:
         raise NotationError("These chances are too long to add up. Give each a shorter formula.")
-    if len(events) > 1 or find(t.Moment, *chances) or sp.cancel(sum(x.expr for x in chances)) != 1:
+    if len(events) > 1 or has(t.Moment, *chances) or sp.cancel(sum(x.expr for x in chances)) != 1:
         return []
     (outcome, condition), law = events.pop(), t.Distribution("finite", tuple(parameters))
     return [t.Distributed(outcome, law, condition)]
