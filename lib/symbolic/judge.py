@@ -134,7 +134,8 @@ class _Trial:
         if evidence.forced:
             raise Undecided(
                 f"its matrices have the ranks that they need only where {in_prose(evidence.forced)}"
-                ". If that is what you mean, assume it"
+                ". Look for the inverse of a singular matrix, and do without it. Assume those "
+                "sizes only if the problem gives them"
             )
         if ties := in_prose(self._forced_with_lemmas(proved.needs)):
             return replace(proved, general=False, reason=f"only where {ties}")
@@ -199,8 +200,11 @@ class _Trial:
         )
 
     def _require_signs(self, claim: Claim, budget: Budget) -> None:
-        for sign in dict.fromkeys(domain.unassumable(self.goal, self.setting.given)):
-            if not Prover(claim, budget, [self.verdict.claim]).is_evident(sign):
+        if not (signs := dict.fromkeys(domain.unassumable(self.goal, self.setting.given))):
+            return
+        prover = Prover(claim, budget, [self.verdict.claim])  # which has assumed no condition
+        for sign in signs:
+            if not prover.is_evident(sign):
                 raise Undecided(
                     f"it can work with this formula only where ${sign.tex}$, but the formula may "
                     "have a value elsewhere too. Assume that, if it is what you mean"
