@@ -12,6 +12,7 @@ import numpy as np
 ROUNDS, QUICK_ROUNDS = 5, 100  # many short timings are likelier to include an undisturbed one
 SECONDS_EACH = 1.5  # a contender that has used this much sits out the remaining rounds
 SHORTEST_TIMING = 0.005  # quicker calls are timed in a loop
+REST = 0.15  # seconds; BLAS's threads spin after a large job, and would take a core from the next
 ONE_THREAD = os.environ.get("OMP_NUM_THREADS") == "1"
 
 
@@ -53,9 +54,11 @@ def run(race):
             gaps[name] = _require_agreement(ours, race.read(answer), race.tolerance, name)
         spent[name] = 0.0
     # Taking turns spreads any disturbance of the machine over all of them.
-    for _ in range(QUICK_ROUNDS if min(best.values()) < SHORTEST_TIMING else ROUNDS):
+    is_quick = min(best.values()) < SHORTEST_TIMING
+    for _ in range(QUICK_ROUNDS if is_quick else ROUNDS):
         for name, work in contenders.items():
             if spent[name] < SECONDS_EACH:
+                time.sleep(0 if is_quick else REST)
                 start = clock()
                 loops = max(1, int(SHORTEST_TIMING / best[name]))
                 best[name] = min(best[name], _time(work, loops, race.clocks_itself)[0])
