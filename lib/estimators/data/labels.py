@@ -62,8 +62,9 @@ def encode_together(columns: Sequence[Any], name: str) -> tuple[list[Codes], pd.
         return [ids[a:b] for a, b in pairwise(accumulate(map(len, columns), initial=0))], found
 
     codes, written, declared = zip(*(_as_written(values, name) for values in columns), strict=True)
-    cleaned = [[clean(label, name) for label in labels] for labels in written]
-    kept = [label for label in dict.fromkeys(chain(*cleaned)) if label != ""]
+    cleans = {label: clean(label, name) for label in dict.fromkeys(chain(*written))}
+    cleaned = [[cleans[label] for label in labels] for labels in written]
+    kept = [label for label in dict.fromkeys(cleans.values()) if label != ""]
     _refuse_twins(kept, name)
     if "NA" in kept and not (any(declared) or frames.has_abbreviations(kept)):
         kept.remove("NA")
@@ -154,7 +155,7 @@ def sort_key(label: Any) -> tuple[bool, Any]:
     if is_number:
         return False, label
     letters = unicodedata.normalize("NFD", str(label)).casefold()  # É is sorted with E, as in R
-    return True, (letters.translate(_ACCENTS), letters)
+    return True, (letters if letters.isascii() else letters.translate(_ACCENTS), letters)
 
 
 def _refuse_twins(labels: list[Any], name: str) -> None:
