@@ -96,10 +96,7 @@ def fit_glm(model: Model, y: Any, X: Any, cov: str | None, cluster: Any) -> GLMF
 @np.errstate(all="ignore")
 def _find_maximum(model: Model, design: Design) -> tuple[GLMLikelihood, Maximum, Array]:
     """The sample, Newton's path to its maximum, and the inverse information there."""
-    unmoved = _UNMOVED_IF_LARGE if design.X.size > 2**19 else _UNMOVED
     sample, beta = _start(model, design)
-    # The decrement is Σ wᵢ (Δηᵢ)², so this is roughly that of a step that moves nothing.
-    enough = min(len(design.y) * unmoved**2 / 100, 1e-6)
     noise = 1e-13 * design.y.sum()  # large counts cancel in the log-likelihood
     check_overlap = partial(require_overlap, design)
     latest = beta, np.empty(0)
@@ -110,7 +107,10 @@ def _find_maximum(model: Model, design: Design) -> tuple[GLMLikelihood, Maximum,
         latest = beta, hessian
         return Point(loglik, score, dense_solver(hessian))
 
-    for _ in range(2):
+    # The second try is strict at any size: a far outlier's η moves on after the rest have settled.
+    for unmoved in (_UNMOVED_IF_LARGE if design.X.size > 2**19 else _UNMOVED, _UNMOVED):
+        # The decrement is Σ wᵢ (Δηᵢ)², so this is roughly that of a step that moves nothing.
+        enough = min(len(design.y) * unmoved**2 / 100, 1e-6)
         try:
             path = maximize(evaluate, beta, floor=enough, noise=noise, if_slow=check_overlap)
             converged = True

@@ -6,7 +6,7 @@ BLAS may use, which ``OMP_NUM_THREADS`` limits, each take whole blocks of rows i
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any
@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController
 _LEAST_ROWS, _LEAST_BYTES = 8192, 2**21  # in a block; smaller ones take longer for each row
 _LEAST_BLOCKS = 8  # fewer do not repay the start of a thread
 _blas = cache(lambda: ThreadpoolController().select(user_api="blas"))
-_taken = ContextVar("cores taken from BLAS", default=0)
+_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("cores taken from BLAS", default=None)
 
 
 def _blocks(X: np.ndarray) -> list[slice]:
@@ -27,29 +27,26 @@ def _blocks(X: np.ndarray) -> list[slice]:
 
 
 @contextmanager
-def cores_for(X: np.ndarray) -> Iterator[int]:
+def cores_for(X: np.ndarray) -> Iterator[None]:
     """Take BLAS's cores if X has a block for each. Its threads would spin between products."""
     count = len(_blocks(X))
-    free = [library["num_threads"] for library in _blas().info()] if count >= _LEAST_BLOCKS else []
-    cores = _taken.get() or min(free, default=1)
-    if not free or not 1 < cores <= count:
-        yield 1
-        return
-    token = _taken.set(cores)
-    try:
-        with _blas().limit(limits=1):
-            yield cores
-    finally:
-        _taken.reset(token)
+    free = _blas().info() if count >= _LEAST_BLOCKS and not _pool.get() else []
+    cores = min((library["num_threads"] for library in free), default=1)
+    with ExitStack() as stack:
+        if 1 < cores <= count:
+            stack.enter_context(_blas().limit(limits=1))
+            stack.callback(_pool.reset, _pool.set(stack.enter_context(ThreadPoolExecutor(cores))))
+        yield
 
 
 def each_block(function: Callable[[slice], Any], X: np.ndarray) -> list[Any]:
     """``function(rows)`` for each block of X's rows, in order."""
-    if len(blocks := _blocks(X)) < _LEAST_BLOCKS:
-        return list(map(function, blocks))
-    with cores_for(X) as cores, ThreadPoolExecutor(cores) as pool:
-        context = copy_context()  # which has NumPy's error state
-        return list(pool.map(lambda rows: context.copy().run(function, rows), blocks))
+    if len(blocks := _blocks(X)) == 1:
+        return [function(blocks[0])]
+    with cores_for(X):
+        context, pool = copy_context(), _pool.get()  # the context has NumPy's error state
+        context.run(_pool.set, None)  # a thread of the pool must not wait for the pool
+        return list((pool.map if pool else map)(lambda b: context.copy().run(function, b), blocks))
 
 
 def product(X: np.ndarray, v: np.ndarray) -> np.ndarray:
@@ -57,8 +54,8 @@ def product(X: np.ndarray, v: np.ndarray) -> np.ndarray:
     return np.concatenate(each_block(lambda rows: X[rows] @ v, X))
 
 
-def copied(X: np.ndarray) -> np.ndarray:
-    """A float64 copy of a matrix."""
-    copy: np.ndarray = np.empty_like(X, float)
+def copied(X: np.ndarray, dtype: type = float) -> np.ndarray:
+    """A copy of a matrix."""
+    copy: np.ndarray = np.empty_like(X, dtype)
     each_block(lambda rows: np.copyto(copy[..., rows, :], X[..., rows, :]), X)
     return copy

@@ -2,14 +2,18 @@
 
 A score costs np multiplications and a Hessian np². So the estimate is approached by steps that
 borrow the Hessian of a sample of the rows, and Newton's method then needs only one of its own.
+A score's time goes on reading X, so these steps read a copy in float32, which is half the size.
+Numbers beyond its range give NaN, and so no warm start.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from lib.estimators.numerics.arrays import Array, inverse_root
+from lib.estimators.numerics.cores import copied
 
 
 def stride_for(n: int, p: int) -> int:
@@ -30,7 +34,8 @@ def warm_start(sample: Any, pilot: Any, rough: Array, bread: Array, close: float
     if beta is None or (root := inverse_root(pilot.information(beta))) is None:
         return None
     inverse = root @ root.T * (len(pilot.y) / len(sample.y))
-    return _approach(sample.score, beta, inverse, rows, close / 4)
+    light = replace(sample, y=sample.y.astype(np.float32), B=copied(sample.B, np.float32))
+    return _approach(lambda b: light.score(b.astype(np.float32)), beta, inverse, rows, close / 4)
 
 
 def _approach(
@@ -42,18 +47,19 @@ def _approach(
     fall in the score to the step that caused it, as the true one would on a parabola. The steps
     end when the next is expected to move ``rows @ beta`` by less than `close`.
     """
-    beta, gradient, previous = start, score(start), 0.0
-    first = gradient @ inverse @ gradient
+    beta, gradient, previous, uncorrected = start, score(start), 0.0, inverse
     for _ in range(12 + len(beta) // 8):  # more would cost as much as Newton's own steps
         step = inverse @ gradient
         move = np.abs(rows @ step).max()
+        beta = beta + step
         if move <= close or move**2 <= close * previous:
-            return beta + step
-        beta, previous = beta + step, move
+            break
+        previous = move
         fall = gradient - (gradient := score(beta))
         if not (curvature := step @ fall) > 0:
-            return None
+            break
         guess = inverse @ fall
         miss = (step * (1 + fall @ guess / curvature) / 2 - guess) / curvature
         inverse = inverse + np.outer(step, miss) + np.outer(miss, step)
-    return beta if gradient @ inverse @ gradient < 1e-4 * first else None
+    # One far outlier can shrink the corrected steps while the score is still large.
+    return beta if np.abs(rows @ (uncorrected @ gradient)).max() < 1 else None

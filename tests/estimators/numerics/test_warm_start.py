@@ -27,6 +27,8 @@ def draw(shape, kind):
         y &= np.arange(n) % 11 == 5
     elif kind == "year":
         X[:, 1] = 2000 + 5 * X[:, 1]
+    elif kind.startswith("units"):  # at and beyond the ends of float32
+        X[:, -1] *= float(kind.split()[1])
     return y, X
 
 
@@ -42,6 +44,7 @@ def draw(shape, kind):
         "outlier",
         "in step with the pilot",
         "year",
+        *(f"units 1e{power}" for power in (-47, -41, -37, 34, 37, 40)),
     ],
 )
 def test_the_score_is_zero_and_the_information_is_that_at_the_estimate(shape, kind):
@@ -60,3 +63,12 @@ def test_a_few_separated_rows_are_found_wherever_they_are(shape, rows):
     X[rows, 1] = y[rows] = 1
     with pytest.raises(lib.NoMaximumError, match="column 1 splits"):
         lib.logit(y, X)
+
+
+@pytest.mark.parametrize("model", [lib.logit, lib.probit])
+@pytest.mark.parametrize("size", [1e8, 1e10, 1e12])
+def test_one_wild_value_is_not_mistaken_for_separation(model, size):
+    y, X = draw("tall", "plain")
+    X[1, -1], y[1] = size, False
+    # That row allows no positive slope, so the others are fitted as if the column were absent.
+    assert_allclose(model(y, X).coef[:-1], model(y[2:], X[2:, :-1]).coef, atol=1e-3)
