@@ -27,6 +27,7 @@ class Budget:
 
     def __init__(self, seconds: float) -> None:
         self.deadline = _now() + seconds
+        self._next_look = 0.0
 
     def share(self, fraction: float) -> Budget:
         """A budget for a fraction of the time that is left."""
@@ -38,8 +39,11 @@ class Budget:
 
     def tick(self) -> None:
         """Give up once the time is spent. Every long loop calls this."""
-        if _now() > self.deadline:
-            raise OutOfTime("the time allowed ran out; try a smaller step")
+        # The processor's clock is slow to read, and one thread cannot outrun the clock on the wall.
+        if (wall := time.monotonic()) >= self._next_look:
+            if (left := self.deadline - _now()) < 0:
+                raise OutOfTime("the time allowed ran out; try a smaller step")
+            self._next_look = wall + left / 2
 
 
 def require_seconds(seconds: float) -> None:
