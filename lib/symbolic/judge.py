@@ -110,15 +110,21 @@ class _Trial:
         # A constant is a special random variable. So a counterexample with the undeclared letters
         # constant, and a proof with them random, each hold however those letters are meant.
         undeclared = self.letters.undeclared
-        evidence = search(self.claim(), self.budget.share(0.5))
+        evidence = quick = search(self.claim(), self.budget.share(0.5))
         if evidence.counterexample:
             return self._refuted(evidence)
+
+        def search_further(claim: Claim, share: float) -> Evidence:
+            if quick.exhausted and claim == self.claim():
+                return quick
+            return search(claim, self.budget.share(share), thorough=True)
+
         try:
             proved = self._proved(self.claim(undeclared), self.budget.share(0.6))
         except WrongLimit as wrong:
             return self._wrong_limit(wrong)
         except Undecided:
-            evidence = search(self.claim(), self.budget.share(0.6), thorough=True)
+            evidence = search_further(self.claim(), 0.6)
             if evidence.counterexample:
                 return self._refuted(evidence)
             if undeclared:
@@ -126,7 +132,7 @@ class _Trial:
             raise
         for claim in dict.fromkeys([self.claim(undeclared), self.claim()]):
             if not evidence.witnessed:
-                evidence = search(claim, self.budget.share(0.5), thorough=True)
+                evidence = search_further(claim, 0.5)
         if evidence.counterexample:
             return self._refuted(evidence)
         if not evidence.witnessed:
