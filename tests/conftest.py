@@ -52,7 +52,8 @@ def site(tmp_path_factory, build_book, worker_id):
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
+    chromium = next(filter(None, map(shutil.which, names)), None)
     if not chromium:
         (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)("no chromium on PATH")
     with sync_playwright() as playwright:

@@ -18,13 +18,14 @@ CHECK_OUTPUT = r"to within 1e|errors away|Every step checked|exercise-\d|\w-\w+ 
 MATH_FAULTS = r"""() => {
   const article = document.querySelector("article.bd-article");
   const all = (selector) => [...article.querySelectorAll(selector)];
-  const prose = article.cloneNode(true);
-  prose.querySelectorAll(".katex, pre, code, script, textarea, .sig").forEach((e) => e.remove());
+  const prose = (node) => node.nodeType === Node.TEXT_NODE ? node.data
+    : node.matches?.(".katex, pre, code, script, textarea, .sig") ? ""
+    : [...node.childNodes].map(prose).join("");
   return [
     // KaTeX shows an undefined macro in red, and not as an error.
     ...all('.katex-error, .katex [mathcolor="#cc0000"]').map((e) => "broken: " + e.outerHTML),
     ...all(".math:not(:has(.katex))").map((e) => "not rendered: " + e.textContent),
-    ...(prose.textContent.match(/.{0,30}(\\[a-zA-Z]{2}|\$[^\d\s]|\*\*).{0,30}/g) ?? []),
+    ...(prose(article).match(/.{0,30}(\\[a-zA-Z]{2}|\$[^\d\s]|\*\*).{0,30}/g) ?? []),
   ];
 }"""
 # Any formula or reason that sticks out of its box or of the column, and any hidden reason.
@@ -68,11 +69,13 @@ MARK_SAMPLES = """() => {
   }
 }"""
 
-# The spans of KaTeX and of folded code are not ours to mend. And the build makes each kind of
-# widget from one template, so two of a kind stand for the rest.
+# The spans of KaTeX and of folded code are not ours to mend, and those of other code only add
+# colour. The build makes each kind of widget from one template, so two stand for the rest.
 PRUNE = """() => {
   const all = (selector) => [...document.querySelectorAll(selector)];
   all(".katex, details.hide pre").forEach((e) => e.replaceChildren("x"));
+  const isPlain = (e) => !e.querySelector(":not(span), .sample");
+  all("pre, .sig-param").filter(isPlain).forEach((e) => e.replaceChildren(e.textContent));
   const widgets = all("form.practice, .chain-line, .evidence, details.hide");
   const template = (e) => `${[...new Set([e, ...e.querySelectorAll("*")].map((x) => x.tagName))]}`;
   for (const alike of Map.groupBy(widgets, template).values()) {
@@ -138,6 +141,7 @@ def test_a_step_breaks_only_if_it_must_and_first_before_its_equals_sign(visit):
 def test_the_pages_that_have_every_style_have_enough_contrast(visit, name):
     page = visit(f"chapters/{name}")
     page.evaluate(OPEN_TOGGLES)
+    page.evaluate("document.querySelectorAll('.katex').forEach((e) => e.replaceChildren('x'))")
     for theme in ("light", "dark"):
         page.emulate_media(color_scheme=theme)
         expect(page.locator("html")).to_have_attribute("data-theme", theme)

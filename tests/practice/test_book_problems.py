@@ -1,7 +1,7 @@
 """Every exercise in the book has a box, whose right answer is right and whose wrong one is not."""
 
+import re
 from collections import Counter
-from dataclasses import replace
 
 import nbformat
 import pytest
@@ -11,7 +11,6 @@ from lib.book.notebooks import book_root, notebook_paths
 from lib.book.outline import Outline
 from lib.book.results import results_by_box
 from lib.practice import Problem
-from lib.practice.auditing import audit
 from lib.practice.catalogue import problems_of
 from lib.practice.reasons import RESULTS
 from lib.symbolic.worksheet import read_work
@@ -32,9 +31,14 @@ def test_each_exercise_has_a_box_and_each_box_an_exercise(page):
 def test_the_model_answer_is_right_and_the_typical_slip_is_wrong(page, problem, wrong_answer):
     assert problem.answer
     assert problem.wrong or problem.kind not in ("work out", "prove", "number")
-    audit(problem if problem.kind == "explain" else replace(problem, wrong=wrong_answer(problem)))
+    if problem.kind == "explain":
+        return
+    assert problem.mark(wrong_answer(problem)).outcome == "wrong"
+    # A solution cell that records its model answer has it marked when nbval runs the notebook.
+    code = "".join("".join(cell.source for cell in NOTEBOOKS[page].cells).split())
+    if not re.search(rf'record\("[^"]+",model_answer\("{problem.name}"', code):
+        assert problem.mark(problem.answer).outcome == "right"
     if problem.kind == "number":
-        code = "".join("".join(cell.source for cell in NOTEBOOKS[page].cells).split())
         assert f'model_answer("{problem.name}",' in code
 
 
