@@ -59,7 +59,7 @@ def prove_limit(algebra: Rank, goal: t.Relation) -> Proof:
             raise WrongLimit(
                 f"the limit {way} is ${limit.tex}$",
                 t.Relation("=", right[found is variance], stated),
-                f"{'the variance of ' * (found is variance)}that limit and yours",
+                f"{'the variances of ' * (found is variance)}that limit and yours",
             )
     return expansion.proof(noise)
 

@@ -66,6 +66,9 @@ def _failure(example: Counterexample, claim: t.Written, rhs_name: str) -> tuple[
                 shown = [rf"{shown[0]} \neq {right.tex}"]
             return "the two sides differ" if sign == "=" else "the comparison fails", shown
     sides = [_shown(x, digits).removeprefix("= ") for x in (lhs, rhs) if x is not None]
+    if t.is_limit(claim) and len(sides) == 2:
+        names = "that limit", "yours"
+        sides = [rf"\text{{{name}: }} {side}" for name, side in zip(names, sides, strict=True)]
     return f"{example.compared or 'the two sides'} differ", sides
 
 

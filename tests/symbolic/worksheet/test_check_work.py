@@ -252,3 +252,12 @@ def test_a_sign_is_not_proved_by_narrowing_a_formula_that_has_other_values(text,
     setting = "let a be a number\nlet k, m be nonnegative integers"
     assert check_work(text, setting).status == "undecided"
     assert check_work(text, f"{setting}\nassume {hypothesis}").status == "proved"
+
+
+def test_a_wrong_limit_says_which_variance_is_whose():
+    setting = (
+        "let s be a positive constant\nlet Y_i be random, i = 1..n\nassume Y_i ~ iid N(0, s^2)"
+    )
+    told = repr(check_work("sqrt(n) (1/n) sum_i Y_i ->d N(0, s)", setting))
+    assert "s = 2" in told
+    assert told.split()[-5:] == ["that", "limit:", "4", "yours:", "2"]

@@ -109,6 +109,8 @@ def test_text_means_what_a_reader_would_take_it_to(text, meaning):
         ("tr(I) = n", 9, "I_n"),
         ("a = I", 5, "not scalars"),
         ("MZ = 0", 2, "let Z be n x p"),
+        ("RSS/n = 0", 1, "let RSS = ..."),
+        ("sum_i Yi^2 = 0", 8, "`Y_i`"),
         ("ybar = 0", 1, "sum_i y_i"),
         ("y = 0", 1, "y_i"),
         ("X^-1 = 0", 2, "not square"),

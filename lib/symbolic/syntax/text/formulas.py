@@ -134,7 +134,7 @@ class Reader(Letters):
         atom, *scripts = factor.children
         if name := name_of(factor):
             name, raised = self._split_exponent(called_on_data(name, following, self.scope))
-            value, scripts = self.named(name) or self._usual(name)
+            value, scripts = self.named(name) or self._usual(name, following)
             if _parameters(value):
                 return self._applied(value, name, scripts, following)
             self._refuse_as_function(value, scripts, following)
@@ -158,7 +158,7 @@ class Reader(Letters):
                 return base, self.named(exponent)[0]  # type: ignore[index]
         return name, None
 
-    def _usual(self, name: Name) -> tuple[t.Written, list[Syntax]]:
+    def _usual(self, name: Name, following: deque[Syntax]) -> tuple[t.Written, list[Syntax]]:
         """A letter that has a meaning without being declared."""
         stem, others = name.stem, name.others
         lowered = [x.children[1] for x in name.scripts if script_kind(x) == "LOWERED"]
@@ -178,7 +178,7 @@ class Reader(Letters):
                 return t.Delta(*places), others
             if stem in self.scope.dummies and not lowered:
                 return self.scope.dummies[stem], others
-        raise self.undeclared(name)
+        raise self.undeclared(name, following)
 
     def _applied(
         self, function: t.Written, name: Name, scripts: list[Syntax], following: deque[Syntax]

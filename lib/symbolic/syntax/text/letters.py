@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
+from itertools import takewhile
 
 from lib.symbolic.errors import NotationError
 from lib.symbolic.render.prose import listed, unicode_math
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.names import spelling
-from lib.symbolic.syntax.text.grammar import Syntax
-from lib.symbolic.syntax.text.scope import Meaning, Name, Scope, script_kind
+from lib.symbolic.syntax.text.grammar import Syntax, kind, leaves
+from lib.symbolic.syntax.text.scope import Meaning, Name, Scope, name_of, script_kind
 from lib.symbolic.syntax.walk import free_indices
 
 
@@ -137,7 +138,7 @@ class Letters:
             )
         return self.entry(node, rest, meaning.entry_name)
 
-    def undeclared(self, name: Name) -> NotationError:
+    def undeclared(self, name: Name, following: Iterable[Syntax]) -> NotationError:
         """Why a name is not known, and what to type."""
         if name.stem == r"\infty":
             return NotationError("Leave this out: any moment that is named is taken to be finite.")
@@ -152,11 +153,19 @@ class Letters:
             advice = f"`let {typed} = (1/n) sum_i {unicode_math(name.stem[4:])}_i`"
         elif name.below and name.below[-1] in "ijk":
             advice = f"`let {typed} be numbers, {name.below[-1]} = 1..n`"
+        elif len(word := typed + self._capitals(following)) > 2 and word.isupper():
+            advice += f". If {word} is one name, define it with `let {word} = ...`"
         known = listed(map(repr, self.scope.letters()[:40]))
         return NotationError(
             f"{typed} has not been declared. Add a line above, such as {advice}."
             + (f" The letters so far are {known}." if known else "")
         )
+
+    def _capitals(self, run: Iterable[Syntax]) -> str:
+        """The undeclared capitals with which a run goes on, unspaced, as after the R of RSS."""
+        touching = takewhile(lambda x: kind(x) == "factor" and not next(leaves(x)).start_pos, run)
+        stems = (name.stem if (name := name_of(x)) else "" for x in touching)
+        return "".join(takewhile(lambda x: x.isupper() and not self.is_declared(x), stems))
 
 
 def loose_indices(formula: t.Written) -> list[t.Index]:

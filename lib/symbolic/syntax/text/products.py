@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from lib.symbolic.errors import NotationError
+from lib.symbolic.render.prose import unicode_math
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.syntax.text import chances, sizes
 from lib.symbolic.syntax.text.derivatives import Derivatives, is_d
@@ -52,6 +53,8 @@ class Products:
             last = run[0]
             with at(last):
                 _require_seen(last, not (factors or negations or is_subtracted or len(run) > 1))
+                if sign is None and factors:
+                    self._refuse_as_subscript(last, factors[-1])
                 value = self._unit()
                 if sign is None and factors and not value.is_number:
                     self._refuse_as_transpose(last, factors[-1])
@@ -73,6 +76,17 @@ class Products:
         touches = is_bracket(brackets, "(", scripted=True) and not next(leaves(brackets)).start_pos
         if touches and getattr(value, "name", "") == "t":
             raise NotationError("t is a letter here, so t(A) has two readings. Type `A'` or `t A`.")
+
+    def _refuse_as_subscript(self, factor: Syntax, before: t.Written) -> None:
+        """Yi is more likely an entry of Y than Y times i."""
+        name, is_array = name_of(factor), isinstance(before, t.Letter | t.Defined) and before.shape
+        if not (is_array and name and self.reader.is_index(name.stem)):
+            return
+        if not (name.below or next(leaves(factor)).start_pos or self.reader.is_declared(name.stem)):
+            i = unicode_math(name.stem)
+            raise NotationError(
+                f"For an entry, type `{before}_{i}`. For a multiple, type `{before} * {i}`."
+            )
 
     def _product_of(self, run: list[Syntax]) -> t.Written:
         return Products(self.reader, run).product()
