@@ -58,10 +58,10 @@ def _moments(batches: Batches, K: Array, q: int) -> list[Array]:
         w, a = (M.reshape(len(F), -1, q, M.shape[-1]).swapaxes(0, 1) for M in (a.mT @ F, a.mT))
         # The sum over pairs counts each cluster with itself, and that echo is taken away again.
         # It would cancel every digit for the few clusters with a huge Ag, so they are kept apart.
-        wKw = _inner(w * K, w)
+        wKw = w * K @ w.mT
         is_heavy = np.abs(wKw).max(axis=(0, 2, 3)) > 100
         rest: Any = ~is_heavy if is_heavy.any() else slice(None)
-        own = _condensed([*own, _inner(a, a) - wKw])
+        own = _condensed([*own, a @ a.mT - wKw])
         echo, light = _condensed([*echo, wKw[:, rest]]), _condensed([*light, w[:, rest]])
         heavy.append(w[:, is_heavy])
     return [np.concatenate(parts, axis=1) for parts in (own, echo, light, heavy)]
@@ -77,7 +77,7 @@ def _total(K: Array, own: Array, echo: Array, w: Array, heavy: Array) -> Array:
         total += row_dots(signed.reshape(k, -1), (S + S.swapaxes(1, 3)).reshape(k, -1))
     for g in range(heavy.shape[1]):
         one = heavy[:, [g]] * K
-        total += 2 * (_spread(_inner(one, w)) + _spread(_inner(one, heavy[:, :g])))
+        total += 2 * (_spread(one @ w.mT) + _spread(one @ heavy[:, :g].mT))
     return total
 
 
@@ -88,12 +88,8 @@ def _of_combinations(L: Array, K: Array, *moments: Array) -> Array:
         own, echo, w, heavy = (
             np.einsum("ksa,gab->kgsb", part, M[0], optimize=True) for M in moments
         )
-        totals.append(_total(K, _inner(own, part[:, None]), _inner(echo, part[:, None]), w, heavy))
+        totals.append(_total(K, own @ part[:, None].mT, echo @ part[:, None].mT, w, heavy))
     return np.concatenate(totals)
-
-
-def _inner(first: Array, second: Array) -> Array:
-    return np.einsum("...sa,...ta->...st", first, second)
 
 
 def _spread(omega: Array) -> Array:
