@@ -8,7 +8,7 @@ import numpy as np
 from lib.errors import IdentificationError, InputError
 from lib.estimators.covariance import choose_covariance
 from lib.estimators.guards.maximum import MAX_STEPS, require_interior_maximum
-from lib.estimators.newton import NotConvergedError, Point, dense_solver, maximize
+from lib.estimators.newton import NotConvergedError, Point, maximize, newton_direction
 from lib.estimators.numerics.arrays import Array, row_dots
 from lib.estimators.numerics.basis import find_basis
 from lib.estimators.results.likelihood import LikelihoodFit
@@ -161,7 +161,7 @@ class SampleLikelihood:
         loglik, score, hessian = self.derivatives(gamma)
 
         def solve(score: Array) -> Array:
-            direction = dense_solver(hessian)(score)
+            direction = newton_direction(hessian, score)
             crossing = self._room(gamma + direction) < 0
             if not crossing.any():
                 return direction
@@ -170,7 +170,7 @@ class SampleLikelihood:
             T, G = self.transform, self._G[crossing]
             push = G @ np.linalg.solve(T.T, score) / row_dots(G, G)
             brake = 2 * np.abs(push / self._room(gamma)[crossing])
-            return dense_solver(hessian - ((G @ T).T * brake) @ G @ T)(score)
+            return newton_direction(hessian - ((G @ T).T * brake) @ G @ T, score)
 
         return Point(loglik, score, solve)
 

@@ -10,7 +10,7 @@ from scipy.sparse import csgraph, linalg
 
 from lib.errors import EstimationError, require_room
 from lib.estimators.data.games import Games
-from lib.estimators.newton import dense_solver
+from lib.estimators.newton import newton_direction
 from lib.estimators.numerics.arrays import Array
 
 _DENSE_UP_TO = 120  # players; beyond this, conjugate gradients are as fast as Cholesky
@@ -38,7 +38,7 @@ class Laplacian:
         require_room((size, size), f"The information matrix of {len(games.players):,} players")
         between = np.bincount(games.winner * size + games.loser, self.weights, size * size)
         matrix = -between.reshape(size, size) - between.reshape(size, size).T
-        matrix.flat[:: size + 1] = -matrix.sum(axis=1)
+        np.fill_diagonal(matrix, -matrix.sum(axis=1))
         if games.venue is not None:
             matrix[-1] = matrix[:, -1] = games.wins_minus_losses(self.weights * games.venue)
         return matrix
@@ -53,7 +53,7 @@ class Laplacian:
     def solve(self, target: Array, tolerance: float) -> Array:
         """An :math:`x` with :math:`Ix` = `target`, if the target's player entries sum to 0."""
         if len(self.games.players) <= _DENSE_UP_TO:
-            return dense_solver(-self.invertible())(target)
+            return newton_direction(-self.invertible(), target)
         x, unfinished = self._iterate(target, lambda r: r / self._diagonal, tolerance, _QUICK_STEPS)
         if unfinished:
             # The league is long and thin, and there a small residual can hide a large error.
