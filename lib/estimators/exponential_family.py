@@ -41,11 +41,12 @@ def information_gap(
 
     # Between a count and its exposure, say, the outcome is the one with a c(y), such as log y!.
     outcomes = [y for y in gaps if any(c.free_symbols == {y} and c.diff(y, 2) for c in terms)]
-    for y in [] if outcomes else (y for y in gaps if np.isin(data[y], (0, 1)).all()):
-        # A 0/1 column whose two chances do not add to 1 marks something else, such as censoring.
-        chances = np.exp(by_row(sp.Array([log_density.subs(y, 0), log_density.subs(y, 1)])))
-        if not np.allclose(chances.sum(axis=1), 1):
-            return None
+    # A 0/1 column whose two chances do not add to 1 marks something else, such as censoring.
+    for y in gaps:
+        if not outcomes and np.isin(data[y], (0, 1)).all():
+            chances = np.exp(by_row(sp.Array([log_density.subs(y, 0), log_density.subs(y, 1)])))
+            if not np.allclose(chances.sum(axis=1), 1):
+                return None
     chosen = [gaps[y] for y in outcomes or gaps]
     return chosen[0] if chosen and all(np.allclose(g, chosen[0], atol=0) for g in chosen) else None
 

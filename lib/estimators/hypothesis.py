@@ -186,8 +186,8 @@ def _restricted_maximum(fit: Any, null: Mapping[Any, Any]) -> tuple[Array, str]:
     Q, R = np.linalg.qr((C @ root).T)
     moves = [axes[:, fixed] @ gap, root @ Q @ np.linalg.solve(R.T, gap)]
     starts = [fit.path.theta - move for move in moves]
+    plain = np.count_nonzero(C, axis=1) == 1
     for gamma in starts:  # exactly, where the coordinates allow
-        plain = np.count_nonzero(C, axis=1) == 1
         gamma[fixed[plain]] = values[plain] / C[plain, fixed[plain]]
     with np.errstate(all="ignore"):
         logliks = np.fmax([likelihood.derivatives(gamma)[0] for gamma in starts], -np.inf)  # no NaN

@@ -8,7 +8,6 @@ definite, and it is much the same a sliver of a standard error away.
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lib.errors import EstimationError, IdentificationError, InputError, NoMaximumError
 from lib.estimators.newton import Maximum, balance
@@ -16,8 +15,6 @@ from lib.estimators.numerics.arrays import Array, length
 
 if TYPE_CHECKING:
     from lib.estimators.mle import SampleLikelihood
-
-Chosen = NDArray[np.bool_]
 
 _FLAT = 1e-11  # an eigenvalue of a balanced matrix that is zero but for rounding
 _SLIVER = 1e-5  # in standard errors
@@ -90,46 +87,44 @@ def _unsteady_directions(
 
 
 def _refusal(
-    likelihood: "SampleLikelihood", path: Maximum, suspects: Chosen, shape: str
+    likelihood: "SampleLikelihood", path: Maximum, suspects: Array, shape: str
 ) -> EstimationError:
-    def values(chosen: Chosen) -> str:
-        theta = likelihood.transform @ path.theta
-        return ", ".join(f"{likelihood.names[j]} = {theta[j]:.4g}" for j in np.flatnonzero(chosen))
-
     redundant = _redundant(likelihood, path.iterates[0]) & _redundant(likelihood, path.theta)
     if redundant.any():
         shape, suspects = "flat", redundant
     elif (drifting := _drifting(likelihood, path)).any():
         shape, suspects = "rising", drifting
+    theta = likelihood.transform @ path.theta
+    values = ", ".join(f"{likelihood.names[j]} = {theta[j]:.4g}" for j in np.flatnonzero(suspects))
 
     if shape == "rising" and len(path.iterates) > MAX_STEPS:
         return NoMaximumError(
-            f"After {MAX_STEPS:,} steps the likelihood was still rising at {values(suspects)}. "
+            f"After {MAX_STEPS:,} steps the likelihood was still rising at {values}. "
             "Either the start is too far from the maximum, or there is none. Start in the units "
             "of the data: a location at their mean, say, and a scale at their standard deviation."
         )
     if shape == "rising":
         return NoMaximumError(
             "No interior maximum was found: the likelihood was still rising at "
-            f"{values(suspects)}, towards infinity or the boundary of the parameter space. This "
+            f"{values}, towards infinity or the boundary of the parameter space. This "
             "happens when the outcome never varies, is fitted perfectly or is separated by a "
             "covariate, and when a limiting case of the model fits best. Check the sign of the "
             "log-density, fix or remove what runs away, or start nearer to the data."
         )
     if shape == "saddle":
         return NoMaximumError(
-            f"The score is zero at {values(suspects)}, but this is a saddle point or a minimum, "
+            f"The score is zero at {values}, but this is a saddle point or a minimum, "
             "not a maximum. Check the sign of the log-density, and try another start, with "
             "unequal values for parameters that play the same role."
         )
     return IdentificationError(
-        f"The likelihood is flat around {values(suspects)}, so this is not identified: other "
+        f"The likelihood is flat around {values}, so this is not identified: other "
         "values fit equally well. Fix or remove a redundant parameter or, if the start was far "
         "from any plausible value, try a closer one."
     )
 
 
-def _redundant(likelihood: "SampleLikelihood", gamma: Array) -> Chosen:
+def _redundant(likelihood: "SampleLikelihood", gamma: Array) -> Array:
     """The parameters whose scores are collinear over the rows, as those of a and b in a*b are."""
     scores = likelihood.by_row(gamma)[1] @ np.linalg.inv(likelihood.transform)
     sizes = length(scores.T)
@@ -140,7 +135,7 @@ def _redundant(likelihood: "SampleLikelihood", gamma: Array) -> Chosen:
     return np.linalg.norm(directions[spread < _FLAT], axis=0) > 1e-4
 
 
-def _drifting(likelihood: "SampleLikelihood", path: Maximum) -> Chosen:
+def _drifting(likelihood: "SampleLikelihood", path: Maximum) -> Array:
     """The parameters that were still moving steadily one way during the last steps."""
     tail = np.array(path.iterates[-_DRIFT_STEPS - 2 : -1] or path.iterates) @ likelihood.transform.T
     steady = np.abs(np.sign(np.diff(tail, axis=0)).sum(axis=0)) == _DRIFT_STEPS

@@ -31,7 +31,7 @@ class GLMFit(RegressionFit, LikelihoodFit):
         event = None if design.event is None else f"{design.outcome} = {design.event}"
         labels = {"names": design.names, "event": event, "title": f"{model.name}: {design.outcome}"}
         super().__init__(sample, path, bread, design, cov, **labels)
-        self.curve, self._gamma, self._model = model.curve, path.theta, model
+        self.curve, self._gamma = model.curve, path.theta
         self._mean_of = f"probability that {event}" if event else f"mean of {design.outcome}"
         self.df_resid = self.nobs - len(path.theta)
 
@@ -113,7 +113,7 @@ class GLMFit(RegressionFit, LikelihoodFit):
         return find_basis(self.design.X)
 
     def _deviances(self, eta: Array) -> Array:
-        y, density = self.design.y, self._model.log_density
+        y, density = self.design.y, self.likelihood.model.log_density
         with np.errstate(divide="ignore"):
             perfect = np.clip(self.curve.link(y), -700, 700)
         return 2 * np.maximum(density(y, perfect) - density(y, eta), 0)

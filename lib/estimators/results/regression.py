@@ -149,21 +149,20 @@ class RegressionFit(Fit):
         return self._spans(np.ones((self.nobs, 1)))[..., 0]
 
     def cautions(self) -> list[str]:
+        cautions = super().cautions()
         if self.stacked or self._basis.T is None:
-            return super().cautions()
+            return cautions
         X, weights = self.design.X, self.design.weights
         if self._fits_constant:
             X = X - X[0]
             X -= np.average(X, axis=0, weights=weights)
         # A column's variance inflation factor is 1/(1 − R²), from its regression on the others.
         root_inflation = length(X.T * self._root_weights) * length(self._basis.T @ self._basis.root)
-        if np.count_nonzero(near := root_inflation > 100) < 2:
-            return super().cautions()
-        names = listed(name if self.names else f"column {name}" for name in self.labels[near])
-        return [
-            *super().cautions(),
-            f"Nearly collinear (variance inflation above 10,000): {names}.",
-        ]
+        near = self.labels[root_inflation > 100]
+        if len(near) > 1:
+            names = listed(name if self.names else f"column {name}" for name in near)
+            cautions.append(f"Nearly collinear (variance inflation above 10,000): {names}.")
+        return cautions
 
     def _by_row(self, values: Array) -> Any:
         return values if self.stacked else pd.Series(values, self.design.index, copy=False)

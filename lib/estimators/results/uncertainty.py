@@ -11,13 +11,7 @@ import numpy as np
 from lib.errors import IdentificationError, InputError, out_of_range
 from lib.estimators.cr2 import CR2
 from lib.estimators.guards.rank import NEGLIGIBLE
-from lib.estimators.numerics.arrays import (
-    Array,
-    diagonal,
-    quadratic_forms,
-    times,
-    unit_rows,
-)
+from lib.estimators.numerics.arrays import Array, diagonal, quadratic_forms, times, unit_rows
 from lib.estimators.numerics.basis import transformed
 
 
@@ -164,9 +158,8 @@ class NewOutcomes(Uncertainty):
 
     def covariance(self, G: Any) -> Array:
         if G is None:
-            return self._means.covariance(self._X) + self._noise[..., None] ** 2 * np.eye(
-                len(self._X)
-            )
+            independent = self._noise[..., None] ** 2 * np.eye(len(self._X))
+            return self._means.covariance(self._X) + independent
         noise = G * self._noise[..., None, :]
         return self._means.covariance(chain(G, self._X)) + noise @ noise.mT
 
