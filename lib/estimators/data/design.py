@@ -56,9 +56,9 @@ class Design:
     def columns_using(self, names: Iterable[Any]) -> list[int]:
         """The positions of the columns of X that depend on these variables."""
         known = list(self.variables)
-        for name in (name for name in names if name not in known):
-            advice = suggestion(name, known)
-            raise InputError(f"The model has no variable {name!r}. {advice}")
+        for name in names:
+            if name not in known:
+                raise InputError(f"The model has no variable {name!r}. {suggestion(name, known)}")
         return [known.index(name) for name in names]
 
     def columns_at(self, changes: Mapping[Any, Any]) -> Array:

@@ -32,13 +32,14 @@ class FormulaDesign(Design):
             raise InputError(
                 f"A formula needs a data frame or a dict of columns, not a {type(table).__name__}."
             )
-        formula = parse(text, tuple(str(name).strip() for name in frames.column_names(table)))
+        columns = tuple(str(name).strip() for name in frames.column_names(table))
+        formula = parse(text, columns)
         table, cluster, weights = read_table(table, formula.uses, cluster, weights)
         outcome, index = formula.outcome, table[formula.uses[0]].index
 
         # As in R, the factors are worked out on all the rows, and only then are rows dropped.
         computed = [*formula.factors.values(), *([] if outcome.is_column else [outcome])]
-        scope = Scope(read_all(table, computed), len(index), caller, formula.columns)
+        scope = Scope(read_all(table, computed), len(index), caller, columns)
         factors = {text: Factor(factor) for text, factor in formula.factors.items()}
         values, missing, undefined = _work_out(factors.values(), scope)
         if outcome.is_column:

@@ -18,6 +18,7 @@ from lib.estimators.data.frames import as_series
 from lib.estimators.data.numbers import as_typed
 
 _ARRAYS = (np.ndarray, pd.Series)
+_SEQUENCES = (*_ARRAYS, list, pd.DataFrame, pd.Index, pd.api.extensions.ExtensionArray)
 
 
 class Scope(NamedTuple):
@@ -159,8 +160,7 @@ class Evaluator:
 
     def _foreign(self, value: Any, inputs: list[Any]) -> Any:
         """The result of code that knows nothing of R's rules, made missing where its input is."""
-        n = self._scope.n
-        if not _has_rows(value, n):
+        if not _has_rows(value, self._scope.n):
             return value
         self.is_by_row = False
         value = _as_columns(value)
@@ -206,20 +206,19 @@ def _require_summary(value: Any, function: ast.expr, inputs: list[Any]) -> None:
     gaps = np.any([pd.DataFrame(column).isna().any(axis=1) for column in inputs], axis=0)
     if gaps.any() and (np.all(lost) or np.ndim(value) > 1):  # np.unique(x) merely lists its NaN
         name = getattr(function, "id", None) or getattr(function, "attr", "it")
-        others = [name] * (name in functions.SUMMARIES)
-        others += [f"np.nan{name}"] * hasattr(np, f"nan{name}")
-        advice = others and f"To skip those rows, write {' or '.join(others)} in its place."
+        others = [name] if name in functions.SUMMARIES else []
+        others += [f"np.nan{name}"] if hasattr(np, f"nan{name}") else []
+        advice = "Drop those rows first, or work the number out beforehand."
+        if others:
+            advice = f"To skip those rows, write {' or '.join(others)} in its place."
         raise InputError(
             f"{ast.unparse(function)} gives NaN, because what it summarises is missing or "
-            f"undefined in {gaps.sum():,} of {len(gaps):,} rows. "
-            + (advice or "Drop those rows first, or work the number out beforehand.")
+            f"undefined in {gaps.sum():,} of {len(gaps):,} rows. {advice}"
         )
 
 
 def _has_rows(value: Any, n: int) -> bool:
-    is_sequence = isinstance(value, np.ndarray | pd.Series | pd.DataFrame | pd.Index | list)
-    is_sequence |= isinstance(value, pd.api.extensions.ExtensionArray)
-    return is_sequence and getattr(value, "ndim", 1) > 0 and len(value) == n
+    return isinstance(value, _SEQUENCES) and getattr(value, "ndim", 1) > 0 and len(value) == n
 
 
 def _as_columns(value: Any) -> Any:

@@ -21,19 +21,13 @@ _PARSER = DefaultFormulaParser()
 
 @dataclass(frozen=True)
 class Formula:
-    """A formula, as it is read for a table with these `columns`."""
+    """A formula, as it is read for the columns of one table."""
 
-    columns: tuple[str, ...]
     outcome: Expression
     factors: dict[str, Expression]
     terms: list[tuple[str, ...]]  # each term's factors, of which the intercept has none
+    uses: list[str]  # every column that it names
     removed: list[str]  # the columns that are named only to be taken out again
-
-    @property
-    def uses(self) -> list[str]:
-        """Every column that it names."""
-        parts = [self.outcome, *self.factors.values()]
-        return [*(name for part in parts for name in part.uses), *self.removed]
 
 
 @lru_cache(maxsize=128)
@@ -68,9 +62,10 @@ def parse(text: str, columns: tuple[str, ...]) -> Formula:
         raise InputError(f"The formula {text!r} has no terms. For a mean alone, write y ~ 1.")
     if outcome.text in factors:
         raise InputError(f"The outcome {outcome.text} is on both sides of the formula.")
-    used = {name for part in [outcome, *factors.values()] for name in part.uses}
+    used = [name for part in [outcome, *factors.values()] for name in part.uses]
     removed = [t.token for t in tokens if t.kind is Token.Kind.NAME and t.token not in used]
-    return Formula(columns, outcome, factors, [tuple(f.expr for f in t) for t in terms], removed)
+    products = [tuple(factor.expr for factor in term) for term in terms]
+    return Formula(outcome, factors, products, used + removed, removed)
 
 
 def _sides(text: str, tokens: list[Token]) -> Any:
