@@ -189,7 +189,7 @@ def _from_arrays(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design
     if X.ndim != 2 or not X.size:
         found = f"the shape {X.shape}" if len(X) else "no rows"
         raise InputError(f"X must have n rows and at least one column, but it has {found}.")
-    missing = {outcome: np.isnan(y), "X": incomplete(X, "X")}
+    missing = {"y": np.isnan(y), "X": incomplete(X, "X")}
     keep, kept = select_rows(missing, frames.row_labels(given), cluster, weights)
     return Design(y[keep].copy(), X[keep], names, precision, outcome=outcome, event=event, **kept)
 
@@ -197,7 +197,7 @@ def _from_arrays(y: Any, X: Any, extras: dict[str, Any], binary: bool) -> Design
 def _is_stacked(y: Any, X: Any) -> bool:
     """Whether y has a row for each replication, and is not one outcome written as a column."""
     if isinstance(y, list | tuple) and y:
-        shape = (len(y), *np.shape(y[0]))
+        shape = (len(y), *frames.as_array(y[:1], "y").shape[1:])
     else:
         shape = y.shape if isinstance(y, np.ndarray) else ()
     return len(shape) > 1 and (shape[1] != 1 or getattr(X, "ndim", 2) == 3)

@@ -114,3 +114,13 @@ def test_weights_follow_their_rows_and_zero_drops_one():
 def test_float32_is_rounded_unless_it_holds_small_whole_numbers(container):
     given = np.float32([[1, 0.1, 2e7], [1, 0.2, 3e7], [1, np.nan, 1], [1, 2, 1]])
     assert build_design(Y, container(given)).precision.tolist() == [2**-52, 2**-23, 2**-23]
+
+
+def test_an_outcome_that_is_named_x_loses_its_missing_rows():
+    design = build_design(pd.Series([1, None, 2, 5], name="X"), X)
+    assert (design.y.tolist(), design.dropped) == ([1, 2, 5], 1)
+
+
+def test_a_ragged_outcome_is_refused():
+    with pytest.raises(InputError, match="rows of y differ in length"):
+        build_design([[[1], [1, 2]], [1]], X)
