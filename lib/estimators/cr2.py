@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from lib.errors import EstimationError
 from lib.estimators.numerics.arrays import (
     Array,
     gram,
@@ -46,7 +47,27 @@ class CR2:
             self.covariance += gram(times(AQ.mT, resid) @ self._to_gamma.mT)
             seen += gram(AQ.reshape(*AQ.shape[:-3], -1, p))
         # The rest of the directions are those that a cluster's own dummy fits exactly.
-        self._seen = seen if basis.B.ndim == seen.ndim else seen[0]
+        values, self._directions = np.linalg.eigh(seen if basis.B.ndim == seen.ndim else seen[0])
+        self._is_seen = values > _ROUNDING * np.maximum(1, 1e-4 * values[..., -1:])
+        if not self._is_seen.all():
+            self._require_exact_fits()
+
+    def _require_exact_fits(self) -> None:
+        """Refuse a direction that one cluster fits almost exactly, and so passes for its dummy.
+
+        The two differ by less than the rounding of Σ (AgQg)'AgQg, but not of its root R.
+        """
+        R: Any = np.empty((*self._B.shape[:-2], 0, self._B.shape[-1]))
+        for _, AQ, _ in self._batches(None):
+            rows = AQ.reshape(*AQ.shape[:-3], -1, AQ.shape[-1])
+            R = np.linalg.qr(np.concatenate([R, rows], axis=-2), mode="r")
+        seen = np.linalg.svdvals(R) ** 2
+        if ((seen > _ROUNDING**2).sum(axis=-1) > self._is_seen.sum(axis=-1)).any():
+            raise EstimationError(
+                "One cluster has so nearly all of the leverage on some coefficient that CR2 cannot "
+                "be computed. Look for an extreme value in a regressor, such as 9999999 for a "
+                "missing one."
+            )
 
     def degrees(self, contrasts: Array) -> Array:
         """The degrees of freedom of k sets of q contrasts of γ, given as (k, q, p).
@@ -60,8 +81,7 @@ class CR2:
         return np.array([self._degrees(own, r) for r, own in enumerate(contrasts)])
 
     def _degrees(self, contrasts: Array, replication: Any) -> Array:
-        values, vectors = np.linalg.eigh(self._seen[replication])
-        free = vectors[:, values > _ROUNDING * max(1, 1e-4 * values[-1])]
+        free = self._directions[replication][:, self._is_seen[replication]]
         (k, q, p), f = contrasts.shape, free.shape[1]
         if q > f:
             return np.full(k, np.nan)

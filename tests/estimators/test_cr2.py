@@ -162,3 +162,19 @@ def test_a_joint_test_of_many_dummies_takes_little_memory():
     tracemalloc.stop()
     assert peak < 10**8
     assert test.df[0] == 59
+
+
+@pytest.mark.parametrize("code", [9999999, 999999999])
+@pytest.mark.parametrize("formula", ["y ~ x", "y ~ x + C(g)"])
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_a_wild_value_is_not_taken_for_its_clusters_dummy(code, formula, weights):
+    rng = np.random.default_rng(0)
+    x, y, g = rng.normal(size=200), rng.normal(size=200), np.arange(200) % 20
+    x[0] = code
+    with pytest.raises(EstimationError, match="extreme value"):
+        ols(
+            formula,
+            {"x": x, "y": y, "g": g, "w": 1 + rng.random(200)},
+            cluster="g",
+            weights=weights,
+        )
