@@ -112,6 +112,8 @@ class Averages:
         for limits in [(-np.inf, np.inf), (x.min(), x.max())]:
             with suppress(InputError):
                 D, error = derivative(columns, x, step, *limits)
+                # A fine staircase, such as round(income), has a slope only from a distance.
+                error += np.abs(D - derivative(columns, x, step / 1000, *limits)[0])
                 size = np.abs(D).sum(axis=0)
                 if not ((responds & (size == 0)) | (error.sum(axis=0) > 0.01 * size)).any():
                     return D

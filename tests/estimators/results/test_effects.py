@@ -156,3 +156,12 @@ def test_a_first_difference_between_two_rows():
     rows = ANES.loc[:1, ["age", "PID"]]
     change = fit.first_difference(rows.loc[0], rows.loc[1])
     assert_allclose(change.coef, np.diff(fit.predict(rows).coef))
+
+
+@pytest.mark.parametrize("scale", [1.2e4, 4e4, 1e6])
+@pytest.mark.parametrize("term", ["round(x)", "floor(x)", "round(whole)", "round(x / 1000, 2)"])
+def test_a_fine_staircase_has_no_marginal_effect(scale, term):
+    x, noise = np.random.default_rng(0).normal(size=(2, 500))
+    data = {"x": scale * x, "whole": np.round(scale * x), "y": x + noise}
+    with pytest.raises(lib.InputError, match="has a jump"):
+        lib.ols(f"y ~ {term}", data).marginal_effects()
