@@ -487,3 +487,14 @@ def test_a_pickled_formula_keeps_rs_rules_for_missing_values():
     data = DATA.assign(v=DATA.z.mask(X == 3))
     fit = lib.ols("y ~ I((v > 3) | (x > 2)) + pmax(v, x, na.rm = TRUE)", data)
     np.testing.assert_allclose(pickle.loads(pickle.dumps(fit)).predict(data).coef, fit.fitted)
+
+
+def test_a_spline_goes_on_past_the_data_as_in_r():
+    data = {"x": np.arange(1, 13), "y": [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8]}
+    predicted = lib.ols("y ~ bs(x, df=5)", data).predict({"x": [-1, 6.5, 14]})
+    np.testing.assert_allclose(predicted.coef, [15.97161610448, 5.63161447201, 25.99021961429])
+
+
+def test_a_summary_may_be_spread_over_several_arguments():
+    got = build_design("y ~ np.clip(x, *np.percentile(x, [25, 75]))", DATA)
+    assert got.encode({"x": [0, 4, 100]})[:, 1].tolist() == [2.75, 4, 6.25]

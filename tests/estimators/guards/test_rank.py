@@ -102,3 +102,13 @@ def test_rank_is_judged_at_the_precision_that_a_column_came_in(model, n):
     years = frame.assign(t=RNG.integers(1990, 2020, n).astype("float32"))
     cubic = "y ~ a + t + I(t**2) + I(t**3)"
     np.testing.assert_allclose(model(cubic, years).se, model(cubic, years.astype(float)).se, 1e-5)
+
+
+@pytest.mark.parametrize("spread", [0.001, 0.03, 1])
+def test_logarithms_of_float32_ratios_are_collinear(spread):
+    rng = np.random.default_rng(0)
+    a, b, other = np.exp(rng.normal(0, spread, (3, 500))).astype(np.float32)
+    data, formula = {"a": a, "b": b, "y": rng.normal(size=500)}, "y ~ log(a) + log(b) + log(c)"
+    with pytest.raises(IdentificationError, match="float32"):
+        ols(formula, data | {"c": a / b})
+    assert ols(formula, data | {"c": a / b * other**0.02}).nobs == 500

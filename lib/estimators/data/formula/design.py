@@ -1,6 +1,7 @@
 """From a formula and a table to y and X, and from new data to the same columns of X."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
 from typing import Any
@@ -20,6 +21,7 @@ from lib.estimators.data.formula.variables import Variable, read_all, read_like
 from lib.estimators.data.frames import Mask, Rows, row_name
 from lib.estimators.data.labels import read_outcome
 from lib.estimators.data.numbers import EPSILON, Array
+from lib.estimators.numerics.arrays import length
 
 
 class FormulaDesign(Design):
@@ -66,6 +68,7 @@ class FormulaDesign(Design):
         precision = np.empty(len(names))
         super().__init__(y, X, names, precision, outcome=outcome.text, event=event, **kept)
         self._remember(scope.data, values, keep)
+        self._magnify_rounding(factors.values())
 
     def _remember(self, data: Mapping[str, Variable], values: dict, keep: Rows) -> None:
         """Keep what predictions, effects and tests of whole terms will need."""
@@ -87,6 +90,18 @@ class FormulaDesign(Design):
             if any(name in factor.uses for factor in values)
         }
         self._values = {f: value.copy() for f, value in values.items() if not f.evaluator.is_by_row}
+
+    def _magnify_rounding(self, factors: Iterable[Factor]) -> None:
+        """A term can be rounded more than its float32 variable, as log(x) is when x is near 1."""
+        for name in {name for f in factors if not f.is_column for name in f.uses} & {*self._data}:
+            if (variable := self._data[name]).precision > EPSILON:
+                with suppress(InputError):  # the term depends on other rows, or ends at these
+                    nudged = self.columns_at({name: variable.values * (1 - variable.precision)})
+                    X = self.X[:, (columns := self.columns_using([name]))]
+                    # The median ignores the few rows that are nudged over a step.
+                    change = np.median(np.abs(nudged - X), axis=0) * len(X) ** 0.5
+                    rounding = change / np.maximum(length(X.T), np.finfo(float).tiny)
+                    self.precision[columns] = np.maximum(self.precision[columns], rounding)
 
     @property
     def variables(self) -> dict[str, Any]:

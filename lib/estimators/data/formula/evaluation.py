@@ -120,7 +120,12 @@ class Evaluator:
             function = self._constant(node.func, is_called=True)
         else:
             function = self._value(node.func, inputs)
-        args = [self._value(arg, inputs) for arg in node.args]
+        args: list[Any] = []
+        for arg in node.args:
+            if isinstance(arg, ast.Starred):
+                args.extend(self._value(arg.value, inputs))
+            else:
+                args.append(self._value(arg, inputs))
         options: Any = {option.arg: self._value(option.value, inputs) for option in node.keywords}
         function = functions.ifelse if function is np.where else function
         if function in functions.WITH_GAPS.values():

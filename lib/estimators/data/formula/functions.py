@@ -215,9 +215,9 @@ def poly(values: Any, *more: Any, degree: Any = 1, raw: bool = False, _state: An
 
 
 def bs(values: Any, df: Any = None, knots: Any = None, *more: Any, **options: Any) -> Any:
-    """formulaic's ``bs``, with its knots as R takes them: one or several, in any order."""
+    """formulaic's ``bs``, as in R: with one knot or several in any order, and ends that go on."""
     knots = None if knots is None else sorted(np.atleast_1d(knots))
-    return TRANSFORMS["bs"](values, df, knots, *more, **options)
+    return TRANSFORMS["bs"](values, df, knots, *more, **{"extrapolation": "extend", **options})
 
 
 # These have R's own rules for truths and missing values.
