@@ -2,7 +2,7 @@
 
 A score costs np multiplications and a Hessian np². So the estimate is approached by steps that
 borrow the Hessian of a sample of the rows, and Newton's method then needs only one of its own.
-A score's time goes on reading X, so these steps read a copy in float32, which is half the size.
+A score's time goes on reading X, so these steps may read a copy in float32, which is half the size.
 Numbers beyond its range give NaN, and so no warm start.
 """
 
@@ -14,6 +14,8 @@ import numpy as np
 
 from lib.estimators.numerics.arrays import Array, inverse_root
 from lib.estimators.numerics.cores import copied
+
+_WORTH_A_COPY = 2**24  # entries of X; beyond this, fresh memory costs more than float32 saves
 
 
 def stride_for(n: int, p: int) -> int:
@@ -34,8 +36,10 @@ def warm_start(sample: Any, pilot: Any, rough: Array, bread: Array, close: float
     if beta is None or (root := inverse_root(pilot.information(beta))) is None:
         return None
     inverse = root @ root.T * (len(pilot.y) / len(sample.y))
-    light = replace(sample, y=sample.y.astype(np.float32), B=copied(sample.B, np.float32))
-    return _approach(lambda b: light.score(b.astype(np.float32)), beta, inverse, rows, close / 4)
+    if sample.B.size < _WORTH_A_COPY:
+        sample = replace(sample, y=sample.y.astype(np.float32), B=copied(sample.B, np.float32))
+    kind = sample.B.dtype
+    return _approach(lambda b: sample.score(b.astype(kind)), beta, inverse, rows, close / 4)
 
 
 def _approach(
