@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController
 _LEAST_ROWS, _LEAST_BYTES = 8192, 2**21  # in a block; smaller ones take longer for each row
 _LEAST_BLOCKS = 8  # fewer do not repay the start of a thread
 _blas = cache(lambda: ThreadpoolController().select(user_api="blas"))
-_pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("cores taken from BLAS", default=None)
+_pool: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("BLAS's cores", default=None)
 
 
 def _blocks(X: np.ndarray) -> list[slice]:
@@ -35,7 +35,8 @@ def cores_for(X: np.ndarray) -> Iterator[None]:
     with ExitStack() as stack:
         if 1 < cores <= count:
             stack.enter_context(_blas().limit(limits=1))
-            stack.callback(_pool.reset, _pool.set(stack.enter_context(ThreadPoolExecutor(cores))))
+            pool = stack.enter_context(ThreadPoolExecutor(cores - 1))  # the caller works too
+            stack.callback(_pool.reset, _pool.set((pool, cores)))
         yield
 
 
@@ -43,10 +44,21 @@ def each_block(function: Callable[[slice], Any], X: np.ndarray) -> list[Any]:
     """``function(rows)`` for each block of X's rows, in order."""
     if len(blocks := _blocks(X)) == 1:
         return [function(blocks[0])]
+    waiting, results = iter([*enumerate(blocks)]), {}
+
+    def work() -> None:
+        _pool.set(None)  # a block is not shared out again
+        for k, rows in waiting:  # a task for each block would wake the caller each time
+            results[k] = function(rows)
+
     with cores_for(X):
-        context, pool = copy_context(), _pool.get()  # the context has NumPy's error state
-        context.run(_pool.set, None)  # a thread of the pool must not wait for the pool
-        return list((pool.map if pool else map)(lambda b: context.copy().run(function, b), blocks))
+        pool, cores = _pool.get() or (None, 1)
+        # Each context has NumPy's error state.
+        helpers = [pool.submit(copy_context().run, work) for _ in range(cores - 1) if pool]
+        copy_context().run(work)
+        for helper in helpers:
+            helper.result()
+    return [results[k] for k in range(len(blocks))]
 
 
 def product(X: np.ndarray, v: np.ndarray) -> np.ndarray:
