@@ -15,7 +15,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 _LEAST_ROWS, _LEAST_BYTES = 8192, 2**21  # in a block; smaller ones take longer for each row
-_LEAST_BLOCKS = 8  # fewer do not repay the start of a thread
+_LEAST_BLOCKS = 4  # fewer do not repay the start of a thread
 _blas = cache(lambda: ThreadpoolController().select(user_api="blas"))
 _pool: ContextVar[tuple[ThreadPoolExecutor, int] | None] = ContextVar("BLAS's cores", default=None)
 
