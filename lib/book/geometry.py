@@ -21,7 +21,8 @@ class Scene:
         self._ax = ax
         floor = _CORNERS @ _VIEW.T
         ax.fill(*floor.T, facecolor=SKY, alpha=0.2, edgecolor=BLUE)
-        ax.annotate(r"$\mathcal{S}(X)$", floor[1] + [-0.7, 0.17], color=BLUE, fontsize=13)
+        x, y = floor[1]
+        ax.annotate(r"$\mathcal{S}(X)$", (x - 0.7, y + 0.17), color=BLUE, fontsize=13)
         ax.set(xlim=(-1.6, 8.3), ylim=(-1, 3.9), aspect="equal")
         ax.axis("off")
 
@@ -54,7 +55,7 @@ class Scene:
     def corner(self, at: ArrayLike, one: ArrayLike, other: ArrayLike) -> None:
         """Mark the right angle at a point between the directions to two others."""
         point = np.asarray(at, dtype=float)
-        sides = [np.subtract(end, point) for end in (one, other)]
+        sides = [np.asarray(end) - point for end in (one, other)]
         if min(map(np.linalg.norm, sides)) > 0.3:
             u, v = (0.3 * side / np.linalg.norm(side) for side in sides)
             square = np.column_stack([point + u, point + u + v, point + v])

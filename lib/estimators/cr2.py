@@ -106,7 +106,8 @@ class CR2:
         starts = np.cumsum(sizes) - sizes
         for size in np.unique(sizes):
             first = starts[sizes == size]
-            for part in np.array_split(first, min(len(first), 1 + len(first) * size * f // 2**17)):
+            count = 1 + len(first) * int(size) * f // 2**17
+            for part in np.array_split(first, min(len(first), count)):
                 rows = order[part[:, None] + np.arange(size)]
                 F = self._factor(B[..., rows, :], rows, own)
                 resid = np.zeros(rows.shape) if e is None else e[..., rows]

@@ -22,9 +22,10 @@ def require_counts(design: Design) -> None:
     """Refuse an outcome that is not a count."""
     y = design.y
     if (wrong := (y < 0) | (y != np.floor(y))).any():
+        row = int(wrong.argmax())
         raise InputError(
             f"{design.outcome} must be a count, a whole number from 0 up, but it is "
-            f"{y[wrong.argmax()]:.10g} in row {design.index[wrong.argmax()]}."
+            f"{y[row]:.10g} in row {design.index[row]}."
         )
 
 

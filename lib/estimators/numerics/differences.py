@@ -12,7 +12,7 @@ from lib.estimators.numerics.arrays import Array
 def derivative(
     f: Callable[[Array], Array],
     x: Array,
-    step: Array,
+    step: Array | float,
     lowest: float = -np.inf,
     highest: float = np.inf,
 ) -> tuple[Array, Array]:
