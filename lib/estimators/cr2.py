@@ -17,6 +17,7 @@ from lib.errors import EstimationError
 from lib.estimators.numerics.arrays import (
     Array,
     gram,
+    in_parts,
     inverse_root,
     times,
     unit_rows,
@@ -105,9 +106,7 @@ class CR2:
         sizes, order = np.bincount(self._clusters), np.argsort(self._clusters, kind="stable")
         starts = np.cumsum(sizes) - sizes
         for size in np.unique(sizes):
-            first = starts[sizes == size]
-            count = 1 + len(first) * int(size) * f // 2**17
-            for part in np.array_split(first, min(len(first), count)):
+            for part in in_parts(starts[sizes == size], int(size) * f, 2**16):
                 rows = order[part[:, None] + np.arange(size)]
                 F = self._factor(B[..., rows, :], rows, own)
                 resid = np.zeros(rows.shape) if e is None else e[..., rows]

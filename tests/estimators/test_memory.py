@@ -21,5 +21,4 @@ def test_a_fit_takes_two_copies_of_x_at_most(estimator, cov):
     estimator(y, X, cov=cov, cluster=cluster).table()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    batches = 5 * 2**20  # CR2 works on a few arrays of a megabyte, whatever N is
-    assert peak < 2 * X.nbytes + 5 * 8 * N + batches
+    assert peak < 2 * X.nbytes + 12 * 8 * N

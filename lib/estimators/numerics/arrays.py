@@ -26,6 +26,11 @@ def row_blocks(X: Array, at_least: int = 1024) -> Iterator[tuple[slice, Array]]:
         yield rows, X[..., rows, :]
 
 
+def in_parts(items: Array, each: int, limit: int) -> list[Array]:
+    """Split items that need `each` numbers apiece into even parts that need about `limit`."""
+    return np.array_split(items, min(len(items), 1 + len(items) * each // limit))
+
+
 def gram(X: Array) -> Array:
     """X'X = Σ xᵢxᵢ'."""
     return X.mT @ X

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from lib.errors import TooLargeError
-from lib.estimators.numerics.arrays import Array, gram, row_dots
+from lib.estimators.numerics.arrays import Array, gram, in_parts, row_dots
 
 Batches = Iterable[tuple[Array, Array]]  # F as (G, m, f) and a as (G, m, kq), for m rows a cluster
 
@@ -35,7 +35,7 @@ def total_variance(L: Array, batches: Callable[[Array], Batches], K: Array, rows
         )
     if by_pairs < by_moments:
         return np.array([_over_pairs(list(batches(one[None])), K) for one in L])
-    parts = np.array_split(L, min(k, 1 + k * max(held, q * f * f) // 2**23))
+    parts = in_parts(L, max(held, q * f * f), 2**23)
     return np.concatenate([_total(K, *_moments(batches(part), K, q)) for part in parts])
 
 
@@ -84,7 +84,7 @@ def _total(K: Array, own: Array, echo: Array, w: Array, heavy: Array) -> Array:
 def _of_combinations(L: Array, K: Array, *moments: Array) -> Array:
     """`_total` for many sets L of combinations of the one set that these are the moments of."""
     totals = []
-    for part in np.array_split(L, min(len(L), 1 + len(L) * moments[2].size // 2**22)):
+    for part in in_parts(L, moments[2].size, 2**22):
         own, echo, w, heavy = (
             np.einsum("ksa,gab->kgsb", part, M[0], optimize=True) for M in moments
         )
