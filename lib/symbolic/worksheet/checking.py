@@ -92,9 +92,9 @@ def check_work(
 
 
 def _settled(report: Report, earlier: Report) -> Iterator[Verdict]:
-    """The proofs of the opening steps that two drafts share."""
+    """The proofs of the opening steps that two drafts share, with all that they rest on."""
     for new, old in zip(report.steps, earlier.steps, strict=False):
-        is_same = (new.tree, new.continues, new.given) == (old.tree, old.continues, old.given)
+        is_same = old == replace(new, number=old.number, reason=old.reason, verdict=old.verdict)
         if not (is_same and old.verdict):
             return
         yield old.verdict

@@ -261,3 +261,25 @@ def test_a_wrong_limit_says_which_variance_is_whose():
     told = repr(check_work("sqrt(n) (1/n) sum_i Y_i ->d N(0, s)", setting))
     assert "s = 2" in told
     assert told.split()[-5:] == ["that", "limit:", "4", "yours:", "2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "dropped"),
+    [
+        ("let X be full rank n x p\nn >= p", "full rank "),
+        ("let X be full rank n x p\nlet a be a number\n(n - p) a^2 >= 0", "full rank "),
+        ("let A be symmetric n x n\nA' = A", "symmetric "),
+        ("let a, b be numbers\nassume a = b\na - b = 0", "assume a = b\n"),
+        ("let a be a number\nlet b = -a\na + b = 0", "-"),
+    ],
+)
+def test_a_draft_loses_its_proof_with_what_the_proof_rested_on(text, dropped):
+    assert (draft := check_work(text))
+    assert check_work(text.replace(dropped, ""), earlier=draft).status == "refuted"
+
+
+def test_a_remark_or_a_blank_line_does_not_have_a_step_judged_again():
+    draft = check_work("use regression\nPP = P")
+    later = check_work("use regression\n\nPP = P  # idempotent\nMM = M", earlier=draft)
+    assert later
+    assert later.verdicts[0] is draft.verdicts[0]
