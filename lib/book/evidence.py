@@ -131,9 +131,11 @@ def _in_words(claim: str) -> str:
 
 
 def _to_try(claim: str, check: Check) -> dict[str, object]:
-    """A proof in text, from which the site makes "Try it yourself"."""
-    is_proof = isinstance(check, Derivation | Report) and check.status == "proved"
-    return {"derivation": {"claim": claim, **task}} if is_proof and (task := as_task(check)) else {}  # type: ignore[arg-type]
+    """A proof in text, from which the site makes "Try it yourself", or None if it cannot."""
+    if not (isinstance(check, Derivation | Report) and check.status == "proved"):
+        return {}
+    task = as_task(check)
+    return {"derivation": task and {"claim": claim, **task}}
 
 
 def _as_solution(check: Check) -> Check:

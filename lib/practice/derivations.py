@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from lib.practice import working
 from lib.practice.leaps import conclusion
+from lib.practice.problem_set import ProblemSetError
+from lib.practice.statement import Problem
 from lib.symbolic import Derivation
 from lib.symbolic.syntax import tree as t
 from lib.symbolic.worksheet import Report, as_worksheet, read_work
@@ -15,19 +18,19 @@ _SETTING_LINE = re.compile(r"(?m)^[ \t]*((?:let|assume|use) .*)")
 
 
 def as_task(proof: Derivation | Report) -> dict[str, str] | None:
-    """The setting, the goals and the lines of a proof in text, if they read back."""
+    """The setting, the goals and the lines of a proof in text, if those lines are marked right."""
     if isinstance(proof, Derivation):
         steps = [(step.verdict.claim, step.reason) for step in proof.steps]
     else:
         steps = [(step.tree, step.reason) for step in proof.steps]  # type: ignore[misc]
+        working.keep_draft(proof)
     declared, lines = as_worksheet(proof.given, steps)
     for setting in (*_typed_setting(proof), declared):
         if not (sheet := read_work(lines, setting)).error and len(sheet.steps) == len(steps):
-            return {
-                "setting": setting,
-                "task": "\n".join(map(repr, _goals(sheet))),
-                "answer": lines,
-            }
+            task = "\n".join(map(repr, _goals(sheet)))
+            with suppress(ProblemSetError):
+                if Problem("", "", "prove", task, setting, answer=lines).mark(lines):
+                    return {"setting": setting, "task": task, "answer": lines}
     return None
 
 

@@ -32,8 +32,13 @@ def check(asked: Question, text: str) -> Report:
 
 def check_draft(text: str, setting: str = "") -> Report:
     """Check a worksheet that may be the last one with a line more, and so judge only that line."""
-    _drafts.append(check_work(text, setting, earlier=_drafts[0] if _drafts else None))
+    keep_draft(check_work(text, setting, earlier=_drafts[0] if _drafts else None))
     return _drafts[0]
+
+
+def keep_draft(report: Report) -> None:
+    """Spare the next check the steps that it shares with this report."""
+    _drafts.append(report)
 
 
 def _completed(asked: Question, text: str, reader: Callable[[str, str], Report]) -> Report:
