@@ -92,7 +92,7 @@ class Question(Report):
         return [Chain(rows)] if rows and self.trees else []
 
 
-@lru_cache(maxsize=200)
+@lru_cache(maxsize=500)
 def question(problem: Problem) -> Question:
     """Read a problem, or say which part of it cannot be read."""
     setting = _read(problem, "setting", problem.setting, "")

@@ -115,8 +115,8 @@ class _Trial:
             return self._refuted(evidence)
 
         def search_further(claim: Claim, share: float) -> Evidence:
-            if quick.exhausted and claim == self.claim():
-                return quick
+            if not quick.witnessed and claim == self.claim():
+                return quick  # until it has a witness, a thorough search tries the same points
             return search(claim, self.budget.share(share), thorough=True)
 
         try:

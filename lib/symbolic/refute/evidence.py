@@ -74,8 +74,6 @@ class Evidence:
         Ties among the sizes, such as n = p, without which some matrix lacks the rank it needs.
     obstacle : str
         Why there is no witness.
-    exhausted : bool
-        Whether every point was tried in full and none is a witness, so more time would not help.
     value_of : callable
         The value of another plain formula at the counterexample, or None if it has none.
     """
@@ -84,5 +82,4 @@ class Evidence:
     counterexample: Counterexample | None = None
     forced: tuple[Relation, ...] = ()
     obstacle: str = ""
-    exhausted: bool = False
     value_of: Callable[[Written], Any] = lambda _: None

@@ -95,8 +95,7 @@ class _Search:
             if len(witnesses) >= enough or not self.problem.can_refute:
                 break
         if not witnesses:
-            exhausted = misses.total() - misses[OutOfTime] == _WITNESS[0]
-            return Evidence(obstacle=_obstacle(misses, self.problem), exhausted=exhausted)
+            return Evidence(obstacle=_obstacle(misses, self.problem))
         return Evidence(True, forced=tuple(self.grid.forced(witnesses[0])))
 
     def _point(self, seed: int) -> Point:

@@ -48,7 +48,7 @@ def read_work(text: str, setting: Setting = "") -> Report:
     return replace(_Sheet(above.scope.copy(), above.given).read(text), source=f"{setting}\n{text}")
 
 
-@lru_cache(maxsize=100)
+@lru_cache(maxsize=500)
 def _setting(text: str) -> Report:
     return _Sheet(Scope(), ()).read(text)
 
