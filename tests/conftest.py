@@ -15,6 +15,10 @@ gc.set_threshold(50_000)
 expect.set_options(timeout=60_000)  # milliseconds; a limit on a hang, and no measure of speed
 
 
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests last to the end, so the collector need not visit them
+
+
 @pytest.fixture(scope="session")
 def build_book():
     """Builds the book in a folder, and gives 0 or what went wrong."""
@@ -50,7 +54,7 @@ def site(tmp_path_factory, build_book, worker_id):
     return shared / "site"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     names = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
     chromium = next(filter(None, map(shutil.which, names)), None)

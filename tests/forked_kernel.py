@@ -3,6 +3,7 @@
 Each notebook still gets a process of its own. `make book` and test_lab.py start ordinary kernels.
 """
 
+import gc
 import multiprocessing
 import os
 
@@ -23,6 +24,7 @@ def serve(arguments, environment, folder):
     import matplotlib as mpl
     from ipykernel.kernelapp import launch_new_instance
 
+    gc.freeze()  # or a collection would copy every page that the kernels share
     os.chdir(folder or ".")
     os.environ.clear()
     os.environ.update(environment)

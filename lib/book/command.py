@@ -1,10 +1,11 @@
 """The ``ols-mle`` command."""
 
 import argparse
+import io
 import shutil
-import subprocess
 import sys
 import tempfile
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 import nbformat
@@ -23,11 +24,14 @@ def build(folder: Path) -> None:
     """Write the site into a new or empty folder."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         sys.exit(f"{folder} already holds something. Name a new or empty folder.")
+    from jupyter_book.cli.main import main as jupyter_book  # the other commands do without it
+
     with tempfile.TemporaryDirectory() as scratch:
-        jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
         arguments = ["build", str(book_root()), "--path-output", scratch]
-        done = subprocess.run(jupyter_book + arguments, stdout=subprocess.DEVNULL, cwd=scratch)
-        if done.returncode:
+        try:
+            with chdir(scratch), redirect_stdout(io.StringIO()):
+                jupyter_book(arguments, standalone_mode=False)
+        except (RuntimeError, SystemExit):
             sys.exit("The book did not build.")
         _copy_new_files(Path(scratch, "_build", "html"), folder)
     print(f"Open {folder / 'index.html'}, or for answers to be marked: ols-mle serve {folder}")
