@@ -59,7 +59,7 @@ MARK_SAMPLES = """() => {
   const behind = (e) =>
     e ? [`${style(e, "backgroundColor", "opacity")}`, ...behind(e.parentElement)] : [];
   const paints = (layer) => layer !== "rgba(0, 0, 0, 0),1";
-  const hasText = (e) => [...e.childNodes].some((node) => /\\w/.test(node.nodeValue ?? ""));
+  const hasText = (e) => [...e.childNodes].some((x) => x instanceof Text && /\\w/.test(x.data));
   const texts = [...document.querySelectorAll("article.bd-article *")]
     .filter((e) => !e.closest(".katex, details.hide pre") && hasText(e) && e.checkVisibility());
   const look = (e) =>
@@ -68,6 +68,10 @@ MARK_SAMPLES = """() => {
     alike.slice(0, 2).forEach((e) => e.classList.add("sample"));
   }
 }"""
+# A row of a table stays, because its place decides its stripe.
+KEEP_SAMPLES = """() => document.querySelectorAll(
+  "article :is(p, li, dl, form, .cell, .admonition):not(:has(.sample), .sample, .sample *)"
+).forEach((e) => e.remove())"""
 
 # The spans of KaTeX and of folded code are not ours to mend, and those of other code only add
 # colour. The build makes each kind of widget from one template, so two stand for the rest.
@@ -93,6 +97,13 @@ def serious_faults(page, within="article.bd-article", **options):
         for violation in results.response["violations"]
         if violation["impact"] in ("serious", "critical")
     ]
+
+
+def themes(page):
+    for theme in ("light", "dark"):
+        page.emulate_media(color_scheme=theme)
+        expect(page.locator("html")).to_have_attribute("data-theme", theme)
+        yield theme
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -142,10 +153,10 @@ def test_the_pages_that_have_every_style_have_enough_contrast(visit, name):
     page = visit(f"chapters/{name}")
     page.evaluate(OPEN_TOGGLES)
     page.evaluate("document.querySelectorAll('.katex').forEach((e) => e.replaceChildren('x'))")
-    for theme in ("light", "dark"):
-        page.emulate_media(color_scheme=theme)
-        expect(page.locator("html")).to_have_attribute("data-theme", theme)
+    for _ in themes(page):
         page.evaluate(MARK_SAMPLES)
+    page.evaluate(KEEP_SAMPLES)
+    for theme in themes(page):
         assert serious_faults(page, ".sample", runOnly=["color-contrast"]) == [], theme
 
 

@@ -153,6 +153,9 @@ def test_a_verdict_is_accessible_and_fits_a_phone(chapter, scheme):
     chapter.set_viewport_size({"width": 390, "height": 800})
     answer(box(chapter, PROOF), "PM = P(I - P)\n= I - P", "Line 2 is wrong")
     assert chapter.evaluate("document.documentElement.scrollWidth") <= 390
+    # Axe reads the whole page, and the formulas outside the box are most of it.
+    others = chapter.locator(f".katex:not(#answer-{PROOF} *)")
+    others.evaluate_all("(all) => all.forEach((e) => e.replaceChildren('x'))")
     options = {"runOnly": ["wcag2a", "wcag2aa"], "preload": False}
     assert Axe().run(chapter, f"#answer-{PROOF}", options).response["violations"] == []
 
