@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 
 from lib.symbolic.errors import Undecided
 
@@ -85,6 +86,7 @@ def total(polynomials: Iterable[Polynomial]) -> Polynomial:
     return collect(item for polynomial in polynomials for item in polynomial.items())
 
 
+@lru_cache(maxsize=50_000)
 def times(*scalars: str) -> str:
     return "".join(sorted("".join(scalars), reverse=True))
 

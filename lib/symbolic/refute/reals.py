@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import mpmath
@@ -17,6 +18,8 @@ _FAINT = Decimal("1e-35")
 _LONGEST_FORM = 12
 _MOST_BITS_IN_FORM = 300
 _MOST_BITS = 20_000
+# These are slow to 60 digits, and each line of a proof is tried at the same few points.
+_exp, _ln = map(lru_cache(maxsize=5_000), (DIGITS.exp, DIGITS.ln))
 
 
 class Undefined(Exception):
@@ -154,7 +157,7 @@ def exp(x: Number) -> Number:
     value, error = ball(x)
     if abs(value) > 10_000 or error > _FAINT:
         raise Intractable
-    result = value.exp()
+    result = _exp(value)
     return Real(result, 2 * result * error, (sp.exp, x))
 
 
@@ -162,7 +165,7 @@ def log(x: Number) -> Number:
     if sign(x) <= 0:
         raise Undefined
     value, error = ball(x)
-    return 0 if x == 1 else Real(value.ln(), 2 * error / value, (sp.log, x))
+    return 0 if x == 1 else Real(_ln(value), 2 * error / value, (sp.log, x))
 
 
 def special(numeric: Any, symbolic: Any, x: Number) -> Real:
