@@ -15,6 +15,11 @@ gc.set_threshold(50_000)
 expect.set_options(timeout=60_000)  # milliseconds; a limit on a hang, and no measure of speed
 
 
+def pytest_collection_modifyitems(items):
+    """One worker starts by building the site, so that no other has to wait for it."""
+    items.sort(key=lambda item: item.path.name != "test_browser.py")
+
+
 def pytest_collection_finish():
     gc.freeze()  # the modules and the tests last to the end, so the collector need not visit them
 

@@ -7,35 +7,46 @@ import gc
 import multiprocessing
 import os
 
+import matplotlib as mpl
 from jupyter_client.provisioning import LocalProvisioner
 
-# Not lib.symbolic or lib.book, which hook into the running IPython when they are imported.
-LIBRARIES = [
-    "ipykernel.kernelapp",
+from lib.symbolic.worksheet import magic, read_work
+
+# Not lib.book, which hooks into the running IPython when it is imported.
+PRELOADED = [
+    __name__,
+    "formulaic",
     "ipykernel.debugger",
+    "ipykernel.kernelapp",
+    "lib.estimators.logit",
+    "lib.estimators.ols",
+    "lib.verify",
+    "matplotlib.backends.backend_agg",
     "matplotlib.pyplot",
-    "pandas",
     "scipy.stats",
-    "sympy",
 ]
+read_work("use regression")  # builds the parser
 
 
 def serve(arguments, environment, folder):
-    import matplotlib as mpl
-    from ipykernel.kernelapp import launch_new_instance
+    from ipykernel.kernelapp import IPKernelApp
 
     gc.freeze()  # or a collection would copy every page that the kernels share
     os.chdir(folder or ".")
     os.environ.clear()
     os.environ.update(environment)
-    mpl.rcParams["backend"] = "inline"  # ipykernel says so in a variable that was read at import
-    launch_new_instance(arguments)
+    kernel = IPKernelApp.instance()
+    kernel.initialize(arguments)
+    # In an ordinary kernel, importing Matplotlib and lib.symbolic does these two.
+    mpl.rcParams["backend"] = os.environ["MPLBACKEND"]
+    magic.register()
+    kernel.start()
 
 
 class Provisioner(LocalProvisioner):
     async def launch_kernel(self, cmd, env, cwd=None, **_):
         server = multiprocessing.get_context("forkserver")
-        server.set_forkserver_preload(LIBRARIES)
+        server.set_forkserver_preload(PRELOADED)
         arguments = cmd[cmd.index("ipykernel_launcher") + 1 :]
         self.process = server.Process(target=serve, args=(arguments, env, cwd), daemon=True)
         self.process.start()

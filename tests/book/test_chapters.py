@@ -3,18 +3,14 @@
 import copy
 import re
 
-import nbformat
 import pytest
 
 from lib.book.appendices import Appendices
 from lib.book.ledger import evidence_in
-from lib.book.notebooks import book_root, notebook_paths
-from lib.book.outline import Outline
 from lib.book.pages import as_page
 from lib.book.references import broken_references
+from tests.stored import NOTEBOOKS, OUTLINE
 
-OUTLINE = Outline(book_root())
-NOTEBOOKS = {path.stem: nbformat.read(path, as_version=4) for path in notebook_paths(book_root())}
 TAGS = {"answer", "check", "hide-input", "remove-input", "solution"}
 CHAPTERS = [name for name in NOTEBOOKS if name[:2].isdigit()]
 

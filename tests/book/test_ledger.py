@@ -1,13 +1,12 @@
 """The ledger holds every claim on the slides, with the evidence that each needs."""
 
-import nbformat
 import pytest
 
 from lib.book.appendices import RESULTS, false_alarm_bound
 from lib.book.ledger import count_simulations, ledger
-from lib.book.notebooks import book_root, notebook_paths
-from lib.book.outline import Outline
+from lib.book.notebooks import book_root
 from lib.book.register import NOTE_KINDS, Note, register
+from tests.stored import NOTEBOOKS, OUTLINE
 
 # Listed apart from the register, so that a claim cannot be dropped or weakened there unnoticed.
 CLAIMS = {
@@ -45,8 +44,7 @@ NOTES = """
     theta-for-beta
 """
 
-NOTEBOOKS = [nbformat.read(path, as_version=4) for path in notebook_paths(book_root())]
-LINES = {line.entry.id: line for line in ledger(NOTEBOOKS)}
+LINES = {line.entry.id: line for line in ledger(NOTEBOOKS.values())}
 
 
 def test_the_register_has_the_58_claims_and_26_notes():
@@ -70,7 +68,7 @@ def test_with_nothing_run_every_claim_is_missing_its_evidence():
 
 
 def test_the_whole_book_raises_a_false_alarm_less_than_once_in_a_hundred_runs():
-    assert 0 < false_alarm_bound(count_simulations(NOTEBOOKS)) < 0.01
+    assert 0 < false_alarm_bound(count_simulations(NOTEBOOKS.values())) < 0.01
 
 
 def test_an_id_may_not_be_registered_twice(tmp_path, monkeypatch):
@@ -90,7 +88,6 @@ def test_a_claim_has_a_theorem_or_its_own_formula_and_never_both():
 
 
 def test_every_numbered_result_has_a_claim():
-    outline = Outline(book_root())
     claims = [line.entry for line in LINES.values() if not isinstance(line.entry, Note)]
-    stated = {outline.place_of(claim).box for claim in claims}
-    assert [box for box in outline.boxes if box.startswith(RESULTS) and box not in stated] == []
+    stated = {OUTLINE.place_of(claim).box for claim in claims}
+    assert [box for box in OUTLINE.boxes if box.startswith(RESULTS) and box not in stated] == []

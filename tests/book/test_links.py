@@ -8,11 +8,10 @@ from urllib.request import url2pathname
 
 import pytest
 
-from lib.book.notebooks import book_root
-from lib.book.outline import NUMBERED_KINDS, Outline
+from lib.book.outline import NUMBERED_KINDS
 from lib.book.register import Claim, register
+from tests.stored import OUTLINE
 
-OUTLINE = Outline(book_root())
 # Chromium's parser gives each link, and the title or else the text at each anchor.
 READ = """(html) => {
   const page = new DOMParser().parseFromString(html, "text/html");

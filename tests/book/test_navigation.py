@@ -10,12 +10,10 @@ from zipfile import ZipFile
 import pytest
 from playwright.sync_api import expect
 
-from lib.book.notebooks import book_root
-from lib.book.outline import Outline
 from lib.book.references import PAGE_LINK
 from lib.book.register import Claim, register
+from tests.stored import OUTLINE
 
-OUTLINE = Outline(book_root())
 TOP = "document.querySelector(':target').getBoundingClientRect().top"
 
 

@@ -11,14 +11,13 @@ from lib.book.exercises import lay_out, write_questions
 from lib.book.frames import FIGURES
 from lib.book.marks import EvidenceMark
 from lib.book.notebooks import book_root, execute, notebook_paths
-from lib.book.outline import Outline
 from lib.book.references import link_boxes
 from lib.practice import problem
 from lib.practice.boxes import problem_box
+from tests.stored import NOTEBOOKS, OUTLINE
 
-OUTLINE = Outline(book_root())
 LESSONS = {
-    path: nbformat.read(path, as_version=4)
+    path: NOTEBOOKS[path.stem]
     for path in notebook_paths(book_root())
     if path.stem != "accuracy_and_speed"
 }

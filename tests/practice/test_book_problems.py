@@ -3,18 +3,15 @@
 import re
 from collections import Counter
 
-import nbformat
 import pytest
 
 from lib.book.exercises import exercises_in
-from lib.book.notebooks import book_root, notebook_paths
-from lib.book.outline import Outline
 from lib.book.results import results_by_box
 from lib.practice.catalogue import problems_of
 from lib.practice.reasons import RESULTS
 from lib.symbolic.worksheet import read_work
+from tests.stored import NOTEBOOKS, OUTLINE
 
-NOTEBOOKS = {path.stem: nbformat.read(path, as_version=4) for path in notebook_paths(book_root())}
 PAGES = [page for page, notebook in NOTEBOOKS.items() if exercises_in(notebook)]
 
 
@@ -57,7 +54,7 @@ def test_each_derivation_passes_when_it_is_tried(page):
 
 
 def test_the_results_that_may_be_cited_are_the_books():
-    assert RESULTS.read_text(encoding="utf-8") == results_by_box(Outline(book_root()))
+    assert RESULTS.read_text(encoding="utf-8") == results_by_box(OUTLINE)
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -1,16 +1,15 @@
 """Proofs that an examiner would pass are passed, though their steps are not the book's."""
 
-import nbformat
 import pytest
 
-from lib.book.notebooks import book_root, notebook_paths
 from lib.practice import problem
 from lib.practice.statement import Problem
+from tests.stored import NOTEBOOKS
 
 DERIVATIONS = {
     task["claim"]: Problem("", "", "prove", task["task"], task["setting"], answer=task["answer"])
-    for path in reversed(notebook_paths(book_root()))
-    for cell in reversed(nbformat.read(path, as_version=4).cells)
+    for notebook in reversed(NOTEBOOKS.values())
+    for cell in reversed(notebook.cells)
     for output in reversed(cell.get("outputs", []))
     if (task := output.get("metadata", {}).get("derivation"))
 }

@@ -130,7 +130,7 @@ def test_rules(name):
         (partial(x[i], scalar("x")), 1, []),
     ],
 )
-def test_a_near_miss_is_not_proved(lhs, rhs, given):
+def test_a_near_miss_is_not_proved(lhs, rhs, given, prover_alone):
     assert not check(lhs, rhs, given)
 
 

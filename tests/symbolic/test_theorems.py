@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lib.symbolic import check_work, judge
-from lib.symbolic.refute import Evidence
+from lib.symbolic import check_work
 
 CASES = {
     f"{path.stem}: {name}": (verdict, text)
@@ -27,8 +26,7 @@ def test_a_theorem_is_proved_for_all_sizes(name):
 
 
 @pytest.mark.parametrize("name", FALSE)
-def test_the_prover_alone_does_not_accept_a_mistake(name, monkeypatch):
-    monkeypatch.setattr(judge, "search", lambda *_, **__: Evidence(witnessed=True))
+def test_the_prover_alone_does_not_accept_a_mistake(name, prover_alone):
     verdict, text = CASES[name]
     report = check_work(text)
     assert report.status == ("unreadable" if verdict == "unreadable" else "undecided"), report

@@ -5,31 +5,33 @@ Set CLAIM_SEEDS, to 2000 say, for a longer run.
 
 import os
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 from random import Random
 
 import numpy as np
 
-from lib.symbolic import Derivation, NotationError, StepError, check, equal, judge
-from lib.symbolic.refute import Evidence
+from lib.symbolic import Derivation, NotationError, StepError, check, equal
 from tests.symbolic.search.oracle import HYPOTHESES, case, holds, world, world_of
 
 SEEDS = range(int(os.environ.get("CLAIM_SEEDS", 30)))
 SECONDS = 0.25
 
 
+@cache
 def setting(seed):
     names, lines = case(Random(seed))
     given = [equal(*(side.formula for side in HYPOTHESES[name])) for name in names]
     return names, lines, given
 
 
-def worlds(names):
-    return (world(names, np.random.default_rng(k)) for k in range(6))
+@cache
+def worlds(*names):
+    return [world(names, np.random.default_rng(k)) for k in range(6)]
 
 
 def is_false(names, claim):
-    return any(holds(*claim, each) is False for each in worlds(names))
+    return any(holds(*claim, each) is False for each in worlds(*names))
 
 
 def verdicts(seeds):
@@ -62,8 +64,7 @@ def test_no_verdict_is_false():
     assert min(seen["proved"], seen["refuted"]) > len(SEEDS) / 5, seen
 
 
-def test_the_prover_alone_proves_nothing_false(monkeypatch):
-    monkeypatch.setattr(judge, "search", lambda *_, **__: Evidence(witnessed=True))
+def test_the_prover_alone_proves_nothing_false(prover_alone):
     proved = [each for each in verdicts(range(3 * len(SEEDS))) if each[0]]
     assert len(proved) > len(SEEDS)
     assert not [verdict for verdict, names, claim in proved if is_false(names, claim)]
