@@ -16,8 +16,8 @@ expect.set_options(timeout=60_000)  # milliseconds; a limit on a hang, and no me
 
 
 def pytest_collection_modifyitems(items):
-    """One worker starts by building the site, so that no other has to wait for it."""
-    items.sort(key=lambda item: item.path.name != "test_browser.py")
+    """Build the site first, so that no worker waits for it, and end together on short files."""
+    items.sort(key=lambda x: (x.path.name != "test_browser.py", "estimators" in x.nodeid))
 
 
 def pytest_collection_finish():

@@ -36,7 +36,7 @@ def serve(arguments, environment, folder):
     os.environ.clear()
     os.environ.update(environment)
     kernel = IPKernelApp.instance()
-    kernel.initialize(arguments)
+    kernel.initialize([*arguments, "--HistoryManager.enabled=False"])
     # In an ordinary kernel, importing Matplotlib and lib.symbolic does these two.
     mpl.rcParams["backend"] = os.environ["MPLBACKEND"]
     magic.register()

@@ -77,6 +77,7 @@ def worksheet(browser, published):
     with window(browser, published[1] + "book/") as new:
         new.goto("chapters/index.html")
         new.locator("article").get_by_role("link", name="Check your work").first.click()
+        new.wait_for_url("**/check.html")
         yield new.locator("form.practice")
 
 
@@ -186,6 +187,14 @@ def test_progress_survives_a_reload_and_moves_by_file(chapter, page, tmp_path):
     assert page.workers == []
 
 
+def test_a_failed_load_is_tried_again(worksheet):
+    worksheet.page.evaluate("checker.stop()")
+    worksheet.page.context.route("**/pyodide.mjs", lambda route: route.fulfill(status=404))
+    answer(worksheet, "use regression\nPP = P", "did not load")
+    worksheet.page.context.unroute_all()
+    answer(worksheet, "use regression\nPP = P", "Proved.")
+
+
 def test_each_example_gets_its_verdict_and_spares_her_text(worksheet):
     worksheet.get_by_role("textbox").fill("my own work")
     examples = worksheet.locator("[name=example]").all()
@@ -229,9 +238,6 @@ def test_reading_loads_no_runtime_and_a_failed_load_loses_no_text(page, missing)
     answer(page.locator("form.practice"), "use regression\nPP = P", "did not load")
     page.reload()
     expect(page.get_by_label("Your work")).to_have_value("use regression\nPP = P")
-    if missing == "pyodide.mjs":
-        page.context.unroute_all()
-        answer(page.locator("form.practice"), "use regression\nPP = P", "Proved.")
 
 
 def test_from_disk_a_box_names_the_command(browser, site):
