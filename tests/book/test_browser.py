@@ -13,6 +13,7 @@ ROOT = book_root()
 PAGES = [page.relative_to(ROOT).with_suffix("").as_posix() for page in page_paths(ROOT)]
 PHONE = {"width": 390, "height": 800}
 ABOUT_THE_CHECKS = {"accuracy_and_speed", "checker", "ledger", "reference"}
+WITH_TABLES_OF_CODE = {"reference", "worksheets"}  # which scroll on a phone
 CHECK_OUTPUT = r"to within 1e|errors away|Every step checked|exercise-\d|\w-\w+ · "
 
 MATH_FAULTS = r"""() => {
@@ -46,6 +47,9 @@ BROKEN_WITH_ROOM_LEFT = """() => [...document.querySelectorAll(".derivation .cha
     return parts.some((part) => part.top >= parts[0].bottom);
   })
   .map((e) => e.textContent)"""
+WIDE_TABLES = """() => [...document.querySelectorAll("article table.table")]
+  .filter((e) => e.offsetWidth > e.parentElement.clientWidth + 2)
+  .map((e) => e.rows[0].textContent)"""
 OPEN_TOGGLES = """() => {
   for (const toggle of document.querySelectorAll("article details")) {
     toggle.classList.remove("practice-try");  // which would hide the derivation below it
@@ -119,6 +123,8 @@ def test_a_page_is_quiet_legible_and_accessible(visit, name):
     page.set_viewport_size(PHONE)
     assert page.evaluate(CLIPPED) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    if name.rpartition("/")[2] not in WITH_TABLES_OF_CODE:
+        assert page.evaluate(WIDE_TABLES) == []
     standards = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
     assert (
         serious_faults(page, runOnly=standards, rules={"color-contrast": {"enabled": False}}) == []
