@@ -17,7 +17,7 @@ expect.set_options(timeout=60_000)  # milliseconds; a limit on a hang, and no me
 
 def pytest_collection_modifyitems(items):
     """Build the site first, so that no worker waits for it, and end together on short files."""
-    items.sort(key=lambda x: (x.path.name != "test_browser.py", "estimators" in x.nodeid))
+    items.sort(key=lambda x: (x.path.name != "test_browser.py", "tests/estimators/" in x.nodeid))
 
 
 def pytest_collection_finish():
