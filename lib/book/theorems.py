@@ -44,7 +44,6 @@ _STANDARD_LETTERS = {
     r"$\sigma^{2}$ positive": "",
     "$W$ nonnegative": "",
 }
-_needs = cache(needs)  # the sheet, the ledger and each proof ask about the same statements
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,7 @@ class Part:
         """Everything that the statements rest on. The short form leans on the sheet's notation."""
         trees = [goal.tree for goal in self.goals]
         needed: list[t.Statement] = []
-        for need in dict.fromkeys(x for tree in trees for x in _needs(tree, self.given)):
+        for need in dict.fromkeys(x for tree in trees for x in needs(tree, self.given)):
             is_shown = opened(need) in self.shown or _follows(need, (*self.given, *needed))
             needed += [] if is_shown else [need]
         declared = declarations([*trees, *self.given], True, PARAMETERS if short else ())
@@ -182,7 +181,7 @@ def _concludes(links: list[Verdict], goal: Line) -> bool:
     if _meaning(conclusion) != _meaning(goal.tree):
         return False
     assert isinstance(goal.tree, t.Statement)
-    allowed = (*goal.given, *_needs(goal.tree, goal.given))
+    allowed = (*goal.given, *needs(goal.tree, goal.given))
     used = dict.fromkeys(x for link in links for x in (*link.hypotheses, *link.needs))
     known = set(map(opened, allowed))
     return all(opened(x) in known or _follows(x, allowed) for x in used)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice, product
 from typing import Any
 
@@ -67,7 +68,8 @@ def judge(
         return Verdict("undecided", goal, tuple(given), "the formula is nested too deeply")
 
 
-def needs(goal: Written, given: Sequence[Statement] = ()) -> tuple[Statement, ...]:
+@lru_cache(maxsize=1_000)
+def needs(goal: Written, given: tuple[Statement, ...] = ()) -> tuple[Statement, ...]:
     """What must hold, beyond the hypotheses, for a statement to be defined."""
     assert isinstance(goal, Statement)
     trial = _Trial(goal, given, (), SECONDS)
