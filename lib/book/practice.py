@@ -19,6 +19,7 @@ from lib.book.npm import runtime
 from lib.book.outline import chapter_number, page_paths
 from lib.practice import Problem, ProblemSetError, boxes
 from lib.practice.catalogue import problems_of
+from lib.practice.derivations import as_problem
 from lib.practice.question import question
 
 
@@ -39,8 +40,7 @@ def answer_cell(cell: NotebookNode, page: Path, *, printed: bool) -> NotebookNod
 def offer_to_try(output: NotebookNode) -> None:
     """Put "Try it yourself" above the lines of a derivation."""
     if task := output.get("metadata", {}).get("derivation"):
-        name = f"try-{task['claim']}"
-        problem = Problem(name, "", "prove", task["task"], task["setting"], answer=task["answer"])
+        problem = as_problem(task, f"try-{task['claim']}")
         both = f"{_directive('derivation', problem)}\n\n{output.data['text/markdown']}"
         output.data["text/markdown"] = f":::::{{container}} derivation\n{both}\n:::::"
 

@@ -27,11 +27,17 @@ def as_task(proof: Derivation | Report) -> dict[str, str] | None:
     declared, lines = as_worksheet(proof.given, steps)
     for setting in (*_typed_setting(proof), declared):
         if not (sheet := read_work(lines, setting)).error and len(sheet.steps) == len(steps):
-            task = "\n".join(map(repr, _goals(sheet)))
+            goals = "\n".join(map(repr, _goals(sheet)))
+            task = {"setting": setting, "task": goals, "answer": lines}
             with suppress(ProblemSetError):
-                if Problem("", "", "prove", task, setting, answer=lines).mark(lines):
-                    return {"setting": setting, "task": task, "answer": lines}
+                if as_problem(task).mark(lines):
+                    return task
     return None
+
+
+def as_problem(task: dict[str, str], name: str = "") -> Problem:
+    """The problem that a task sets."""
+    return Problem(name, "", "prove", task["task"], task["setting"], answer=task["answer"])
 
 
 def _typed_setting(proof: Derivation | Report) -> Iterator[str]:

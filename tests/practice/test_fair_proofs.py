@@ -3,11 +3,11 @@
 import pytest
 
 from lib.practice import problem
-from lib.practice.statement import Problem
+from lib.practice.derivations import as_problem
 from tests.stored import NOTEBOOKS
 
 DERIVATIONS = {
-    task["claim"]: Problem("", "", "prove", task["task"], task["setting"], answer=task["answer"])
+    task["claim"]: as_problem(task)
     for notebook in reversed(NOTEBOOKS.values())
     for cell in reversed(notebook.cells)
     for output in reversed(cell.get("outputs", []))
