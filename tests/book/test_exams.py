@@ -2,15 +2,14 @@
 
 import re
 
-import nbformat
 import pytest
 
-from lib.book.notebooks import book_root
+from tests.stored import NOTEBOOKS
 
 
 @pytest.mark.parametrize("name", ["midterm", "midterm2"])
 def test_points_and_minutes_add_up_and_leave_time_to_read(name):
-    cells = nbformat.read(book_root() / f"chapters/appendix/{name}.ipynb", as_version=4).cells
+    cells = NOTEBOOKS[name].cells
     text = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
     front, *problems = re.split(r"^> \*\*Problem ", text, flags=re.M)
     table = re.findall(r"^\| \d.*?\| (\d+) \| (\d+) \|", front, re.M)

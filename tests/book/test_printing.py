@@ -2,13 +2,12 @@
 
 import re
 
-import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from lib.book.notebooks import book_root
-from lib.book.outline import Outline
 from lib.book.pages import as_page
+from tests.stored import NOTEBOOKS, OUTLINE
 
 FIGURE = """
 import matplotlib.pyplot as plt
@@ -64,10 +63,9 @@ def test_print_has_a_preface_and_keeps_solutions_for_the_end(build, tmp_path):
 def test_print_shows_a_faulty_chain_but_does_not_ask_a_question_twice():
     def questions(name):
         path = book_root() / "chapters" / f"{name}.ipynb"
-        page = as_page(nbformat.read(path, as_version=4), path, outline, printed=True)
+        page = as_page(NOTEBOOKS[path.stem], path, OUTLINE, printed=True)
         return str([cell.outputs for cell in page.cells if ".mark(r" in cell.source])
 
-    outline = Outline(book_root())
     assert "step 4" in questions("01_projection")
     assert "Show that" not in questions("01_projection")
     assert "reduced information" in questions("15_bradley_terry")
